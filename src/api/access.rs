@@ -1,0 +1,120 @@
+//! The parts that all providers share.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use jiff::SignedDuration;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub type Labels = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [{
+    "rule": "has(self.namespaces) != has(self.namespaceSelector)",
+    "message": "give each rule either namespaces or namespaceSelector; namespaceSelector: {} admits every namespace",
+}]))]
+pub struct AccessRule {
+    /// Namespaces that this rule admits, by exact name.
+    #[schemars(length(max = 1000), inner(length(max = 63), regex(pattern = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$")))]
+    pub namespaces: Option<Vec<String>>,
+    /// Namespaces that this rule admits, by label. `{}` is every namespace.
+    pub namespace_selector: Option<Selector>,
+}
+
+impl AccessRule {
+    pub fn admits(&self, namespace: &str, labels: &Labels) -> bool {
+        self.namespaces.iter().flatten().any(|name| name == namespace)
+            || self.namespace_selector.as_ref().is_some_and(|selector| selector.matches(labels))
+    }
+}
+
+impl AsRef<Self> for AccessRule {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
+// Kubernetes' own type has a free-text operator, which would let a typo through at apply.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Selector {
+    /// Labels that the namespace must have.
+    match_labels: Option<Labels>,
+    /// Requirements that the namespace's labels must all meet.
+    #[schemars(length(max = 64))]
+    match_expressions: Option<Vec<Requirement>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(extend("x-kubernetes-validations" = [{
+    "rule": "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)",
+    "message": "give values with In and NotIn, and none with Exists and DoesNotExist",
+}]))]
+struct Requirement {
+    /// The label's key.
+    key: String,
+    /// How the label relates to `values`.
+    operator: Operator,
+    /// The values, for `In` and `NotIn`.
+    values: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+enum Operator {
+    In,
+    NotIn,
+    Exists,
+    DoesNotExist,
+}
+
+impl Selector {
+    fn matches(&self, labels: &Labels) -> bool {
+        let meets = |requirement: &Requirement| {
+            let value = labels.get(&requirement.key);
+            let listed = requirement.values.iter().flatten().any(|candidate| Some(candidate) == value);
+            match requirement.operator {
+                Operator::In => listed,
+                Operator::NotIn => !listed,
+                Operator::Exists => value.is_some(),
+                Operator::DoesNotExist => value.is_none(),
+            }
+        };
+        self.match_labels.iter().flatten().all(|(key, value)| labels.get(key) == Some(value))
+            && self.match_expressions.iter().flatten().all(meets)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SecretKeyRef {
+    /// A Secret in the operator's namespace.
+    #[schemars(length(min = 1, max = 253))]
+    pub name: String,
+    /// The key within that Secret.
+    #[schemars(length(min = 1, max = 253))]
+    pub key: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SecretRef {
+    /// A Secret in the operator's namespace.
+    #[schemars(length(min = 1, max = 253))]
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(extend("maxLength" = 20, "x-kubernetes-validations" = [{
+    "rule": "self.matches('^([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?$') && self != '' \
+             && duration(self) >= duration('1s') && duration(self) <= duration('24h')",
+    "message": "write a time from 1s to 24h, such as 30s, 5m or 1h30m",
+}]))]
+pub struct Interval(#[schemars(with = "String")] SignedDuration);
+
+impl Interval {
+    pub fn duration(self) -> Duration {
+        self.0.unsigned_abs().clamp(Duration::from_secs(1), Duration::from_hours(24))
+    }
+}

@@ -1,0 +1,70 @@
+use std::{fmt, sync::Arc};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+// The canonical path of an entry, as `status.claimed` stores it: parts joined by `|`, with `|` and `\` escaped by `\`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Key(Arc<str>);
+
+impl Key {
+    pub fn new<'a>(parts: impl IntoIterator<Item = &'a str>) -> Self {
+        let escaped: Vec<_> = parts.into_iter().map(|part| part.replace('\\', "\\\\").replace('|', "\\|")).collect();
+        Self(escaped.join("|").into())
+    }
+
+    pub fn parts(&self) -> Vec<String> {
+        let (mut parts, mut part) = (Vec::new(), String::new());
+        let mut chars = self.0.chars();
+        while let Some(next) = chars.next() {
+            match next {
+                '\\' => part.extend(chars.next()),
+                '|' => parts.push(std::mem::take(&mut part)),
+                other => part.push(other),
+            }
+        }
+        parts.push(part);
+        parts
+    }
+
+    /// The key made of this key's first part alone.
+    pub fn root(&self) -> Self {
+        Self::new(self.parts().first().map(String::as_str))
+    }
+
+    pub fn child(&self, section: &str, name: &str) -> Self {
+        Self(format!("{}|{}", self.0, Self::new([section, name])).into())
+    }
+
+    /// The `name` of a key made by `parent.child(section, name)`.
+    pub fn name_under(&self, parent: &Self, section: &str) -> Option<String> {
+        let name = self.parts().pop()?;
+        (parent.child(section, &name) == *self).then_some(name)
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn the_stored_form_is_fixed() {
+        assert_eq!(Key::new(["a|b", "", "c\\"]).to_string(), r"a\|b||c\\");
+    }
+
+    proptest! {
+        #[test]
+        fn any_parts_come_back_whole(parts in prop::collection::vec(r"[a|\\ é]{0,5}", 1..6)) {
+            prop_assert_eq!(Key::new(parts.iter().map(String::as_str)).parts(), parts);
+        }
+    }
+}

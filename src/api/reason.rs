@@ -1,0 +1,72 @@
+use std::fmt;
+
+/// Why an object is in its state. The names appear in conditions, events and metrics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reason {
+    InSync,
+    Creating,
+    Updating,
+    Deleting,
+    ProviderNotReady,
+    DependencyMissing,
+    Retrying,
+    InvalidSpec,
+    NotPermitted,
+    PermissionDenied,
+    Rejected,
+    Conflict,
+    AlreadyExists,
+    ImmutableField,
+    OperationFailed,
+    NotConverging,
+    DeletionPrevented,
+    Drifted,
+    ClusterChanged,
+    DuplicateCluster,
+    Suspended,
+}
+
+/// What happens next, which decides the conditions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outlook {
+    Ready,
+    Suspended,
+    Working,
+    Waiting,
+    Stalled,
+}
+
+impl Reason {
+    pub fn outlook(self) -> Outlook {
+        match self {
+            Self::InSync => Outlook::Ready,
+            Self::Suspended => Outlook::Suspended,
+            Self::Creating | Self::Updating | Self::Deleting => Outlook::Working,
+            Self::ProviderNotReady | Self::DependencyMissing | Self::Retrying => Outlook::Waiting,
+            Self::InvalidSpec
+            | Self::NotPermitted
+            | Self::PermissionDenied
+            | Self::Rejected
+            | Self::Conflict
+            | Self::AlreadyExists
+            | Self::ImmutableField
+            | Self::OperationFailed
+            | Self::NotConverging
+            | Self::DeletionPrevented
+            | Self::Drifted
+            | Self::ClusterChanged
+            | Self::DuplicateCluster => Outlook::Stalled,
+        }
+    }
+
+    /// Whether this is about reaching the service at all, and so says nothing about any one target.
+    pub fn is_outage(self) -> bool {
+        matches!(self, Self::Retrying | Self::ProviderNotReady)
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}

@@ -1,0 +1,60 @@
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+// The fields that every managed kind has beside its own.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CommonSpec {
+    /// The provider to connect with.
+    #[serde(default)]
+    pub provider_ref: ProviderRef,
+    /// `Observe` reports differences, and holds, writes and deletes nothing.
+    #[serde(default)]
+    pub management_policy: ManagementPolicy,
+    /// What deleting this object does to the remote side. It has no say over edits.
+    pub deletion_policy: Option<DeletionPolicy>,
+    /// Makes no remote write for this object, and lets a deletion wait. What it holds stays held.
+    #[serde(default)]
+    pub suspend: bool,
+    /// Allows taking over a resource that already exists.
+    #[serde(default)]
+    pub adopt: bool,
+}
+
+impl CommonSpec {
+    pub const FIELDS: [&str; 5] = ["providerRef", "managementPolicy", "deletionPolicy", "suspend", "adopt"];
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ProviderRef {
+    /// The provider's name.
+    #[serde(default = "default_provider")]
+    #[schemars(length(min = 1, max = 253))]
+    pub name: Arc<str>,
+}
+
+fn default_provider() -> Arc<str> {
+    "default".into()
+}
+
+impl Default for ProviderRef {
+    fn default() -> Self {
+        Self { name: default_provider() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum ManagementPolicy {
+    #[default]
+    Manage,
+    Observe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum DeletionPolicy {
+    Delete,
+    Orphan,
+    Prevent,
+}

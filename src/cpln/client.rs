@@ -1,0 +1,110 @@
+//! Calls to Control Plane's API, and what its errors mean.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+    time::Duration,
+};
+
+use reqwest::{
+    Method, StatusCode,
+    header::{AUTHORIZATION, HeaderMap, HeaderValue},
+};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
+use tokio::{sync::Mutex, time::Instant};
+
+use crate::{
+    api::Reason,
+    engine::{Failure, Problem, Result},
+    net::{Endpoint, Http, Limiter, Rate, Reply},
+};
+
+const PERMISSIONS_KEPT: Duration = Duration::from_mins(10);
+
+pub type Permissions = Arc<BTreeSet<String>>;
+
+pub struct Client {
+    http: Http,
+    endpoint: Endpoint,
+    org: String,
+    headers: HeaderMap,
+    limiter: Limiter,
+    /// By kind, with when each list was fetched.
+    permissions: Mutex<HashMap<String, (Permissions, Instant)>>,
+}
+
+impl Client {
+    pub fn new(endpoint: Endpoint, org: &str, token: &SecretString, rate: Rate) -> Result<Self> {
+        let token = token.expose_secret().trim().trim_start_matches("Bearer ");
+        let header = token.bytes().all(|byte| byte.is_ascii_graphic()).then(|| format!("Bearer {token}"));
+        let mut header = header.and_then(|header| HeaderValue::from_str(&header).ok()).ok_or_else(|| {
+            Problem::invalid("The key in tokenSecretRef has a space, a line break or another stray character in it.")
+        })?;
+        header.set_sensitive(true);
+        let headers = HeaderMap::from_iter([(AUTHORIZATION, header)]);
+        let (limiter, permissions) = (Limiter::new(rate), Mutex::default());
+        Ok(Self { http: Http::new()?, endpoint, org: org.into(), headers, limiter, permissions })
+    }
+
+    pub async fn probe(&self) -> Result<()> {
+        let answer = self.call(Method::GET, &format!("/org/{}/policy/-schema/permissions", self.org), None).await?;
+        let missing = || Problem::new(Reason::DependencyMissing, format!("Org {} does not exist.", self.org));
+        answer.map(drop).ok_or_else(missing)
+    }
+
+    /// `None` if the service says that `link` does not exist. An answer with no JSON in it is `Null`.
+    pub async fn call(&self, method: Method, link: &str, body: Option<&Value>) -> Result<Option<Value>, Failure> {
+        let url = self.endpoint.url(link.trim_start_matches('/'), &[])?;
+        let Reply { status, body } = self.http.send(&self.limiter, method, url, self.headers.clone(), body).await?;
+        match body {
+            _ if status.is_success() => Ok(Some(body.unwrap_or_default())),
+            // A 404 that is not JSON came from something in between, and says nothing about the policy.
+            Some(Value::Object(_)) if status == StatusCode::NOT_FOUND => Ok(None),
+            _ => Err(failure(status, &body.unwrap_or_default())),
+        }
+    }
+
+    /// The permissions that exist for a kind. Empty if the service has no list for it.
+    pub async fn permissions(&self, org: &str, kind: &str) -> Result<Permissions> {
+        let mut known = self.permissions.lock().await;
+        if let Some((permissions, _)) = known.get(kind).filter(|(_, fetched)| fetched.elapsed() < PERMISSIONS_KEPT) {
+            return Ok(permissions.clone());
+        }
+        let parent = if kind == "org" { "/org".to_owned() } else { format!("/org/{org}/{kind}") };
+        let permissions: Permissions =
+            match self.call(Method::GET, &format!("{parent}/-schema/permissions"), None).await? {
+                Some(list) => {
+                    let items = list["items"]
+                        .as_array()
+                        .ok_or_else(|| Problem::retrying("the answer lists no permissions."))?;
+                    Arc::new(items.iter().filter_map(|item| item["name"].as_str()).map(str::to_owned).collect())
+                }
+                None => Permissions::default(),
+            };
+        known.insert(kind.to_owned(), (permissions.clone(), Instant::now()));
+        Ok(permissions)
+    }
+}
+
+fn failure(status: StatusCode, body: &Value) -> Failure {
+    let words = body["message"].as_str().unwrap_or("Control Plane gave no cause");
+    let say = |reason, advice: &str| Problem::new(reason, format!("{words} ({status}){advice}"));
+    match status {
+        // The same status stands for an org's limit, which no waiting lifts, and for too many calls.
+        StatusCode::TOO_MANY_REQUESTS if words.to_lowercase().contains("quota") => {
+            Failure::Refused(say(Reason::Rejected, ". Have the org's quota raised, or delete what is not needed."))
+        }
+        StatusCode::TOO_MANY_REQUESTS => Failure::Refused(say(Reason::Retrying, "")),
+        StatusCode::NOT_FOUND => Failure::Refused(say(Reason::Retrying, ". Check the provider's endpoint.")),
+        StatusCode::UNAUTHORIZED => {
+            Failure::Refused(say(Reason::ProviderNotReady, ". Check the key in tokenSecretRef."))
+        }
+        StatusCode::FORBIDDEN => {
+            Failure::Refused(say(Reason::PermissionDenied, ". Check the org's name, and the key's rights on policies."))
+        }
+        StatusCode::CONFLICT | StatusCode::PRECONDITION_FAILED => Failure::Raced(say(Reason::Retrying, "")),
+        StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY => Failure::Refused(say(Reason::Rejected, "")),
+        _ => Failure::Unknown(say(Reason::Retrying, "")),
+    }
+}

@@ -1,0 +1,247 @@
+//! One policy, as a target.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    str::FromStr,
+};
+
+use reqwest::Method;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{
+    client::{Client, Permissions},
+    links,
+    policy::Want,
+    provider::CplnProvider,
+    query,
+};
+use crate::{
+    api::{self, Difference, Key, OWNER_MARK, Reason, Scalar},
+    engine::{
+        Failure, Problem, Result, Target,
+        exclusive::{Found, Holding, Phase, Request, Resources, Step},
+    },
+};
+
+const TAGS: &str = "tags";
+const PROTECTED: &str = "cpln/protected";
+
+/// What Control Plane reports.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Outputs {
+    /// The policy's id.
+    cpln_id: Option<String>,
+    /// `default`, or `builtin` for the service's own policies.
+    origin: Option<String>,
+    /// The policy's link.
+    self_link: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Policy {
+    pub org: String,
+    name: String,
+}
+
+pub struct Remote {
+    policy: Option<Value>,
+    /// By target kind.
+    permissions: BTreeMap<String, Permissions>,
+}
+
+impl Policy {
+    pub fn new(org: &str, name: &str) -> Option<Self> {
+        let is_plain = |text: &str| text.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == b'-');
+        let is_name = (3..=63).contains(&name.len()) && name.starts_with(|c: char| c.is_ascii_lowercase());
+        (is_name && is_plain(name) && is_plain(org)).then(|| Self { org: org.into(), name: name.into() })
+    }
+}
+
+impl fmt::Display for Policy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "/org/{}/policy/{}", self.org, self.name)
+    }
+}
+
+impl FromStr for Policy {
+    type Err = ();
+
+    fn from_str(link: &str) -> Result<Self, ()> {
+        let (org, name) = link.strip_prefix("/org/").and_then(|rest| rest.split_once("/policy/")).ok_or(())?;
+        Self::new(org, name).ok_or(())
+    }
+}
+
+impl Target for Policy {
+    type Provider = CplnProvider;
+}
+
+impl Resources for Policy {
+    type Want = Want;
+    type Remote = Remote;
+    type Patch = Value;
+
+    async fn read(&self, client: &Client, wants: &[&Want]) -> Result<Remote> {
+        let mut permissions = BTreeMap::new();
+        for want in wants {
+            permissions.insert(want.target_kind.clone(), client.permissions(&self.org, &want.target_kind).await?);
+        }
+        match client.call(Method::GET, &self.to_string(), None).await? {
+            Some(policy) if !policy["id"].is_string() || !policy["version"].is_number() => {
+                Err(Problem::retrying("the answer is not a policy."))
+            }
+            policy => Ok(Remote { policy, permissions }),
+        }
+    }
+
+    fn check(remote: &Remote, want: &Want) -> Result<()> {
+        let (kind, none) = (&want.target_kind, Permissions::default());
+        let known = remote.permissions.get(kind).unwrap_or(&none);
+        match want.bindings.iter().flat_map(|binding| &binding.permissions).find(|name| !known.contains(*name)) {
+            None => Ok(()),
+            Some(_) if known.is_empty() => {
+                Err(Problem::invalid(format!("Control Plane has no permissions for {kind}. Check spec.targetKind.")))
+            }
+            Some(unknown) => Err(Problem::invalid(format!(
+                "spec.bindings: {unknown} is not a permission on {kind}, and would grant nothing. Choose from {}.",
+                Vec::from_iter(known.iter().map(String::as_str)).join(", "),
+            ))),
+        }
+    }
+
+    fn find(remote: &Remote, _: &Key) -> Option<Found> {
+        let policy = remote.policy.as_ref()?;
+        let text = |value: &Value| value.as_str().map(str::to_owned);
+        let self_link = list(&policy["links"]).find(|link| link["rel"] == "self").and_then(|link| text(&link["href"]));
+        Some(Found {
+            id: text(&policy["id"]).unwrap_or_default(),
+            owner: text(&policy[TAGS][OWNER_MARK]),
+            phase: if policy["origin"] == "builtin" { Phase::BuiltIn } else { Phase::Steady },
+            outputs: api::present_fields(&Outputs {
+                cpln_id: text(&policy["id"]),
+                origin: text(&policy["origin"]),
+                self_link,
+            }),
+        })
+    }
+
+    fn map_keys(want: &Want) -> Vec<(&'static str, String)> {
+        want.tags.keys().map(|key| (TAGS, key.clone())).collect()
+    }
+
+    fn creation(&self, want: &Want) -> Value {
+        let mut body = access(want);
+        body["name"] = json!(self.name);
+        body["targetKind"] = json!(want.target_kind);
+        body["description"] = json!(want.description);
+        body[TAGS] = json!(want.tags);
+        Value::Object(api::present_fields(&body))
+    }
+
+    fn diff(remote: &Remote, want: &Want, holding: &Holding<'_>) -> Vec<Step<Value>> {
+        let Some(live) = &remote.policy else { return Vec::new() };
+        if let Some(other_kind) = difference("targetKind", &live["targetKind"], &json!(want.target_kind)) {
+            return vec![Step::impossible(vec![other_kind])];
+        }
+        let mut patch = access(want);
+        let mut differences = access_differences(&want.org, live, &patch);
+        // A query is merged into the stored one, so an order that is no longer declared has to be cleared by name.
+        if patch["targetQuery"].is_object() && live["targetQuery"]["spec"]["sort"].is_object() {
+            patch["targetQuery"]["spec"]["sort"] = want.target_query["spec"]["sort"].clone();
+        }
+        if let Some(description) = &want.description {
+            patch["description"] = json!(description);
+            differences.extend(difference("description", &live["description"], &patch["description"]));
+        }
+        let mut removes = holding.once_set(TAGS);
+        removes.retain(|key| !want.tags.contains_key(key) && !live[TAGS][key].is_null());
+        let declared = want.tags.iter().map(|(key, value)| (key.as_str(), json!(value)));
+        let removed = removes.iter().map(|key| (key.as_str(), Value::Null));
+        let tags: BTreeMap<_, _> =
+            declared.chain(holding.mark.map(|mark| (OWNER_MARK, json!(mark)))).chain(removed).collect();
+        differences
+            .extend(tags.iter().filter_map(|(key, value)| difference(&format!("tags.{key}"), &live[TAGS][key], value)));
+        patch[TAGS] = json!(tags);
+        let removes = removes.into_iter().map(|key| (TAGS, key)).collect();
+        let step = (!differences.is_empty()).then(|| Step::update("policy", &patch.clone(), differences, patch));
+        Vec::from_iter(step.map(|step| step.removing(removes)))
+    }
+
+    async fn write(
+        &self,
+        client: &Client,
+        remote: &Remote,
+        request: &Request<Self>,
+    ) -> Result<Option<String>, Failure> {
+        let (link, live) = (self.to_string(), remote.policy.as_ref().unwrap_or(&Value::Null));
+        let answer = match request {
+            Request::Create { want, mark } => {
+                let mut body = self.creation(want);
+                body[TAGS][OWNER_MARK] = json!(mark);
+                client.call(Method::POST, &format!("/org/{}/policy", self.org), Some(&body)).await?
+            }
+            Request::Update(patch) => {
+                // With these, the service refuses the write if anyone has changed or replaced the policy since the read.
+                let mut body = patch.clone();
+                (body["id"], body["version"]) = (live["id"].clone(), live["version"].clone());
+                client.call(Method::PATCH, &link, Some(&body)).await?
+            }
+            Request::Delete if Scalar::text_of(&live[TAGS][PROTECTED]) == "true" => {
+                let message =
+                    format!("it is locked by the tag {PROTECTED}. Remove the tag, or set deletionPolicy: Orphan.");
+                return Err(Problem::new(Reason::Rejected, message).into());
+            }
+            Request::Delete => return client.call(Method::DELETE, &link, None).await.map(|_| None),
+        };
+        answer.map(|_| None).ok_or_else(|| Failure::Raced(Problem::retrying("it was not found when it was written.")))
+    }
+}
+
+/// The fields that decide access. A patch leaves out nothing, since only an explicit null clears `target: all`.
+fn access(want: &Want) -> Value {
+    json!({
+        "target": want.target,
+        "targetLinks": want.target_links,
+        "targetQuery": want.target_query,
+        "bindings": want.bindings,
+    })
+}
+
+fn access_differences(org: &str, live: &Value, wanted: &Value) -> Vec<Difference> {
+    let links =
+        |links: &Value| -> Vec<_> { list(links).map(|link| links::fold(org, &Scalar::text_of(link))).collect() };
+    // However the service groups and orders them, what counts is which link is covered and who has which permission.
+    let entries = |policy: &Value| -> BTreeSet<_> {
+        let mut entries =
+            BTreeSet::from_iter(links(&policy["targetLinks"]).iter().map(|link| format!("targetLinks[{link}]")));
+        for binding in list(&policy["bindings"]) {
+            for principal in links(&binding["principalLinks"]) {
+                let permissions = list(&binding["permissions"]).map(Scalar::text_of);
+                entries.extend(permissions.map(|permission| format!("bindings[{permission} for {principal}]")));
+            }
+        }
+        entries
+    };
+    let (current, desired) = (entries(live), entries(wanted));
+    let scopes = [
+        difference("target", &live["target"], &wanted["target"]),
+        difference("targetQuery", &query::canonical(&live["targetQuery"]), &wanted["targetQuery"]),
+    ];
+    let unwanted = current.difference(&desired).map(Difference::unwanted);
+    scopes.into_iter().flatten().chain(unwanted).chain(desired.difference(&current).map(Difference::missing)).collect()
+}
+
+/// Compares as text, since others store tags as numbers and booleans too.
+fn difference(field: &str, live: &Value, wanted: &Value) -> Option<Difference> {
+    let text = |value: &Value| (!value.is_null()).then(|| Scalar::text_of(value));
+    let (current, desired) = (text(live), text(wanted));
+    (current != desired).then(|| Difference { field: field.into(), current, desired })
+}
+
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}

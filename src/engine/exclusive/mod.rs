@@ -1,0 +1,229 @@
+//! Whole resources: one object holds each, and only the holder changes or deletes it.
+
+mod ownership;
+mod plan;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    marker::PhantomData,
+    sync::Arc,
+};
+
+use serde_json::Value;
+
+use super::{
+    Failure, Problem, Result, Target,
+    claimant::Intent,
+    cluster::Uid,
+    contract::ClientOf,
+    memory::Memory,
+    plan::{Change, Model, Outcome, Plan, Scene},
+};
+use crate::api::{self, Action, Difference, Key, Operation, Outputs};
+
+/// A target whose entries are whole resources.
+pub trait Resources: Target {
+    /// A spec, checked and normalised.
+    type Want: Send + Sync;
+    type Remote: Send + Sync;
+    /// One update, ready to send.
+    type Patch: Send + Sync;
+
+    fn read(&self, client: &ClientOf<Self>, wants: &[&Self::Want])
+    -> impl Future<Output = Result<Self::Remote>> + Send;
+    fn find(remote: &Self::Remote, key: &Key) -> Option<Found>;
+    /// The map keys that `want` sets, as (map, key).
+    fn map_keys(want: &Self::Want) -> Vec<(&'static str, String)>;
+    /// Everything that goes into creating the resource, to tell one attempt from another.
+    fn creation(&self, want: &Self::Want) -> Value;
+    /// The updates that would bring an existing resource in line, in the order in which to send them.
+    fn diff(remote: &Self::Remote, want: &Self::Want, holding: &Holding<'_>) -> Vec<Step<Self::Patch>>;
+
+    /// Returns the name of the operation, if the write goes on after the answer.
+    fn write(
+        &self,
+        client: &ClientOf<Self>,
+        remote: &Self::Remote,
+        request: &Request<Self>,
+    ) -> impl Future<Output = Result<Option<String>, Failure>> + Send;
+
+    /// Checks what only the service can tell.
+    fn check(_remote: &Self::Remote, _want: &Self::Want) -> Result<()> {
+        Ok(())
+    }
+
+    fn poll(&self, _client: &ClientOf<Self>, _operation: &str) -> impl Future<Output = Result<Progress>> + Send {
+        async { Ok(Progress::Forgotten) }
+    }
+
+    /// The operation that made a resource busy or broken, for when its name was never saved.
+    fn find_operation(
+        &self,
+        _client: &ClientOf<Self>,
+        _remote: &Self::Remote,
+    ) -> impl Future<Output = Result<Option<(String, Action)>>> + Send {
+        async { Ok(None) }
+    }
+}
+
+pub struct Found {
+    /// What tells it from an earlier or later resource of the same name.
+    pub id: String,
+    pub owner: Option<String>,
+    pub phase: Phase,
+    pub outputs: Outputs,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Phase {
+    Steady,
+    /// In the middle of an operation.
+    Busy(Action),
+    /// Cannot be updated, only deleted.
+    Broken,
+    /// Takes no write until someone acts.
+    Dormant(Problem),
+    /// Belongs to the service, and is never held or written.
+    BuiltIn,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress {
+    Running,
+    Succeeded,
+    Failed(String),
+    /// The service no longer knows the operation; the resource's own state has to tell.
+    Forgotten,
+}
+
+/// What the holder has on a resource beside its spec.
+pub struct Holding<'a> {
+    /// The owner mark to keep on it; `None` when only comparing.
+    pub mark: Option<&'a str>,
+    key: &'a Key,
+    record: &'a BTreeSet<Key>,
+}
+
+impl<'a> Holding<'a> {
+    pub fn new(mark: Option<&'a str>, key: &'a Key, record: &'a BTreeSet<Key>) -> Self {
+        Self { mark, key, record }
+    }
+
+    /// The keys of `map` that the holder has set at some time. Those that it no longer declares are to be removed.
+    pub fn once_set(&self, map: &str) -> Vec<String> {
+        self.record.iter().filter_map(|key| key.name_under(self.key, map)).collect()
+    }
+}
+
+pub struct Step<P> {
+    pub field: String,
+    fingerprint: String,
+    pub differences: Vec<Difference>,
+    /// `None` if the service cannot apply these differences.
+    pub patch: Option<P>,
+    /// The map keys that this step removes, as (map, key). They stay on record until they are gone.
+    removes: Vec<(&'static str, String)>,
+}
+
+impl<P> Step<P> {
+    /// `value` is what is declared for `field`. A step that failed is not repeated until that changes.
+    pub fn update(field: impl Into<String>, value: &Value, differences: Vec<Difference>, patch: P) -> Self {
+        let fingerprint = api::digest(&value.to_string());
+        Self { field: field.into(), fingerprint, differences, patch: Some(patch), removes: Vec::new() }
+    }
+
+    pub fn removing(self, removes: Vec<(&'static str, String)>) -> Self {
+        Self { removes, ..self }
+    }
+
+    pub fn impossible(differences: Vec<Difference>) -> Self {
+        Self { field: String::new(), fingerprint: String::new(), differences, patch: None, removes: Vec::new() }
+    }
+}
+
+pub enum Request<T: Resources> {
+    Create { want: Arc<T::Want>, mark: String },
+    Update(T::Patch),
+    Delete,
+}
+
+pub struct Claim<W> {
+    pub key: Key,
+    pub want: Arc<W>,
+}
+
+pub struct Observation<T: Resources> {
+    remote: T::Remote,
+    operations: HashMap<Uid, (Operation, Progress)>,
+}
+
+pub struct Exclusive<T>(PhantomData<T>);
+
+impl<T: Resources> Model for Exclusive<T> {
+    const ADOPTS: bool = true;
+    type Target = T;
+    type Claim = Claim<T::Want>;
+    type Observation = Observation<T>;
+    type Payload = Request<T>;
+
+    async fn observe(scene: &Scene<'_, Self>, client: &ClientOf<T>, memory: &mut Memory) -> Result<Observation<T>> {
+        let writers = scene.acting().filter(|(_, each)| matches!(each.intent, Intent::Manage(_) | Intent::Withdraw));
+        let holders: Vec<_> = writers.filter_map(|(_, each)| Some((ownership::recorded(each)?, each))).collect();
+        let mut operations = HashMap::new();
+        // Polling comes first, so that the read shows what a finished operation did.
+        for (key, holder) in &holders {
+            let object = &holder.object;
+            let saved = memory.started.get(&object.id.uid).or(object.status.operation.as_deref()).cloned();
+            if let Some(operation) = saved {
+                let progress = scene.target.poll(client, &operation.name).await?;
+                if progress == Progress::Succeeded {
+                    memory.operation_succeeded(scene.provider, key, &operation, tokio::time::Instant::now());
+                }
+                operations.insert(object.id.uid.clone(), (operation, progress));
+            }
+        }
+        let wants = scene.acting().filter_map(|(_, claimant)| match &claimant.intent {
+            Intent::Manage(claim) | Intent::Observe(claim) => Some(&*claim.want),
+            _ => None,
+        });
+        let remote = scene.target.read(client, &wants.collect::<Vec<_>>()).await?;
+        for (key, holder) in &holders {
+            let object = &holder.object;
+            let explained = object.status.failed_changes.iter().any(|failed| failed.action == Action::Create);
+            let unexplained = T::find(&remote, key).is_some_and(|found| {
+                matches!(found.phase, Phase::Busy(_)) || (found.phase == Phase::Broken && !explained)
+            });
+            if unexplained
+                && !operations.contains_key(&object.id.uid)
+                && let Some((name, action)) = scene.target.find_operation(client, &remote).await?
+            {
+                let progress = scene.target.poll(client, &name).await?;
+                let operation = Operation { name, action, field: String::new(), fingerprint: String::new() };
+                operations.insert(object.id.uid.clone(), (operation, progress));
+            }
+        }
+        Ok(Observation { remote, operations })
+    }
+
+    fn plan(scene: &Scene<'_, Self>, observed: &Observation<T>, memory: &Memory) -> Plan<Request<T>> {
+        plan::plan(scene, observed, memory)
+    }
+
+    async fn apply(
+        target: &T,
+        client: &ClientOf<T>,
+        observed: &Observation<T>,
+        changes: &[Change<Request<T>>],
+    ) -> Vec<Outcome> {
+        let mut outcomes = Vec::new();
+        for change in changes {
+            outcomes.push(match target.write(client, &observed.remote, &change.payload).await {
+                Ok(operation) => operation.map_or(Outcome::Done, Outcome::Running),
+                Err(failure) => Outcome::Failed(failure),
+            });
+        }
+        outcomes
+    }
+}

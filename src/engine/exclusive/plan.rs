@@ -1,0 +1,413 @@
+use std::collections::BTreeSet;
+
+use super::{
+    Claim, Exclusive, Found, Holding, Observation, Phase, Progress, Request, Resources, Step,
+    ownership::{self, Member, Title},
+};
+use crate::{
+    api::{self, Action, Difference, FailedChange, Key, OWNER_MARK, REQUESTED_AT, Reason},
+    engine::{
+        Contents, Problem,
+        claimant::{Intent, Turn},
+        events,
+        memory::{Effect, Memory},
+        plan::{Change, Pace, Plan, Scene, Task, Verdict, drifted, in_sync},
+        problem::clip,
+    },
+};
+
+pub fn plan<T: Resources>(
+    scene: &Scene<'_, Exclusive<T>>,
+    observed: &Observation<T>,
+    memory: &Memory,
+) -> Plan<Request<T>> {
+    let mut plan = Plan::default();
+    for (place, claimant) in scene.acting() {
+        let key = match &claimant.intent {
+            Intent::Manage(claim) | Intent::Observe(claim) => Some(claim.key.clone()),
+            Intent::Withdraw => ownership::recorded(claimant),
+            _ => None,
+        };
+        let Some(key) = key else { continue };
+        let found = T::find(&observed.remote, &key);
+        let rivals = ownership::rivals(scene, &key);
+        // A rival whose copy is behind may have recorded the resource already.
+        if !claimant.records(&key) && rivals.iter().any(|rival| rival.turn == Turn::Stale) {
+            plan.wake.paced(Pace::Poll);
+            continue;
+        }
+        let verdict = Verdict::empty(&claimant.object, in_sync(scene.target));
+        let mut case = Case { scene, observed, memory, place, claimant, key, rivals, verdict, plan: &mut plan };
+        case.verdict.state = match &claimant.intent {
+            Intent::Manage(claim) => case.manage(claim, found.as_ref()),
+            Intent::Observe(claim) => case.observe(claim, found.as_ref()),
+            _ => case.withdraw(found.as_ref()),
+        };
+        let verdict = case.verdict;
+        plan.verdicts.push((place, verdict));
+    }
+    plan
+}
+
+/// The planning for one object. Its methods fill in the verdict and return the object's state.
+struct Case<'a, T: Resources> {
+    scene: &'a Scene<'a, Exclusive<T>>,
+    observed: &'a Observation<T>,
+    memory: &'a Memory,
+    place: usize,
+    claimant: &'a Member<T>,
+    key: Key,
+    rivals: Vec<&'a Member<T>>,
+    verdict: Verdict,
+    plan: &'a mut Plan<Request<T>>,
+}
+
+impl<T: Resources> Case<'_, T> {
+    fn observe(&mut self, claim: &Claim<T::Want>, found: Option<&Found>) -> Problem {
+        if let Err(problem) = T::check(&self.observed.remote, &claim.want) {
+            return problem;
+        }
+        self.verdict.pending = match found {
+            Some(found) => {
+                self.verdict.outputs = found.outputs.clone();
+                let nothing = BTreeSet::new();
+                differences(&T::diff(&self.observed.remote, &claim.want, &Holding::new(None, &self.key, &nothing)))
+            }
+            None => vec![Difference::missing(self.key.to_string())],
+        };
+        match found {
+            _ if !self.verdict.pending.is_empty() => drifted(self.scene.target, &self.verdict.pending),
+            Some(Found { phase: Phase::Broken, .. }) => self.say(Reason::Drifted, "is in an error state."),
+            _ => in_sync(self.scene.target),
+        }
+    }
+
+    fn manage(&mut self, claim: &Claim<T::Want>, found: Option<&Found>) -> Problem {
+        let holder = ownership::holder(&self.rivals, &self.key, found, self.scene.cluster_name);
+        if let Some(holder) = holder.filter(|holder| holder.object.id.uid != self.claimant.object.id.uid) {
+            let id = &holder.object.id;
+            return self.say(Reason::Conflict, format!("is held by {id}. Delete or rename one of the two objects."));
+        }
+        let title = found.map(|found| self.title(found));
+        if title == Some(Title::Stranger) {
+            return self.already_exists(found);
+        }
+        self.resume(found);
+        if title == Some(Title::Displaced) {
+            let advice = "was marked by another owner, so it is left alone. To take it back, set adopt: true and \
+                          switch managementPolicy to Observe and back.";
+            return self.say(Reason::Conflict, advice);
+        }
+        if let Err(problem) = T::check(&self.observed.remote, &claim.want) {
+            return problem;
+        }
+        match found.zip(title) {
+            Some((found, title)) => self.update(claim, found, title),
+            None => self.create(claim),
+        }
+    }
+
+    fn already_exists(&self, found: Option<&Found>) -> Problem {
+        match found {
+            Some(Found { phase: Phase::BuiltIn, .. }) => {
+                self.say(Reason::Rejected, "is built in, and is never written. Choose another name.")
+            }
+            Some(Found { owner: Some(_), .. }) => self.say(
+                Reason::AlreadyExists,
+                format!("already exists, with another object's {OWNER_MARK} mark. Set adopt: true to take it over."),
+            ),
+            _ => self.say(Reason::AlreadyExists, "already exists. Set adopt: true to take it over."),
+        }
+    }
+
+    /// Carries the record, the operation and the failures over from status, and folds in what polling showed.
+    fn resume(&mut self, found: Option<&Found>) {
+        let (object, verdict) = (&self.claimant.object, &mut self.verdict);
+        verdict.record = object.status.claimed.clone();
+        verdict.outputs = found.map(|found| found.outputs.clone()).unwrap_or_default();
+        verdict.failed = object.status.failed_changes.clone();
+        if object.is_requested() {
+            // A failed creation that left something behind is the licence to delete it, so it is kept.
+            verdict.failed.retain(|failed| failed.action == Action::Create && found.is_some());
+        }
+        let polled = self.observed.operations.get(&object.id.uid);
+        match polled {
+            Some((operation, Progress::Running)) => verdict.operation = Some(Box::new(operation.clone())),
+            Some((operation, Progress::Failed(message))) => {
+                verdict.failed.retain(|failed| (failed.action, &failed.field) != (operation.action, &operation.field));
+                verdict.failed.push(FailedChange {
+                    action: operation.action,
+                    field: operation.field.clone(),
+                    fingerprint: operation.fingerprint.clone(),
+                    message: clip(message, 500),
+                });
+                verdict.events.push(events::operation_failed(operation, message));
+            }
+            Some((operation, Progress::Succeeded)) => {
+                if operation.action == Action::Delete {
+                    verdict.failed.clear();
+                }
+                verdict.events.push(events::operation_succeeded(operation));
+            }
+            Some((_, Progress::Forgotten)) | None => {}
+        }
+        let started = self.memory.started.get(&object.id.uid);
+        if let Some(started) = started.filter(|started| polled.is_none_or(|(old, _)| old.name != started.name)) {
+            verdict.operation = Some(Box::new(started.clone()));
+        }
+        if found.is_some_and(|found| matches!(found.phase, Phase::Steady | Phase::Dormant(_))) {
+            verdict.failed.retain(|failed| failed.action != Action::Create);
+        }
+    }
+
+    fn create(&mut self, claim: &Claim<T::Want>) -> Problem {
+        let task = Task::whole(&self.key, Action::Create);
+        let fingerprint = api::digest(&self.scene.target.creation(&claim.want).to_string());
+        self.plan.open.insert(task.clone());
+        self.verdict.pending = vec![Difference::missing(self.key.to_string())];
+        if let Some(state) = self.under_way(None) {
+            return state;
+        }
+        if self.was_just_written() {
+            return self.awaiting(Action::Create);
+        }
+        self.verdict.failed.retain(|failed| failed.action == Action::Create && failed.fingerprint == fingerprint);
+        let refusal = self.memory.refusal(self.scene.provider, &task);
+        let withdrawn = !self.verdict.failed.is_empty() || refusal.is_some_and(|refusal| refusal.never_held);
+        let request = Request::Create { want: claim.want.clone(), mark: self.mark() };
+        match self.attempt(task, fingerprint, request, self.verdict.pending.clone()) {
+            Ok(state) => {
+                self.verdict.record = self.declared_keys(claim);
+                state
+            }
+            Err(obstacle) => {
+                if withdrawn {
+                    self.verdict.record.clear();
+                }
+                obstacle
+            }
+        }
+    }
+
+    fn update(&mut self, claim: &Claim<T::Want>, found: &Found, title: Title) -> Problem {
+        let (mark, record) = (self.mark(), &self.claimant.object.status.claimed);
+        let steps = T::diff(&self.observed.remote, &claim.want, &Holding::new(Some(&mark), &self.key, record));
+        self.verdict.pending = differences(&steps);
+        let impossible = differences(steps.iter().filter(|step| step.patch.is_none()));
+        if impossible.is_empty() || title != Title::MayAdopt {
+            self.hold(claim, found, title, &steps);
+        }
+        self.plan.open.extend(steps.iter().map(|step| update_task(&self.key, step)));
+        self.verdict.failed.retain(|failed| {
+            let same = |step: &Step<_>| (&step.field, &step.fingerprint) == (&failed.field, &failed.fingerprint);
+            failed.action != Action::Update || steps.iter().any(same)
+        });
+        if let Some(state) = self.under_way(Some(found)) {
+            return state;
+        }
+        match &found.phase {
+            Phase::Broken => self.broken(title),
+            _ if !impossible.is_empty() => {
+                let summary = Difference::summary(&impossible);
+                let advice = "Put the old value back, or declare a new resource under another name.";
+                self.say(Reason::ImmutableField, format!("cannot be changed in place ({summary}). {advice}"))
+            }
+            Phase::Dormant(problem) if !steps.is_empty() => problem.about(self.scene.target),
+            _ => self.next_step(steps),
+        }
+    }
+
+    /// Sends the first step that nothing stands in the way of.
+    fn next_step(&mut self, steps: Vec<Step<T::Patch>>) -> Problem {
+        let mut first_obstacle = None;
+        for step in steps {
+            let task = update_task(&self.key, &step);
+            let Some(patch) = step.patch else { continue };
+            match self.attempt(task, step.fingerprint, Request::Update(patch), step.differences) {
+                Ok(state) => return state,
+                Err(obstacle) => first_obstacle = first_obstacle.or(Some(obstacle)),
+            }
+        }
+        first_obstacle.unwrap_or_else(|| in_sync(self.scene.target))
+    }
+
+    /// Records the resource, the map keys that are declared, and those that may still have to be removed.
+    fn hold(&mut self, claim: &Claim<T::Want>, found: &Found, title: Title, steps: &[Step<T::Patch>]) {
+        let may_yet_change = found.phase != Phase::Steady
+            || self.verdict.operation.is_some()
+            || self.memory.unsettled_until(&self.key, self.scene.now).is_some();
+        let removing = steps.iter().flat_map(|step| &step.removes).map(|(map, name)| self.key.child(map, name));
+        let mut record = self.declared_keys(claim);
+        record.extend(removing.chain(ownership::deeds(&self.key, found, title)));
+        if may_yet_change || (self.was_just_written() && !steps.is_empty()) {
+            record.extend(self.verdict.record.iter().filter(|key| !ownership::is_deed(&self.key, key)).cloned());
+        }
+        self.verdict.record = record;
+    }
+
+    /// Only a resource that never ran is deleted to be made again, and only on request.
+    fn broken(&mut self, title: Title) -> Problem {
+        let stillborn = self.verdict.failed.iter().find(|failed| failed.action == Action::Create);
+        let Some(stillborn) = stillborn.filter(|_| title == Title::Owns) else {
+            let advice = "is in an error state and takes no updates. It may hold data, so repair or delete it in the \
+                          service.";
+            return self.say(Reason::OperationFailed, advice);
+        };
+        let failed = self.say(
+            Reason::OperationFailed,
+            format!(
+                "could not be created: {} Mend the cause, then change the annotation {REQUESTED_AT} to delete what \
+                 is left and create it again.",
+                sentence(&stillborn.message)
+            ),
+        );
+        if !self.claimant.object.is_requested() {
+            return failed;
+        }
+        let state = self.delete();
+        if state.reason.outlook() < api::Outlook::Stalled {
+            self.verdict.handled_request = self.claimant.object.status.progression.last_handled_requested_at.clone();
+        }
+        state
+    }
+
+    fn withdraw(&mut self, found: Option<&Found>) -> Problem {
+        let gone = self.say(Reason::Deleting, "is no longer held.");
+        let holder = ownership::holder(&self.rivals, &self.key, found, self.scene.cluster_name);
+        let holds = holder.is_some_and(|holder| holder.object.id.uid == self.claimant.object.id.uid);
+        if !holds || found.is_some_and(|found| !matches!(self.title(found), Title::Owns | Title::Adopting)) {
+            self.verdict.events.push(events::left_behind(self.scene.target, "it belongs to someone else"));
+            return gone;
+        }
+        let holds_data = self.claimant.object.kind.contents == Contents::Data;
+        let inherits = |rival: &&&Member<T>| rival.declared().is_some() && (holds_data || rival.object.common.adopt);
+        if let Some(heir) = self.rivals.iter().find(inherits) {
+            let why = format!("{} names it too", heir.object.id);
+            self.verdict.events.push(events::left_behind(self.scene.target, &why));
+            return gone;
+        }
+        self.resume(found);
+        if let Some(state) = self.under_way(found) {
+            return state.with_reason(Reason::Deleting);
+        }
+        match found.map(|found| &found.phase) {
+            Some(Phase::Dormant(problem)) => problem.about(self.scene.target),
+            Some(_) => self.delete(),
+            None if self.may_yet_appear() => {
+                self.plan.wake.paced(Pace::Poll);
+                self.say(Reason::Deleting, "reads as absent; waiting in case an earlier write lands late.")
+            }
+            None => {
+                self.verdict.record.clear();
+                gone
+            }
+        }
+    }
+
+    fn delete(&mut self) -> Problem {
+        let unwanted = vec![Difference::unwanted(self.key.to_string())];
+        let task = Task::whole(&self.key, Action::Delete);
+        self.plan.open.insert(task.clone());
+        self.attempt(task, String::new(), Request::Delete, unwanted).unwrap_or_else(|obstacle| obstacle)
+    }
+
+    /// Plans a change, or finds it already made, and returns the state meanwhile. Fails with what stands in its way.
+    fn attempt(
+        &mut self,
+        task: Task,
+        fingerprint: String,
+        payload: Request<T>,
+        differences: Vec<Difference>,
+    ) -> Result<Problem, Problem> {
+        let (scene, summary) = (self.scene, Difference::summary(&differences));
+        let same = |failed: &&FailedChange| {
+            (failed.action, &failed.field, &failed.fingerprint) == (task.action, &task.field, &fingerprint)
+        };
+        if let Some(failed) = self.verdict.failed.iter().find(same) {
+            let cause = sentence(&failed.message);
+            let advice = format!("Change the value, or the annotation {REQUESTED_AT}, to try again.");
+            return Err(
+                self.say(Reason::OperationFailed, format!("did not take a change: {cause} {advice} ({summary})"))
+            );
+        }
+        if self.memory.just_applied(scene.provider, &task, &fingerprint, scene.now) {
+            return Ok(self.awaiting(task.action));
+        }
+        let about =
+            |problem: &Problem| Problem::new(problem.reason, format!("{}: {problem} ({summary})", scene.target));
+        if let Some(obstacle) =
+            self.memory.obstacle(scene.provider, &task, &fingerprint, scene.now, &mut self.plan.wake)
+        {
+            return Err(about(&obstacle));
+        }
+        // While a refused change is tried again the object stays as it was, and does not flap.
+        let refusal = self.memory.refusal(scene.provider, &task);
+        let state = refusal.map_or_else(|| self.working(task.action), |refusal| about(&refusal.problem));
+        self.plan.changes.push(Change { task, fingerprint, payload, claimants: vec![self.place], differences });
+        Ok(state)
+    }
+
+    fn under_way(&mut self, found: Option<&Found>) -> Option<Problem> {
+        let action = match (&self.verdict.operation, found.map(|found| &found.phase)) {
+            (Some(operation), _) => operation.action,
+            (None, Some(Phase::Busy(action))) => *action,
+            _ => return None,
+        };
+        Some(self.awaiting(action))
+    }
+
+    fn awaiting(&mut self, action: Action) -> Problem {
+        self.plan.wake.paced(Pace::Poll);
+        self.working(action)
+    }
+
+    fn working(&self, action: Action) -> Problem {
+        match action {
+            Action::Create => self.say(Reason::Creating, "is being created."),
+            Action::Update => self.say(Reason::Updating, "is being updated."),
+            Action::Delete => self.say(Reason::Deleting, "is being deleted."),
+        }
+    }
+
+    fn was_just_written(&self) -> bool {
+        self.memory.written(&self.key, self.scene.now).is_some_and(|written| written.effect == Effect::Added)
+    }
+
+    /// Whether a create may be in flight, or done but not yet readable. One that was seen to land cannot be.
+    fn may_yet_appear(&self) -> bool {
+        let seen = self.verdict.record.iter().any(|key| ownership::is_deed(&self.key, key));
+        let deleting = Task::whole(&self.key, Action::Delete);
+        let just_deleted = self.memory.just_applied(self.scene.provider, &deleting, "", self.scene.now);
+        (self.was_just_written() && !just_deleted)
+            || (!seen && self.memory.unsettled_until(&self.key, self.scene.now).is_some())
+    }
+
+    fn declared_keys(&self, claim: &Claim<T::Want>) -> BTreeSet<Key> {
+        let map_keys = T::map_keys(&claim.want).into_iter().map(|(map, name)| self.key.child(map, &name));
+        map_keys.chain([self.key.clone()]).collect()
+    }
+
+    fn title(&self, found: &Found) -> Title {
+        ownership::title(self.claimant, &self.key, found, self.scene.cluster_name)
+    }
+
+    fn mark(&self) -> String {
+        self.claimant.object.mark(self.scene.cluster_name)
+    }
+
+    fn say(&self, reason: Reason, predicate: impl AsRef<str>) -> Problem {
+        Problem::new(reason, format!("{} {}", self.scene.target, predicate.as_ref()))
+    }
+}
+
+fn update_task<P>(key: &Key, step: &Step<P>) -> Task {
+    Task { key: key.clone(), action: Action::Update, field: step.field.clone() }
+}
+
+fn differences<'a, P: 'a>(steps: impl IntoIterator<Item = &'a Step<P>>) -> Vec<Difference> {
+    steps.into_iter().flat_map(|step| step.differences.clone()).collect()
+}
+
+fn sentence(message: &str) -> String {
+    format!("{}.", message.trim_end_matches(['.', ' ']))
+}

@@ -1,0 +1,246 @@
+//! The objects of one model, grouped by target, and kept from ever going back in time.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::Arc,
+};
+
+use tokio::sync::Notify;
+
+use super::{
+    claimant::{Claimant, Turn},
+    cluster::Uid,
+    contract::ProviderOf,
+    mirror::Snapshot,
+    object::Object,
+    plan::Model,
+    providers::ProviderView,
+};
+use crate::api::Labels;
+
+/// `None` gathers the objects whose target cannot be told.
+pub type LaneId<M> = Option<<M as Model>::Target>;
+
+pub struct Index<M: Model> {
+    slots: HashMap<Uid, Slot<M>>,
+    lanes: HashMap<LaneId<M>, Lane>,
+    /// Lanes that still need a task.
+    opened: Vec<(LaneId<M>, Arc<Notify>)>,
+    /// For each kind that is being listed, the objects that the listing has yet to confirm.
+    listing: HashMap<&'static str, HashSet<Uid>>,
+    providers: Snapshot<ProviderView<ProviderOf<M>>>,
+    namespaces: Snapshot<Labels>,
+}
+
+struct Slot<M: Model> {
+    claimant: Claimant<M>,
+    /// `None` once the object is released.
+    lane: Option<LaneId<M>>,
+    /// The API server has at least this version, so anything older from the watch is history.
+    floor: u64,
+}
+
+#[derive(Default)]
+struct Lane {
+    members: BTreeSet<Uid>,
+    /// The objects that have changed since the last pass began, other than by its own writes.
+    news: HashSet<Uid>,
+    wake: Arc<Notify>,
+}
+
+/// What one pass works from.
+pub struct View<M: Model> {
+    pub claimants: Vec<Claimant<M>>,
+    pub providers: Snapshot<ProviderView<ProviderOf<M>>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Demand {
+    /// A watch is listing, so the claims are not all in view.
+    Unsynced,
+    Quiet,
+    /// Something has changed, but every object is Ready.
+    Check,
+    Work,
+}
+
+impl<M: Model> Index<M> {
+    pub fn new(kinds: impl Iterator<Item = &'static str>) -> Self {
+        Self {
+            slots: HashMap::new(),
+            lanes: HashMap::new(),
+            opened: Vec::new(),
+            listing: kinds.map(|kind| (kind, HashSet::new())).collect(),
+            providers: Snapshot::default(),
+            namespaces: Snapshot::default(),
+        }
+    }
+
+    pub fn begin_listing(&mut self, kind: &'static str) {
+        let mut unconfirmed = HashSet::new();
+        for (uid, slot) in self.slots.iter_mut().filter(|(_, slot)| slot.claimant.object.id.names.kind == kind) {
+            // A listing is at least as new as every write before it, even after the cluster was restored.
+            slot.floor = 0;
+            unconfirmed.insert(uid.clone());
+        }
+        self.listing.insert(kind, unconfirmed);
+    }
+
+    pub fn end_listing(&mut self, kind: &str) {
+        for uid in self.listing.remove(kind).into_iter().flatten() {
+            self.remove(&uid);
+        }
+        self.lanes.values().for_each(|lane| lane.wake.notify_one());
+    }
+
+    pub fn watched(&mut self, object: Object<M>) {
+        let uid = object.id.uid.clone();
+        self.listing.get_mut(object.id.names.kind).map(|unconfirmed| unconfirmed.remove(&uid));
+        let is_news = match self.slots.get(&uid) {
+            Some(slot) if object.version < slot.floor => return,
+            Some(slot) if object.version == slot.claimant.object.version && !slot.is_behind() => return,
+            Some(slot) => slot.is_behind() || slot.claimant.object.differs_from(&object),
+            None => true,
+        };
+        self.place(Arc::new(object));
+        if is_news {
+            self.announce(&uid);
+        }
+    }
+
+    /// Takes in the result of our own write, which the watch may deliver sooner or much later.
+    pub fn wrote(&mut self, object: Arc<Object<M>>, by: &LaneId<M>) {
+        let uid = object.id.uid.clone();
+        let Some(slot) = self.slots.get_mut(&uid) else { return };
+        // Removing the last finalizer answers with the old version, which the watch must not bring back.
+        slot.floor = slot.floor.max(object.version + u64::from(object.is_released()));
+        if slot.claimant.object.version > object.version {
+            return;
+        }
+        self.place(object);
+        if self.slots.get(&uid).is_some_and(|slot| slot.lane.as_ref() == Some(by)) {
+            self.lanes.get_mut(by).map(|lane| lane.news.remove(&uid));
+        } else {
+            self.announce(&uid);
+        }
+    }
+
+    /// Sets an object aside until the watch has delivered `version`. Taking it from a direct read instead could show
+    /// one object's deletion before the creation of the object that replaces it.
+    pub fn await_version(&mut self, uid: &Uid, version: u64) {
+        let Some(slot) = self.slots.get_mut(uid) else { return };
+        slot.floor = slot.floor.max(version);
+        if !slot.is_behind() {
+            self.announce(uid);
+        }
+    }
+
+    pub fn remove(&mut self, uid: &Uid) {
+        if let Some(Slot { lane: Some(lane), claimant, .. }) = self.slots.remove(uid) {
+            let object = claimant.object;
+            if let Some(target) = object.status.target.as_deref().filter(|_| !object.has_finalizer()) {
+                tracing::warn!(object = %object.id, target, "deleted without its finalizer; what it held is left behind");
+            }
+            self.leave(uid, &lane);
+        }
+    }
+
+    pub fn surroundings_changed(
+        &mut self,
+        providers: Snapshot<ProviderView<ProviderOf<M>>>,
+        namespaces: Snapshot<Labels>,
+    ) {
+        let affected = self.slots.values().map(|slot| &slot.claimant.object).filter(|object| {
+            let (provider, namespace) = (object.provider(), object.id.namespace.as_deref().unwrap_or_default());
+            providers.get(provider).map(Arc::as_ptr) != self.providers.get(provider).map(Arc::as_ptr)
+                || namespaces.get(namespace) != self.namespaces.get(namespace)
+        });
+        let affected: Vec<_> = affected.cloned().collect();
+        (self.providers, self.namespaces) = (providers, namespaces);
+        for object in affected {
+            let uid = object.id.uid.clone();
+            self.place(object);
+            self.announce(&uid);
+        }
+    }
+
+    pub fn demand(&self, id: &LaneId<M>) -> Demand {
+        let is_busy = |uid| self.slots.get(uid).is_some_and(|slot| !slot.claimant.object.is_at_rest());
+        match self.lanes.get(id) {
+            _ if !self.listing.is_empty() => Demand::Unsynced,
+            Some(lane) if lane.news.is_empty() && !lane.members.is_empty() => Demand::Quiet,
+            Some(lane) if !lane.members.is_empty() && !lane.members.iter().any(is_busy) => Demand::Check,
+            _ => Demand::Work,
+        }
+    }
+
+    /// `None` while the claims are not all in view.
+    pub fn begin_pass(&mut self, id: &LaneId<M>) -> Option<View<M>> {
+        let lane = self.lanes.get_mut(id).filter(|_| self.listing.is_empty())?;
+        lane.news = HashSet::new();
+        let claimants = lane.members.iter().filter_map(|uid| self.slots.get(uid)).map(|slot| Claimant {
+            turn: if slot.is_behind() { Turn::Stale } else { slot.claimant.turn },
+            ..slot.claimant.clone()
+        });
+        Some(View { claimants: claimants.collect(), providers: self.providers.clone() })
+    }
+
+    /// Ends a lane that has no objects left.
+    pub fn close_if_empty(&mut self, id: &LaneId<M>) -> bool {
+        let is_empty = self.lanes.get(id).is_none_or(|lane| lane.members.is_empty());
+        if is_empty {
+            self.lanes.remove(id);
+        }
+        is_empty
+    }
+
+    pub fn take_opened(&mut self) -> Vec<(LaneId<M>, Arc<Notify>)> {
+        std::mem::take(&mut self.opened)
+    }
+
+    fn place(&mut self, object: Arc<Object<M>>) {
+        let uid = object.id.uid.clone();
+        let provider = self.providers.get(object.provider()).map(|view| &view.spec);
+        let labels = object.id.namespace.as_ref().and_then(|namespace| self.namespaces.get(namespace));
+        let (target, claimant) = Claimant::resolve(object, provider, labels.map(Arc::as_ref));
+        let lane = (!claimant.object.is_released()).then_some(target);
+        let (old_lane, floor) = self.slots.remove(&uid).map_or((None, 0), |slot| (slot.lane, slot.floor));
+        if old_lane != lane {
+            old_lane.iter().for_each(|old| self.leave(&uid, old));
+            lane.iter().for_each(|new| self.join(&uid, new));
+        }
+        self.slots.insert(uid, Slot { claimant, lane, floor });
+    }
+
+    fn join(&mut self, uid: &Uid, id: &LaneId<M>) {
+        let lane = self.lanes.entry(id.clone()).or_insert_with(|| {
+            let lane = Lane::default();
+            self.opened.push((id.clone(), lane.wake.clone()));
+            lane
+        });
+        lane.members.insert(uid.clone());
+    }
+
+    /// Those who stay may have been waiting for the one who leaves.
+    fn leave(&mut self, uid: &Uid, id: &LaneId<M>) {
+        if let Some(lane) = self.lanes.get_mut(id) {
+            lane.members.remove(uid);
+            lane.news.insert(uid.clone());
+            lane.wake.notify_one();
+        }
+    }
+
+    fn announce(&mut self, uid: &Uid) {
+        let id = self.slots.get(uid).and_then(|slot| slot.lane.as_ref());
+        if let Some(lane) = id.and_then(|id| self.lanes.get_mut(id)) {
+            lane.news.insert(uid.clone());
+            lane.wake.notify_one();
+        }
+    }
+}
+
+impl<M: Model> Slot<M> {
+    fn is_behind(&self) -> bool {
+        self.claimant.object.version < self.floor
+    }
+}

@@ -1,0 +1,36 @@
+//! Keeps targets as their claims declare them. It names no kind and no service.
+//!
+//! ```text
+//! watches ─▶ index of claims by target ─▶ pass: observe ─▶ plan ─▶ record ─▶ apply ─▶ report
+//! ```
+
+mod claimant;
+pub mod cluster;
+mod contract;
+mod events;
+pub mod exclusive;
+mod index;
+mod lane;
+mod memory;
+mod mirror;
+mod object;
+mod pass;
+mod plan;
+mod pool;
+mod problem;
+mod provider_task;
+mod providers;
+mod registry;
+mod runtime;
+pub mod schema;
+mod secrets;
+pub mod shared;
+mod status;
+mod store;
+mod triage;
+
+pub use contract::{Column, Contents, Kind, KindInfo, Names, Provider, Target};
+pub use problem::{Failure, Problem, Result};
+pub use registry::Family;
+pub use runtime::{Engine, Settings};
+pub use secrets::Secrets;

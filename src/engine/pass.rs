@@ -1,0 +1,365 @@
+//! One run over one target.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    sync::Arc,
+    time::Duration,
+};
+
+use futures::{StreamExt, stream};
+use tokio::time::Instant;
+
+use super::{
+    Problem, Result,
+    claimant::{self, Claimant, Intent, Turn},
+    cluster::ApiError,
+    contract::{ClientOf, ProviderOf},
+    events,
+    index::{LaneId, View},
+    lane::LaneState,
+    memory::Sending,
+    mirror::Snapshot,
+    plan::{Change, Model, Outcome, Pace, Plan, Scene, Verdict, Wake},
+    pool::{CONCURRENT_WRITES, Pool},
+    providers::{Connection, ProviderView},
+    runtime::lock,
+    store::Revision,
+    triage,
+};
+use crate::api::{Difference, Key, Operation};
+
+/// Bounds how long a revocation waits when every object of a large target has news to report.
+const MOST_REPORTS: usize = 500;
+
+pub struct Pass<'a, M: Model> {
+    pool: &'a Pool<M>,
+    lane: &'a LaneId<M>,
+    name: Option<&'a str>,
+    claimants: Vec<Claimant<M>>,
+    providers: Snapshot<ProviderView<ProviderOf<M>>>,
+    state: &'a mut LaneState<M>,
+    drift_interval: Duration,
+    wake: Wake,
+}
+
+impl<'a, M: Model> Pass<'a, M> {
+    pub fn new(
+        pool: &'a Pool<M>,
+        lane: &'a LaneId<M>,
+        name: Option<&'a str>,
+        view: View<M>,
+        state: &'a mut LaneState<M>,
+        drift_interval: Duration,
+    ) -> Self {
+        let View { claimants, providers } = view;
+        Self { pool, lane, name, claimants, providers, state, drift_interval, wake: Wake::default() }
+    }
+
+    pub async fn run(mut self) -> Wake {
+        self.prepare().await;
+        let acting = self.claimants.iter().enumerate().filter(|(_, each)| each.turn == Turn::Now);
+        let local = acting.filter_map(|(place, each)| Some((place, triage::local_verdict(each)?)));
+        self.report(local.collect()).await;
+        if let Some(target) = self.lane
+            && self.claimants.iter().any(Claimant::needs_remote)
+        {
+            let takes_part = |each: &&Claimant<M>| each.needs_remote() || each.declared().is_some();
+            let acting = self.claimants.iter().filter(|each| each.turn == Turn::Now).filter(takes_part);
+            let providers: BTreeSet<_> = acting.map(|each| each.object.provider().clone()).collect();
+            for provider in &providers {
+                self.run_with(target, provider).await;
+            }
+        }
+        self.state.memory.recheck().into_iter().for_each(|at| self.wake.by(at));
+        self.wake
+    }
+
+    /// Everything that is done with one provider's credentials, with all claims in view.
+    async fn run_with(&mut self, target: &M::Target, provider: &Arc<str>) {
+        let Some(client) = self.client(provider) else { return };
+        let observed = match client {
+            Ok(client) => self.observe(target, provider, &client).await.map(|observed| (client, observed)),
+            Err(problem) => Err(problem),
+        };
+        let (client, observed) = match observed {
+            Ok(both) => both,
+            Err(problem) => return self.report_unread(target, provider, &problem).await,
+        };
+        let mut plan = self.plan(target, provider, &observed);
+        if self.claimants.iter().all(|each| each.turn == Turn::Now) {
+            self.state.memory.retain(provider, &plan.open);
+        }
+        let (held, resting) = (self.held(&plan.changes), self.resting(&plan.changes));
+        let recorded = self.record(&mut plan).await;
+        if recorded || !plan.changes.is_empty() {
+            let changes = std::mem::take(&mut plan).changes;
+            self.apply(target, provider, &client, &observed, changes, (&held, &resting)).await;
+            // Memory now holds the outcomes, so the same plan over the same read gives the verdicts after them.
+            plan = self.plan(target, provider, &observed);
+        }
+        if !plan.changes.is_empty() {
+            self.wake.by(Instant::now());
+            // Only the pass that sends a change may put it on record, or it could not tell what was held before.
+            let unsent: HashSet<_> = plan.changes.iter().flat_map(|change| &change.claimants).collect();
+            let grows = |place: &usize, verdict: &Verdict| {
+                !verdict.record.is_subset(&self.claimants[*place].object.status.claimed)
+            };
+            plan.verdicts.retain(|(place, verdict)| !(unsent.contains(place) && grows(place, verdict)));
+        }
+        self.wake.merge(plan.wake);
+        self.report(plan.verdicts).await;
+    }
+
+    async fn prepare(&mut self) {
+        let now = Instant::now();
+        self.state.memory.begin_pass(now);
+        self.verify_unknown_writes().await;
+        triage::share_out(&mut self.claimants);
+        if self.claimants.iter().any(|each| each.turn == Turn::Deferred) {
+            self.wake.by(now);
+        }
+        self.orphan_if_definition_deleted().await;
+        for claimant in self.claimants.iter().filter(|each| each.turn == Turn::Now && each.object.is_requested()) {
+            self.state.memory.forgive(claimant.object.provider(), now);
+        }
+        let in_use: HashSet<_> = self.claimants.iter().map(|each| each.object.provider()).collect();
+        for (_, unused) in self.state.providers.extract_if(|name, _| !in_use.contains(name)) {
+            unused.health.report(self.name.unwrap_or_default(), None);
+        }
+    }
+
+    /// After a write of unknown outcome, nothing is done for an object until a read has shown where it stands.
+    async fn verify_unknown_writes(&mut self) {
+        let unverified = std::mem::take(&mut self.state.unverified);
+        for claimant in self.claimants.iter_mut().filter(|each| unverified.contains(&each.object.id.uid)) {
+            let object = &claimant.object;
+            let version = match self.pool.engine.cluster.read(&object.id).await {
+                Ok(read) if read.metadata.uid == object.id.uid => read.metadata.version(),
+                Ok(_) | Err(ApiError::Superseded) => object.version + 1,
+                Err(_) => {
+                    self.state.unverified.insert(object.id.uid.clone());
+                    self.wake.paced(Pace::Retry);
+                    claimant.turn = Turn::Stale;
+                    continue;
+                }
+            };
+            if version > object.version {
+                lock(&self.pool.index).await_version(&object.id.uid, version);
+                claimant.turn = Turn::Stale;
+            }
+        }
+    }
+
+    /// Deleting a CRD marks all of its objects as deleted. Nobody asked for that to revoke anything.
+    async fn orphan_if_definition_deleted(&mut self) {
+        let mut answers = BTreeMap::new();
+        for claimant in &mut self.claimants {
+            let (names, Some(deleted)) = (claimant.object.id.names, claimant.object.deleted) else { continue };
+            if claimant.turn != Turn::Now || matches!(claimant.intent, Intent::Release) {
+                continue;
+            }
+            if !answers.contains_key(names.kind) {
+                let answer = self.pool.engine.cluster.definition_deleted(names).await;
+                let answer =
+                    answer.inspect_err(|error| tracing::warn!(%error, "cannot read the CRD, so deletions wait"));
+                answers.insert(names.kind, answer.ok());
+            }
+            match answers.get(names.kind) {
+                Some(Some(Some(definition))) if deleted >= *definition => claimant.intent = Intent::Release,
+                Some(Some(_)) => {}
+                _ => {
+                    claimant.turn = Turn::Stale;
+                    self.wake.paced(Pace::Retry);
+                }
+            }
+        }
+    }
+
+    /// `None` while the provider is still connecting; it wakes this target when it is done.
+    fn client(&mut self, name: &Arc<str>) -> Option<Result<Arc<ClientOf<M::Target>>>> {
+        let Some(view) = self.providers.get(name) else { return Some(Err(claimant::missing_provider::<M>(name))) };
+        if self.state.providers.insert(name.clone(), view.clone()).is_some_and(|old| !Arc::ptr_eq(&old, view)) {
+            self.state.memory.reconnected(name, Instant::now());
+        }
+        match &view.connection {
+            Connection::Pending => None,
+            Connection::Ready(client) => Some(Ok(client.clone())),
+            Connection::Failed(problem) => Some(Err(claimant::not_ready::<M>(name, problem))),
+        }
+    }
+
+    async fn observe(
+        &mut self,
+        target: &M::Target,
+        provider: &Arc<str>,
+        client: &ClientOf<M::Target>,
+    ) -> Result<M::Observation> {
+        let scene = scene(self.pool, target, provider, &self.claimants);
+        let observed = M::observe(&scene, client, &mut self.state.memory).await;
+        let observed = observed.map_err(|problem| problem.about(target));
+        let problem = observed.as_ref().err();
+        self.state.memory.read_answered(provider, problem);
+        let outage = problem.filter(|problem| problem.reason.is_outage());
+        if let Some(view) = self.providers.get(provider) {
+            view.health.report(self.name.unwrap_or_default(), outage);
+        }
+        if let Some(outage) = outage {
+            tracing::warn!(%provider, "cannot read: {outage}");
+            self.wake.paced(Pace::Retry);
+        }
+        observed
+    }
+
+    fn plan(&self, target: &M::Target, provider: &str, observed: &M::Observation) -> Plan<M::Payload> {
+        M::plan(&scene(self.pool, target, provider, &self.claimants), observed, &self.state.memory)
+    }
+
+    fn held(&self, changes: &[Change<M::Payload>]) -> HashSet<Key> {
+        let is_held =
+            |change: &&Change<_>| change.claimants.iter().any(|&at| self.claimants[at].records(&change.task.key));
+        changes.iter().filter(is_held).map(|change| change.task.key.clone()).collect()
+    }
+
+    /// The objects for which a change can only be the repair of drift.
+    fn resting(&self, changes: &[Change<M::Payload>]) -> HashSet<usize> {
+        let places = changes.iter().flat_map(|change| change.claimants.iter().copied());
+        places.filter(|&place| self.claimants[place].object.is_at_rest()).collect()
+    }
+
+    /// Puts entries on record before they are written, and drops the changes for which that failed.
+    async fn record(&mut self, plan: &mut Plan<M::Payload>) -> bool {
+        let writers: HashSet<_> = plan.changes.iter().flat_map(|change| change.claimants.iter().copied()).collect();
+        let comes_first = |(place, verdict): &mut (usize, Verdict)| {
+            let object = &self.claimants[*place].object;
+            let unprotected = !verdict.record.is_empty() && !object.has_finalizer();
+            unprotected
+                || !verdict.record.is_subset(&object.status.claimed)
+                || (writers.contains(place) && verdict.record != object.status.claimed)
+        };
+        let mut first: Vec<_> = plan.verdicts.extract_if(.., comes_first).collect();
+        for (place, verdict) in &mut first {
+            // A request counts as handled once its outcome is known.
+            verdict.handled_request =
+                self.claimants[*place].object.status.progression.last_handled_requested_at.clone();
+        }
+        let any = !first.is_empty();
+        self.report(first).await;
+        plan.changes.retain(|change| {
+            let mut behind = change.claimants.iter().map(|&place| &self.claimants[place]);
+            behind.any(|each| each.turn == Turn::Now && each.records(&change.task.key) && each.object.has_finalizer())
+        });
+        any
+    }
+
+    async fn apply(
+        &mut self,
+        target: &M::Target,
+        provider: &Arc<str>,
+        client: &ClientOf<M::Target>,
+        observed: &M::Observation,
+        changes: Vec<Change<M::Payload>>,
+        (held, resting): (&HashSet<Key>, &HashSet<usize>),
+    ) {
+        if changes.is_empty() {
+            return;
+        }
+        let sent = Instant::now();
+        let outcomes = M::apply(target, client, observed, &changes).await;
+        let (settling_time, drift_interval) = (self.pool.engine.settings.settling_time, self.drift_interval);
+        let sending = Sending { provider, sent, answered: Instant::now(), settling_time, drift_interval, held };
+        self.state.memory.learn(&sending, &changes, &outcomes);
+        self.state.polls = 0;
+        for (change, outcome) in changes.iter().zip(&outcomes) {
+            self.log(provider, change, outcome);
+            for place in &change.claimants {
+                let (cluster, id) = (&self.pool.engine.cluster, &self.claimants[*place].object.id);
+                if let Outcome::Running(name) = outcome {
+                    let (action, field) = (change.task.action, change.task.field.clone());
+                    let operation =
+                        Operation { name: name.clone(), action, field, fingerprint: change.fingerprint.clone() };
+                    cluster.publish(id, events::operation_started(&operation));
+                    self.state.memory.started.insert(id.uid.clone(), operation);
+                }
+                let accepted = matches!(outcome, Outcome::Done | Outcome::Running(_));
+                if accepted && resting.contains(place) && !change.differences.is_empty() {
+                    cluster.publish(id, events::drift_repaired(target, &change.differences));
+                    // Reading it back at once tells a repair that worked from one that never will.
+                    self.wake.paced(Pace::Poll);
+                }
+            }
+        }
+    }
+
+    fn log(&self, provider: &str, change: &Change<M::Payload>, outcome: &Outcome) {
+        let objects: Vec<_> = change.claimants.iter().map(|&at| self.claimants[at].object.id.to_string()).collect();
+        let (objects, diff) = (objects.join(", "), Difference::lines(&change.differences).join("; "));
+        let action = tracing::field::debug(change.task.action);
+        match outcome {
+            Outcome::Done => tracing::info!(provider, action, objects, diff, "remote write"),
+            Outcome::Running(operation) => tracing::info!(provider, action, objects, diff, operation, "remote write"),
+            Outcome::Failed(failure) => {
+                let error = &*failure.problem().message;
+                tracing::warn!(provider, action, objects, diff, error, "remote write failed");
+            }
+            Outcome::Suspected(_) | Outcome::Skipped => tracing::debug!(provider, action, objects, diff, "put off"),
+        }
+    }
+
+    async fn report_unread(&mut self, target: &M::Target, provider: &str, problem: &Problem) {
+        let affected =
+            scene(self.pool, target, provider, &self.claimants).acting().filter(|(_, each)| each.needs_remote());
+        let verdicts = affected.filter_map(|(place, each)| Some((place, triage::unread_verdict(each, problem)?)));
+        self.report(verdicts.collect()).await;
+    }
+
+    /// Stores the verdicts that say something new. An object that could not be written sits out the rest of the pass.
+    async fn report(&mut self, verdicts: Vec<(usize, Verdict)>) {
+        let mut revisions = Vec::new();
+        for (place, mut verdict) in verdicts {
+            let claimant = &mut self.claimants[place];
+            let started = self.state.memory.started.get(&claimant.object.id.uid);
+            if !claimant.needs_remote() || verdict.state.reason.is_outage() {
+                // No plan has seen the operation, and it must not be lost.
+                verdict.operation =
+                    started.filter(|_| !verdict.record.is_empty()).cloned().map(Box::new).or(verdict.operation);
+            }
+            match Revision::of(&claimant.object, self.name, verdict) {
+                Some(revision) if revisions.len() < MOST_REPORTS || claimant.object.is_changed() => {
+                    revisions.push((place, revision));
+                }
+                Some(_) => {
+                    claimant.turn = Turn::Deferred;
+                    self.wake.by(Instant::now());
+                }
+                None => {}
+            }
+        }
+        let (pool, lane) = (self.pool, self.lane);
+        let store = |(place, revision): (usize, Revision<M>)| async move { (place, revision.store(pool, lane).await) };
+        let mut stored = stream::iter(revisions).map(store).buffer_unordered(CONCURRENT_WRITES);
+        while let Some((place, (object, result))) = stored.next().await {
+            let uid = object.id.uid.clone();
+            self.claimants[place].object = object;
+            let Err(error) = result else {
+                self.state.memory.started.remove(&uid);
+                continue;
+            };
+            self.claimants[place].turn = Turn::Stale;
+            if !matches!(error, ApiError::Superseded) {
+                self.wake.paced(Pace::Retry);
+            }
+            if matches!(error, ApiError::Unknown(_)) {
+                self.state.unverified.insert(uid);
+            }
+        }
+    }
+}
+
+fn scene<'a, M: Model>(
+    pool: &'a Pool<M>,
+    target: &'a M::Target,
+    provider: &'a str,
+    claimants: &'a [Claimant<M>],
+) -> Scene<'a, M> {
+    Scene { target, provider, claimants, cluster_name: &pool.engine.settings.cluster_name, now: Instant::now() }
+}

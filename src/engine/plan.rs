@@ -1,0 +1,215 @@
+//! What goes into a plan and what comes out. Planning is pure: the two models in `shared` and `exclusive` do it.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+};
+
+use tokio::time::Instant;
+
+use super::{
+    Failure, Problem, Result, Target,
+    claimant::{Claimant, Turn},
+    cluster::Event,
+    contract::ClientOf,
+    memory::Memory,
+    object::Object,
+};
+use crate::api::{Action, Difference, FailedChange, Key, Operation, Outputs, Reason};
+
+/// A way of owning the entries of a target.
+pub trait Model: Sized + Send + Sync + 'static {
+    /// Whether its kinds have the field `adopt`.
+    const ADOPTS: bool;
+    type Target: Target;
+    type Claim: Send + Sync;
+    type Observation: Send + Sync;
+    /// What `apply` needs to carry out one change.
+    type Payload: Send + Sync;
+
+    fn observe(
+        scene: &Scene<'_, Self>,
+        client: &ClientOf<Self::Target>,
+        memory: &mut Memory,
+    ) -> impl Future<Output = Result<Self::Observation>> + Send;
+
+    fn plan(scene: &Scene<'_, Self>, observed: &Self::Observation, memory: &Memory) -> Plan<Self::Payload>;
+
+    /// Returns one outcome for each change, in order.
+    fn apply(
+        target: &Self::Target,
+        client: &ClientOf<Self::Target>,
+        observed: &Self::Observation,
+        changes: &[Change<Self::Payload>],
+    ) -> impl Future<Output = Vec<Outcome>> + Send;
+}
+
+/// All claims on a target, seen from one provider.
+pub struct Scene<'a, M: Model> {
+    pub target: &'a M::Target,
+    pub provider: &'a str,
+    pub claimants: &'a [Claimant<M>],
+    pub cluster_name: &'a str,
+    pub now: Instant,
+}
+
+impl<'a, M: Model> Scene<'a, M> {
+    /// The claimants that this provider acts for in this pass, with their places in `claimants`.
+    pub fn acting(&self) -> impl Iterator<Item = (usize, &'a Claimant<M>)> + use<'a, M> {
+        let provider = self.provider;
+        let acts =
+            move |claimant: &Claimant<M>| claimant.turn == Turn::Now && **claimant.object.provider() == *provider;
+        self.claimants.iter().enumerate().filter(move |(_, claimant)| acts(claimant))
+    }
+}
+
+pub struct Plan<P> {
+    /// What to say about each claimant, by its place in the scene, if `changes` were not yet made.
+    pub verdicts: Vec<(usize, Verdict)>,
+    pub changes: Vec<Change<P>>,
+    /// Everything that the read showed as still to do, whether or not it is among `changes`.
+    pub open: HashSet<Task>,
+    pub wake: Wake,
+}
+
+impl<P> Default for Plan<P> {
+    fn default() -> Self {
+        Self { verdicts: Vec::new(), changes: Vec::new(), open: HashSet::new(), wake: Wake::default() }
+    }
+}
+
+/// One thing to do to one entry, whatever the value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Task {
+    pub key: Key,
+    pub action: Action,
+    /// Which part an update changes; otherwise empty.
+    pub field: String,
+}
+
+impl Task {
+    pub fn whole(key: &Key, action: Action) -> Self {
+        Self { key: key.clone(), action, field: String::new() }
+    }
+}
+
+pub struct Change<P> {
+    pub task: Task,
+    /// A hash of the value to write; empty where the key says it all.
+    pub fingerprint: String,
+    pub payload: P,
+    /// The claimants behind it. It is sent only if one of them has the entry on record.
+    pub claimants: Vec<usize>,
+    pub differences: Vec<Difference>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Done,
+    /// Accepted as the long-running operation of this name.
+    Running(String),
+    Failed(Failure),
+    /// In a batch that was rejected without naming a culprit. The two halves are tried apart.
+    Suspected(Half),
+    /// Not applied, through no fault of its own.
+    Skipped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Half {
+    First,
+    Second,
+}
+
+/// Everything that a pass has to say about one object. Status is derived from this alone.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub state: Problem,
+    pub record: BTreeSet<Key>,
+    pub pending: Vec<Difference>,
+    pub operation: Option<Box<Operation>>,
+    pub failed: Vec<FailedChange>,
+    pub outputs: Outputs,
+    pub handled_request: Option<String>,
+    /// Published once the verdict is stored.
+    pub events: Vec<Event>,
+}
+
+impl Verdict {
+    /// Changes the object's state and nothing else.
+    pub fn keeping<M: Model>(object: &Object<M>, state: Problem) -> Self {
+        let status = &object.status;
+        Self {
+            state,
+            record: status.claimed.clone(),
+            pending: status.pending_changes.clone(),
+            operation: status.operation.clone(),
+            failed: status.failed_changes.clone(),
+            outputs: status.remote.clone(),
+            handled_request: status.progression.last_handled_requested_at.clone(),
+            events: Vec::new(),
+        }
+    }
+
+    /// Holds nothing. For a deleted object, this lets it go.
+    pub fn empty<M: Model>(object: &Object<M>, state: Problem) -> Self {
+        let handled = object.status.progression.last_handled_requested_at.as_ref();
+        Self {
+            state,
+            record: BTreeSet::new(),
+            pending: Vec::new(),
+            operation: None,
+            failed: Vec::new(),
+            outputs: Outputs::new(),
+            handled_request: object.requested_at.as_ref().or(handled).cloned(),
+            events: Vec::new(),
+        }
+    }
+
+    /// Takes on `state` if it needs more attention than the present one.
+    pub fn worsen(&mut self, state: Problem) {
+        if state.reason.outlook() > self.state.reason.outlook() {
+            self.state = state;
+        }
+    }
+}
+
+pub fn in_sync(target: &impl Target) -> Problem {
+    Problem { reason: Reason::InSync, message: Arc::from(format!("{target} is as declared.")) }
+}
+
+pub fn drifted(target: &impl Target, differences: &[Difference]) -> Problem {
+    let summary = Difference::summary(differences);
+    Problem::new(Reason::Drifted, format!("{target} differs ({summary}). Set managementPolicy: Manage to apply this."))
+}
+
+/// Why the target needs another pass before its next drift check.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Wake {
+    pub at: Option<Instant>,
+    pub pace: Option<Pace>,
+}
+
+/// A wait that grows each time it is asked for in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pace {
+    /// Something is under way in the service.
+    Poll,
+    /// Something failed. This outranks polling, so that a service in trouble is left in peace.
+    Retry,
+}
+
+impl Wake {
+    pub fn by(&mut self, at: Instant) {
+        self.at = Some(self.at.map_or(at, |earlier| earlier.min(at)));
+    }
+
+    pub fn paced(&mut self, pace: Pace) {
+        self.pace = self.pace.max(Some(pace));
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other.at.into_iter().for_each(|at| self.by(at));
+        self.pace = self.pace.max(other.pace);
+    }
+}

@@ -1,0 +1,184 @@
+//! Calls to Google's REST APIs, and what their errors mean.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use reqwest::{
+    Method, StatusCode,
+    header::{AUTHORIZATION, HeaderMap, HeaderValue},
+};
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
+
+use super::{credentials::Source, provider::GoogleProvider};
+use crate::{
+    api::Reason,
+    engine::{Failure, Problem, Result},
+    net::{Endpoint, Http, Limiter, Rate, Reply},
+};
+
+const QUOTA_PROJECT: &str = "x-goog-user-project";
+const TOKEN_MARGIN: Duration = Duration::from_mins(5);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Service {
+    Composer,
+    Spanner,
+    IamCredentials,
+}
+
+impl Service {
+    /// In the order of their discriminants.
+    pub const ALL: [Self; 3] = [Self::Composer, Self::Spanner, Self::IamCredentials];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Composer => "composer",
+            Self::Spanner => "spanner",
+            Self::IamCredentials => "iamcredentials",
+        }
+    }
+
+    pub fn host(self) -> String {
+        format!("{}.googleapis.com", self.name())
+    }
+
+    pub fn default_rate(self) -> Rate {
+        // Spanner allows 5 administrative calls a second, averaged over 100 seconds.
+        Rate::per_second(if self == Self::Spanner { 4 } else { 10 })
+    }
+}
+
+pub struct Call<'a> {
+    pub service: Service,
+    pub method: Method,
+    pub path: String,
+    pub query: &'a [(&'a str, &'a str)],
+    pub body: Option<&'a Value>,
+}
+
+impl Call<'_> {
+    pub fn new(service: Service, method: Method, path: String) -> Self {
+        Self { service, method, path, query: &[], body: None }
+    }
+}
+
+pub struct Client {
+    http: Http,
+    source: Source,
+    services: [(Endpoint, Limiter); Service::ALL.len()],
+    impersonate: Option<String>,
+    /// The impersonated account's token, and when to get another.
+    borrowed: Mutex<Option<(HeaderValue, Timestamp)>>,
+    quota_project: Option<HeaderValue>,
+}
+
+impl Client {
+    pub fn new(provider: &GoogleProvider, source: Source) -> Result<Self> {
+        let quota_project = provider.quota_project.as_deref().map(HeaderValue::from_str).transpose();
+        Ok(Self {
+            http: Http::new()?,
+            source,
+            services: Service::ALL.map(|service| (provider.endpoint(service), Limiter::new(provider.rate(service)))),
+            impersonate: provider.impersonate_service_account.clone(),
+            borrowed: Mutex::default(),
+            quota_project: quota_project.map_err(|_| Problem::invalid("spec.quotaProject is not a project id."))?,
+        })
+    }
+
+    /// Fails with `DependencyMissing` only if Google itself says that the thing does not exist.
+    pub async fn call(&self, call: Call<'_>) -> Result<Value, Failure> {
+        self.send(call, self.authorize().await?).await
+    }
+
+    /// The headers that every call carries.
+    pub async fn authorize(&self) -> Result<HeaderMap> {
+        let mut headers = self.source.headers().await?;
+        if let Some(account) = &self.impersonate {
+            let token = self.borrow_token(account, headers.clone()).await.map_err(|problem| {
+                let reason = if problem.reason == Reason::Retrying { problem.reason } else { Reason::ProviderNotReady };
+                problem.about(format_args!("Cannot act as {account}")).with_reason(reason)
+            })?;
+            headers.insert(AUTHORIZATION, token);
+        }
+        if let Some(project) = &self.quota_project {
+            headers.insert(QUOTA_PROJECT, project.clone());
+        }
+        Ok(headers)
+    }
+
+    /// The credentials library can impersonate too, but not through another endpoint when it starts from the defaults.
+    async fn borrow_token(&self, account: &str, own_headers: HeaderMap) -> Result<HeaderValue> {
+        let mut borrowed = self.borrowed.lock().await;
+        if let Some((token, _)) = borrowed.as_ref().filter(|(_, renew_at)| Timestamp::now() < *renew_at) {
+            return Ok(token.clone());
+        }
+        let path = format!("v1/projects/-/serviceAccounts/{account}:generateAccessToken");
+        let body = json!({"scope": ["https://www.googleapis.com/auth/cloud-platform"]});
+        let call = Call { body: Some(&body), ..Call::new(Service::IamCredentials, Method::POST, path) };
+        let answer = self.send(call, own_headers).await?;
+        let parsed = || {
+            let mut token = HeaderValue::from_str(&format!("Bearer {}", answer["accessToken"].as_str()?)).ok()?;
+            token.set_sensitive(true);
+            let expires: Timestamp = answer["expireTime"].as_str()?.parse().ok()?;
+            Some((token, expires.checked_sub(TOKEN_MARGIN).ok()?))
+        };
+        let fresh = parsed().ok_or_else(|| Problem::retrying("the answer holds no token."))?;
+        Ok(borrowed.insert(fresh).0.clone())
+    }
+
+    async fn send(&self, call: Call<'_>, headers: HeaderMap) -> Result<Value, Failure> {
+        let (endpoint, limiter) = &self.services[call.service as usize];
+        let url = endpoint.url(&call.path, call.query)?;
+        let reply = self.http.send(limiter, call.method, url, headers, call.body).await?;
+        if let Some(wait) = reply.body.as_ref().and_then(retry_delay) {
+            limiter.pause(wait);
+        }
+        match reply {
+            Reply { status, body: Some(body @ Value::Object(_)) } if status.is_success() => Ok(body),
+            Reply { status, body } => Err(failure(status, &body.unwrap_or_default()["error"])),
+        }
+    }
+}
+
+fn retry_delay(body: &Value) -> Option<Duration> {
+    let delay = body["error"]["details"].as_array()?.iter().find_map(|detail| detail["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
+}
+
+fn failure(status: StatusCode, error: &Value) -> Failure {
+    let Some(words) = error["message"].as_str() else {
+        // Something in between may have answered, so not even a 404 says anything about the resource.
+        let problem =
+            Problem::retrying(format!("the answer ({status}) is not Google's. Check the provider's endpoints."));
+        return if status.is_client_error() { Failure::Refused(problem) } else { Failure::Unknown(problem) };
+    };
+    let say = |reason, advice: &str| Problem::new(reason, format!("{words} ({status}){advice}"));
+    let mut reasons = ["errors", "details"].iter().filter_map(|list| error[list].as_array()).flatten();
+    let throttled = reasons.any(|each| {
+        matches!(each["reason"].as_str(), Some("rateLimitExceeded" | "userRateLimitExceeded" | "RATE_LIMIT_EXCEEDED"))
+    });
+    match status {
+        StatusCode::TOO_MANY_REQUESTS => Failure::Refused(say(Reason::Retrying, "")),
+        StatusCode::FORBIDDEN if throttled => Failure::Refused(say(Reason::Retrying, "")),
+        StatusCode::UNAUTHORIZED => {
+            Failure::Refused(say(Reason::ProviderNotReady, ". Check the provider's credentials."))
+        }
+        StatusCode::FORBIDDEN => Failure::Refused(say(
+            Reason::PermissionDenied,
+            ". Check the name, and the rights of the provider's account.",
+        )),
+        StatusCode::NOT_FOUND => Failure::Refused(say(Reason::DependencyMissing, "")),
+        StatusCode::CONFLICT | StatusCode::PRECONDITION_FAILED => Failure::Raced(say(Reason::Retrying, "")),
+        StatusCode::BAD_REQUEST => Failure::Refused(say(Reason::Rejected, "")),
+        _ => Failure::Unknown(say(Reason::Retrying, "")),
+    }
+}
+
+/// Turns Google's "does not exist" into `None`.
+pub fn if_exists<T>(answer: Result<T, Failure>) -> Result<Option<T>, Failure> {
+    match answer {
+        Err(Failure::Refused(problem)) if problem.reason == Reason::DependencyMissing => Ok(None),
+        answer => answer.map(Some),
+    }
+}

@@ -1,0 +1,122 @@
+//! Finds the declared fields that the live environment does not satisfy. It sees through what the service rewrites.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::{
+    image::Image,
+    tree::{get, is_under},
+    want::{IMAGE, NETWORKING_TYPE, PRIVATE_FLAG, RANGE_LISTS, is_zero, parse_range},
+};
+use crate::{
+    api::{Difference, Scalar},
+    google::names,
+};
+
+/// Blocks whose other fields the service drops while this field has this value: (block, field, value).
+const SWITCHES: [(&str, &str, &str); 4] = [
+    ("config.recoveryConfig.scheduledSnapshotsConfig", "enabled", "false"),
+    ("config.masterAuthorizedNetworksConfig", "enabled", "false"),
+    ("config.workloadsConfig.triggerer", "count", "0"),
+    ("config.dataRetentionConfig.airflowMetadataRetentionConfig", "retentionMode", "RETENTION_MODE_DISABLED"),
+];
+
+pub fn differences(declared: &Value, live: &Value) -> Vec<Difference> {
+    let mut leaves = Vec::new();
+    collect_leaves(declared, String::new(), &mut leaves);
+    let is_switched_off = |path: &str| {
+        SWITCHES.iter().any(|(block, field, off)| {
+            let switch = format!("{block}.{field}");
+            is_under(path, block) && path != switch && Scalar::text_of(get(declared, &switch)) == *off
+        })
+    };
+    let difference = |(path, wanted): (String, &Value)| {
+        let current = if path == NETWORKING_TYPE { networking_type(live) } else { get(live, &path).clone() };
+        (!is_switched_off(&path) && !satisfies(&path, wanted, &current)).then(|| Difference {
+            current: (!current.is_null()).then(|| Scalar::text_of(&current)),
+            desired: Some(Scalar::text_of(wanted)),
+            field: path,
+        })
+    };
+    leaves.into_iter().filter_map(difference).collect()
+}
+
+fn collect_leaves<'a>(node: &'a Value, path: String, leaves: &mut Vec<(String, &'a Value)>) {
+    let Value::Object(fields) = node else { return leaves.push((path, node)) };
+    for (name, value) in fields {
+        collect_leaves(value, if path.is_empty() { name.clone() } else { format!("{path}.{name}") }, leaves);
+    }
+}
+
+/// Some answers have the enum, some the older flag.
+fn networking_type(live: &Value) -> Value {
+    match get(live, NETWORKING_TYPE) {
+        stated if !is_zero(stated) => stated.clone(),
+        _ if *get(live, PRIVATE_FLAG) == true => json!("PRIVATE"),
+        _ => json!("PUBLIC"),
+    }
+}
+
+fn satisfies(path: &str, wanted: &Value, live: &Value) -> bool {
+    match (wanted, live) {
+        _ if is_zero(wanted) || is_zero(live) => is_zero(wanted) == is_zero(live),
+        // The API's numbers are 32 bits wide.
+        (Value::Number(wanted), Value::Number(live)) => {
+            wanted.as_f64().map(|number| number as f32) == live.as_f64().map(|number| number as f32)
+        }
+        (Value::String(wanted), Value::String(live)) => wanted == live || means_the_same(path, wanted, live),
+        (Value::Array(wanted), Value::Array(live)) => match RANGE_LISTS.iter().find(|(list, _)| *list == path) {
+            Some((_, field)) => same_ranges(field, wanted, live),
+            None => members(wanted) == members(live),
+        },
+        _ => wanted == live,
+    }
+}
+
+fn means_the_same(path: &str, wanted: &str, live: &str) -> bool {
+    let words = |rule: &str| rule.split([';', ',', '=']).map(str::to_uppercase).collect::<BTreeSet<_>>();
+    match path.rsplit('.').next().unwrap_or_default() {
+        _ if path == IMAGE => {
+            Image::parse(wanted).zip(Image::parse(live)).is_some_and(|(ours, live)| ours.matches(&live))
+        }
+        "startTime" | "endTime" => wanted.parse::<Timestamp>().ok() == live.parse().ok(),
+        "recurrence" => words(wanted) == words(live),
+        "serviceAccount" => wanted.eq_ignore_ascii_case(names::last_part(live)),
+        "snapshotLocation" => wanted.trim_end_matches('/') == live.trim_end_matches('/'),
+        // A size alone, such as /14, comes back as the range that was picked.
+        field if field.ends_with("CidrBlock") => wanted.starts_with('/') && live.ends_with(wanted),
+        _ => same_resource(wanted, names::path(live)),
+    }
+}
+
+/// A project's number cannot be told from its id here, so a number on either side matches.
+fn same_resource(wanted: &str, live: &str) -> bool {
+    fn split(name: &str) -> Option<(&str, &str)> {
+        name.strip_prefix("projects/")?.split_once('/')
+    }
+    let is_number = |project: &str| project.bytes().all(|byte| byte.is_ascii_digit());
+    split(wanted).zip(split(live)).is_some_and(|((ours, our_rest), (theirs, their_rest))| {
+        our_rest == their_rest && (ours == theirs || is_number(ours) != is_number(theirs))
+    })
+}
+
+/// The same set of ranges, each with its description if one is declared.
+fn same_ranges(field: &str, wanted: &[Value], live: &[Value]) -> bool {
+    let range = |item: &Value| item[field].as_str().and_then(parse_range);
+    let described = |ours: &Value, theirs: &Value| {
+        ours.as_object().into_iter().flatten().all(|(name, value)| name == field || theirs[name] == *value)
+    };
+    wanted.iter().all(|ours| live.iter().any(|theirs| range(ours) == range(theirs) && described(ours, theirs)))
+        && live.iter().all(|theirs| wanted.iter().any(|ours| range(ours) == range(theirs)))
+}
+
+/// A list of names, or of roles with their members, as a set.
+fn members(items: &[Value]) -> BTreeSet<(String, String)> {
+    let pairs = |item: &Value| match item["members"].as_array() {
+        Some(members) => members.iter().map(|it| (item["role"].to_string(), it.to_string().to_lowercase())).collect(),
+        None => vec![(String::new(), item.to_string())],
+    };
+    items.iter().flat_map(pairs).collect()
+}

@@ -1,0 +1,108 @@
+//! Sorts differences into updates. The service takes one mask in each, and what has no mask cannot be changed.
+
+use std::ops::RangeInclusive;
+
+use serde_json::{Value, json};
+
+use super::{
+    compare,
+    image::Image,
+    maps::Map,
+    tree::{get, is_under, overlay, set, text},
+    want::{ATTACHMENT, IMAGE, NETWORK, NETWORKING_TYPE, SUBNETWORK, Want},
+};
+use crate::{
+    api::Difference,
+    engine::exclusive::{Holding, Step},
+};
+
+pub struct Patch {
+    pub mask: String,
+    pub body: Value,
+}
+
+/// The major versions of Composer on which a mask works.
+type Majors = RangeInclusive<u32>;
+const ALL: Majors = 1..=u32::MAX;
+const FROM_2: Majors = 2..=u32::MAX;
+const FROM_3: Majors = 3..=u32::MAX;
+
+/// In the order of sending: who may connect comes first, and the size goes before the workloads that need it.
+const MASKS: [(&str, Majors); 18] = [
+    ("config.webServerNetworkAccessControl", ALL),
+    ("config.masterAuthorizedNetworksConfig", 1..=2),
+    (NETWORKING_TYPE, FROM_3),
+    ("config.privateEnvironmentConfig.enablePrivateBuildsOnly", FROM_3),
+    (IMAGE, ALL),
+    ("config.environmentSize", FROM_2),
+    ("config.workloadsConfig", FROM_2),
+    ("config.resilienceMode", FROM_2),
+    ("config.maintenanceWindow", ALL),
+    ("config.recoveryConfig.scheduledSnapshotsConfig", FROM_2),
+    ("config.dataRetentionConfig.airflowMetadataRetentionConfig", FROM_2),
+    ("config.dataRetentionConfig.taskLogsRetentionConfig.storageMode", FROM_2),
+    ("config.softwareConfig.cloudDataLineageIntegration", FROM_2),
+    ("config.softwareConfig.webServerPluginsMode", FROM_3),
+    ("config.nodeCount", 1..=1),
+    ("config.softwareConfig.schedulerCount", 1..=1),
+    ("config.databaseConfig.machineType", 1..=1),
+    ("config.webServerConfig.machineType", 1..=1),
+];
+
+pub fn steps(want: &Want, live: &Value, holding: &Holding<'_>) -> Vec<Step<Patch>> {
+    let map_step = |map: Map| map.step(want.maps.get(&map)?, live, holding);
+    let major = Image::parse(text(live, IMAGE)).and_then(|image| image.major()).unwrap_or(*FROM_3.start());
+    let mut left = compare::differences(&want.fields, live);
+    let mut take = |paths: &[&str]| -> Vec<Difference> {
+        left.extract_if(.., |difference| paths.iter().any(|path| is_under(&difference.field, path))).collect()
+    };
+    // Labels carry the owner mark, so an adoption begins with them.
+    let mut steps = Vec::from_iter(map_step(Map::Labels));
+    for (mask, _) in
+        MASKS.iter().filter(|(mask, majors)| majors.contains(&major) && (*mask != IMAGE || can_move(want, live)))
+    {
+        let (declared, differences) = (get(&want.fields, mask), take(&[mask]));
+        if !differences.is_empty() {
+            // What a masked block leaves out may be cleared, so it is sent as it is live.
+            let mut body = Value::Null;
+            set(&mut body, mask, overlay(get(live, mask), declared));
+            steps.push(Step::update(*mask, declared, differences, Patch { mask: (*mask).into(), body }));
+        }
+    }
+    if FROM_3.contains(&major) {
+        steps.extend(network_step(want, live, take(&[NETWORK, SUBNETWORK, ATTACHMENT])));
+    }
+    // Packages come last: they may need the network, and overrides that point at a private index.
+    steps.extend([Map::Overrides, Map::Variables, Map::Packages].into_iter().filter_map(map_step));
+    if !left.is_empty() {
+        steps.push(Step::impossible(left));
+    }
+    steps
+}
+
+fn can_move(want: &Want, live: &Value) -> bool {
+    let Some(wanted) = Image::parse(text(&want.fields, IMAGE)) else { return false };
+    let rollbacks = get(live, "config.softwareConfig.imageVersionRollbackTargets").as_array().into_iter().flatten();
+    Image::parse(text(live, IMAGE)).is_some_and(|current| wanted.is_upgrade_of(&current))
+        || rollbacks.into_iter().any(|target| target["imageVersion"] == *get(&want.fields, IMAGE))
+}
+
+/// A connection is moved in two steps, off and then on, which is the only way that every client relies on.
+fn network_step(want: &Want, live: &Value, differences: Vec<Difference>) -> Option<Step<Patch>> {
+    let paths = |environment: &Value| -> &[&str] {
+        match (text(environment, NETWORK), text(environment, ATTACHMENT)) {
+            ("", "") => &[],
+            ("", _) => &[ATTACHMENT],
+            _ => &[NETWORK, SUBNETWORK],
+        }
+    };
+    let mut body = json!({"config": {"nodeConfig": {}}});
+    let mut masked = paths(live);
+    if masked.is_empty() {
+        masked = paths(&want.fields);
+        masked.iter().for_each(|path| set(&mut body, path, json!(text(&want.fields, path))));
+    }
+    let mask = masked.join(",");
+    (!differences.is_empty())
+        .then(|| Step::update("config.nodeConfig", &body.clone(), differences, Patch { mask, body }))
+}

@@ -1,0 +1,66 @@
+//! A grant: a role, a condition and a member.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::api::Key;
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("maxLength" = 256, "x-kubernetes-validations" = [{
+    "rule": "self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') \
+             && !self.contains('_withcond_')",
+    "message": "write roles/NAME, or for a custom role projects/ID/roles/NAME or organizations/NUMBER/roles/NAME",
+}]))]
+pub struct Role(pub String);
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("maxLength" = 1024, "x-kubernetes-validations" = [{
+    "rule": "self in ['allUsers', 'allAuthenticatedUsers'] \
+             || self.matches('^(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+$') \
+             || self.matches('^serviceAccount:[^,[:space:]]+[.]svc[.]id[.]goog[[][^,[:space:]]+[]]$') \
+             || self.matches('^domain:[A-Za-z0-9.-]+$') \
+             || self.matches('^principal(Set|Hierarchy)?://[^[:space:]]+$')",
+    "message": "write one member with its type in front and no spaces: user:EMAIL, group:EMAIL, serviceAccount:EMAIL, \
+                domain:DOMAIN, principal://... or principalSet://...",
+}]))]
+pub struct Member(pub String);
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Condition {
+    /// A short name for the condition.
+    #[schemars(length(max = 100), regex(pattern = "[^[:space:]]"))]
+    pub title: String,
+    /// What it is for.
+    #[schemars(length(max = 256))]
+    pub description: Option<String>,
+    /// When the grant applies, in IAM's CEL.
+    #[schemars(length(max = 12_800), regex(pattern = "[^[:space:]]"))]
+    pub expression: String,
+}
+
+/// The role, then the condition's title, description and expression, all empty if there is none.
+pub type Binding<'a> = [&'a str; 4];
+
+/// White space around a condition's parts, such as YAML's block style leaves, does not make it another condition.
+pub fn key([role, title, description, expression]: Binding<'_>, member: &str) -> Key {
+    Key::new([role, title.trim(), description.trim(), expression.trim(), &fold(member)])
+}
+
+/// E-mail addresses and domains compare without case. Other identifiers do not, and a `deleted:` one is no longer ours.
+fn fold(member: &str) -> String {
+    match member.split_once(':') {
+        Some((kind @ ("user" | "group" | "serviceAccount" | "domain"), name)) => {
+            format!("{kind}:{}", name.to_lowercase())
+        }
+        _ => member.to_owned(),
+    }
+}
+
+pub fn describe(key: &Key) -> String {
+    match key.parts().as_slice() {
+        [role, _, _, expression, member] if expression.is_empty() => format!("{role} for {member}"),
+        [role, title, _, _, member] => format!("{role} for {member} under condition \"{title}\""),
+        _ => key.to_string(),
+    }
+}

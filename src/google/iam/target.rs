@@ -1,0 +1,124 @@
+use std::{collections::BTreeMap, fmt, str::FromStr};
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::{
+    grant,
+    parents::{self, Parent},
+    policy::{Policy, VERSION},
+};
+use crate::{
+    api::{Key, Reason},
+    engine::{
+        Failure, Problem, Result, Target,
+        shared::{Grants, Reading},
+    },
+    google::{
+        client::{Call, Client},
+        names::Ids,
+        provider::GoogleProvider,
+    },
+};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct IamPolicy {
+    pub parent: &'static Parent,
+    pub name: String,
+}
+
+impl IamPolicy {
+    async fn call(&self, client: &Client, path: &str, body: &Value) -> Result<Value, Failure> {
+        let call = Call::new(self.parent.service, Method::POST, path.replace("{}", &self.name));
+        client.call(Call { body: Some(body), ..call }).await
+    }
+}
+
+impl fmt::Display for IamPolicy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "//{}/{}", self.parent.service.host(), self.name)
+    }
+}
+
+impl FromStr for IamPolicy {
+    type Err = ();
+
+    fn from_str(full_name: &str) -> Result<Self, ()> {
+        let (host, path) = full_name.strip_prefix("//").and_then(|rest| rest.split_once('/')).ok_or(())?;
+        let mut candidates = parents::ALL.iter().filter(|parent| parent.service.host() == host);
+        candidates.find_map(|parent| Some(Self { parent, name: Ids::parse(parent.collections, path)? })).ok_or(())
+    }
+}
+
+impl Target for IamPolicy {
+    type Provider = GoogleProvider;
+}
+
+impl Grants for IamPolicy {
+    const ATOMIC: bool = true;
+    /// The member, with its case as declared.
+    type Spelling = String;
+    type Remote = Policy;
+
+    async fn read(&self, client: &Client) -> Result<Reading<Policy>> {
+        let options = json!({"options": {"requestedPolicyVersion": VERSION}});
+        match self.call(client, self.parent.get, &options).await.map_err(Problem::from) {
+            Ok(document) => Policy::new(document).map(Reading::Found),
+            Err(problem) if problem.reason == Reason::DependencyMissing => Ok(Reading::ParentGone(Problem::new(
+                problem.reason,
+                format!("{problem}. Create it, or mend the name."),
+            ))),
+            Err(problem) => Err(problem),
+        }
+    }
+
+    fn contains(remote: &Policy, key: &Key) -> bool {
+        remote.grants.contains(key)
+    }
+
+    fn describe(key: &Key) -> String {
+        grant::describe(key)
+    }
+
+    async fn write(
+        &self,
+        client: &Client,
+        remote: &Policy,
+        add: &[(&Key, &String)],
+        remove: &[&Key],
+    ) -> Result<BTreeMap<Key, Failure>, Failure> {
+        match self.call(client, self.parent.set, &json!({"policy": remote.edited(add, remove)})).await {
+            // Only a policy in reply shows that it was IAM that said yes.
+            Ok(stored) => Policy::new(stored).map(|_| BTreeMap::new()).map_err(Failure::Unknown),
+            Err(Failure::Refused(problem)) if problem.reason == Reason::Rejected => Err(blame(problem, add)),
+            // The parent has gone since the read, and the next read will say so.
+            Err(Failure::Refused(problem)) if problem.reason == Reason::DependencyMissing => {
+                Err(Failure::Raced(problem.with_reason(Reason::Retrying)))
+            }
+            Err(failure) => Err(failure),
+        }
+    }
+}
+
+/// One bad member or role fails the whole policy, but the message usually names it.
+fn blame(problem: Problem, add: &[(&Key, &String)]) -> Failure {
+    let words: Vec<_> =
+        problem.message.split([' ', '\'', '"', '(', ')', ',']).map(|word| word.trim_end_matches('.')).collect();
+    let is_named = |name: &str| words.iter().any(|word| word.eq_ignore_ascii_case(name));
+    let culprits = |matches: &dyn Fn(&Key, &str) -> bool| -> Vec<Key> {
+        add.iter().filter(|(key, member)| matches(key, member)).map(|(key, _)| (*key).clone()).collect()
+    };
+    let members =
+        culprits(&|_, member| is_named(member) || member.split_once(':').is_some_and(|(_, name)| is_named(name)));
+    // A message about a condition may name a role that innocent grants share.
+    let roles = culprits(&|key, _| problem.message.starts_with("Role ") && is_named(&key.root().to_string()));
+    if !members.is_empty() && problem.message.contains("does not exist") {
+        // A new account takes a while to become known, so this is waited for.
+        let message = format!("{problem}. Create it, or mend spec.member.");
+        Failure::Blamed(members, Problem::new(Reason::DependencyMissing, message))
+    } else if members.is_empty() && roles.is_empty() {
+        Failure::Refused(problem)
+    } else {
+        Failure::Blamed(if members.is_empty() { roles } else { members }, problem)
+    }
+}

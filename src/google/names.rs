@@ -1,0 +1,103 @@
+//! Google's resource names, which people write as a short name, a path or a self-link.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::engine::{Problem, Result};
+
+// A project has a number too, but one project under two names would be two targets that revoke each other's grants.
+#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
+#[schemars(extend("maxLength" = 200, "x-kubernetes-validations" = [{
+    "rule": "self.matches('^(.*/projects/|projects/)?[a-z][a-z0-9.:-]*$')",
+    "message": "write the project's id, such as acme-prod; its number or display name will not do",
+}]))]
+pub struct Project(String);
+
+#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
+#[schemars(extend("maxLength" = 200, "x-kubernetes-validations" = [{
+    "rule": "self.matches('^(.*/)?[a-z]+(-[a-z]+)+[0-9]+$')",
+    "message": "write a region, such as us-central1",
+}]))]
+pub struct Region(String);
+
+impl Project {
+    pub fn id(&self) -> &str {
+        last_part(&self.0)
+    }
+}
+
+impl Region {
+    pub fn id(&self) -> &str {
+        last_part(&self.0)
+    }
+}
+
+pub fn last_part(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
+}
+
+/// The path within a self-link or full resource name. Anything else comes back as it is.
+pub fn path(name: &str) -> &str {
+    name.find("/projects/").map_or(name, |start| &name[start + 1..])
+}
+
+/// The ids of a name such as `projects/p/instances/i`, gathered from fields that may each give several of them.
+pub struct Ids {
+    collections: &'static [&'static str],
+    ids: Vec<Option<String>>,
+}
+
+impl Ids {
+    pub fn new(collections: &'static [&'static str]) -> Self {
+        Self { collections, ids: vec![None; collections.len()] }
+    }
+
+    /// Reads a whole path.
+    pub fn parse(collections: &'static [&'static str], name: &str) -> Option<String> {
+        let parsed = Self::new(collections).with(collections.len() - 1, "", Some(name)).ok()?;
+        parsed.finish(&[]).ok().filter(|path| path == name)
+    }
+
+    /// Takes in `field`, which names the thing at `level`, and those above it too if it is a path.
+    pub fn with(mut self, level: usize, field: &str, value: Option<&str>) -> Result<Self> {
+        let Some(value) = value else { return Ok(self) };
+        let parts: Vec<_> = path(value).split('/').collect();
+        let named = &self.collections[..=level];
+        let ids: Vec<_> = match parts.as_slice() {
+            [id] => vec![*id],
+            _ if parts.len() % 2 == 0 && named.ends_with(&parts.iter().copied().step_by(2).collect::<Vec<_>>()) => {
+                parts.iter().copied().skip(1).step_by(2).collect()
+            }
+            _ => {
+                let form = named.iter().map(|collection| format!("{collection}/…")).collect::<Vec<_>>().join("/");
+                return Err(Problem::invalid(format!("spec.{field} must be a name, or a path such as {form}.")));
+            }
+        };
+        for (known, id) in self.ids[..=level].iter_mut().rev().zip(ids.into_iter().rev()) {
+            if known.get_or_insert_with(|| id.to_owned()) != id {
+                let other = known.as_deref().unwrap_or_default();
+                return Err(Problem::invalid(format!("spec.{field} names {id}, but another field names {other}.")));
+            }
+        }
+        Ok(self)
+    }
+
+    /// The path. `defaults` gives, for each level from the top, its field's name and the provider's value.
+    pub fn finish(self, defaults: &[(&str, Option<&str>)]) -> Result<String> {
+        let mut parts = Vec::new();
+        for (level, (collection, id)) in self.collections.iter().zip(&self.ids).enumerate() {
+            let (field, default) = defaults.get(level).copied().unwrap_or((collection, None));
+            let id = id.as_deref().or(default).ok_or_else(|| {
+                Problem::invalid(format!("spec.{field} is needed, since neither a path nor the provider gives it."))
+            })?;
+            let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_.:".contains(c);
+            if !id.starts_with(|c: char| c.is_ascii_lowercase()) || !id.chars().all(is_plain) {
+                return Err(Problem::invalid(format!(
+                    "{id} is not an id in {collection}: ids are in lower case and begin with a letter."
+                )));
+            }
+            parts.push(format!("{collection}/{id}"));
+        }
+        Ok(parts.join("/"))
+    }
+}

@@ -1,0 +1,98 @@
+//! The kind `GoogleProvider`.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    client::{Client, Service},
+    credentials::Source,
+    names::{Project, Region},
+};
+use crate::{
+    api::{AccessRule, Interval, SecretKeyRef},
+    engine::{Column, Names, Provider, Result, Secrets},
+    net::{Endpoint, Rate},
+};
+
+/// Credentials and defaults for Google Cloud, and which namespaces may use them.
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct GoogleProvider {
+    /// Any one rule admits a namespace. With no rule, nobody may use this provider.
+    #[schemars(length(max = 200))]
+    access: Option<Vec<AccessRule>>,
+    /// How often to look for changes made outside Moorline. Default `5m`.
+    drift_interval: Option<Interval>,
+    /// The project id for objects that name none.
+    pub project: Option<Project>,
+    /// The region for objects that name none.
+    pub region: Option<Region>,
+    /// A credentials file in JSON, such as a service account key. Default: application default credentials.
+    credentials_secret_ref: Option<SecretKeyRef>,
+    /// The e-mail address of a service account to act as.
+    #[schemars(length(max = 254), regex(pattern = "^[A-Za-z0-9._-]+@[A-Za-z0-9.-]+$"))]
+    pub impersonate_service_account: Option<String>,
+    /// The project that calls are charged to.
+    #[schemars(length(max = 100), regex(pattern = "^[a-z0-9][a-z0-9.:-]*$"))]
+    pub quota_project: Option<String>,
+    /// Base URLs by service (`composer`, `spanner`, `iamcredentials`); `default` covers those not named.
+    #[schemars(extend("maxProperties" = 32, "x-kubernetes-validations" = by_service()))]
+    endpoints: Option<BTreeMap<String, Endpoint>>,
+    /// The most calls to make in a second, keyed like `endpoints`. Default: 4 for `spanner`, else 10.
+    #[schemars(extend("maxProperties" = 32, "x-kubernetes-validations" = by_service()))]
+    requests_per_second: Option<BTreeMap<String, Rate>>,
+}
+
+/// A misspelt key would send calls to the public endpoint without a word.
+fn by_service() -> Value {
+    let keys: Vec<_> = Service::ALL.iter().map(|service| service.name()).chain(["default"]).collect();
+    json!([{"rule": format!("self.all(key, key in {keys:?})"), "message": format!("the keys are {}", keys.join(", "))}])
+}
+
+fn for_service<T: Clone>(settings: Option<&BTreeMap<String, T>>, service: Service) -> Option<T> {
+    settings?.get(service.name()).or(settings?.get("default")).cloned()
+}
+
+impl GoogleProvider {
+    pub fn endpoint(&self, service: Service) -> Endpoint {
+        for_service(self.endpoints.as_ref(), service).unwrap_or_else(|| Endpoint(format!("https://{}", service.host())))
+    }
+
+    pub fn rate(&self, service: Service) -> Rate {
+        for_service(self.requests_per_second.as_ref(), service).unwrap_or(service.default_rate())
+    }
+}
+
+impl Provider for GoogleProvider {
+    const NAMES: &'static Names = &Names {
+        kind: "GoogleProvider",
+        plural: "googleproviders",
+        short: "gprov",
+        columns: &[Column { name: "Project", path: ".spec.project" }],
+    };
+    type Rule = AccessRule;
+    type Client = Client;
+
+    fn access(&self) -> &[AccessRule] {
+        self.access.as_deref().unwrap_or_default()
+    }
+
+    fn drift_interval(&self) -> Duration {
+        self.drift_interval.map_or(Duration::from_mins(5), Interval::duration)
+    }
+
+    fn client(&self, secrets: &Secrets) -> Result<Client> {
+        let source = match &self.credentials_secret_ref {
+            Some(reference) => Source::from_file(&secrets.text(reference)?)?,
+            None => Source::application_default()?,
+        };
+        Client::new(self, source)
+    }
+
+    async fn probe(client: &Client) -> Result<Option<String>> {
+        client.authorize().await.map(|_| None)
+    }
+}

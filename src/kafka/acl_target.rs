@@ -1,0 +1,253 @@
+//! The ACLs of one cluster, as a target.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt,
+    str::FromStr,
+    sync::Arc,
+};
+
+use kafka_protocol::{
+    messages::{
+        CreateAclsRequest, DeleteAclsRequest, DescribeAclsRequest, create_acls_request::AclCreation,
+        delete_acls_request::DeleteAclsFilter,
+    },
+    protocol::StrBytes,
+};
+
+use super::{
+    client::{Client, check},
+    provider::KafkaProvider,
+    words::{Operation, PatternType, PermissionType, ResourceType},
+};
+use crate::{
+    api::Key,
+    engine::{
+        Failure, Problem, Result, Target,
+        shared::{Grants, Reading},
+    },
+};
+
+/// Far below the controller's limit of 10,000 records, and small enough for its quadratic reply.
+const BATCH: usize = 500;
+/// The wire code that matches everything, for the one filter that only reads.
+const ANY: i8 = 1;
+
+/// The seven values of an ACL. None is optional, so a delete filter made from one matches that ACL alone.
+pub struct Acl<'a> {
+    pub resource_type: ResourceType,
+    pub pattern_type: PatternType,
+    pub resource_name: &'a str,
+    pub principal: &'a str,
+    pub host: &'a str,
+    pub operation: Operation,
+    pub permission_type: PermissionType,
+}
+
+impl<'a> Acl<'a> {
+    pub fn key(&self) -> Key {
+        Key::new([
+            self.resource_type.name(),
+            self.pattern_type.name(),
+            self.resource_name,
+            self.principal,
+            self.host,
+            self.operation.name(),
+            self.permission_type.name(),
+        ])
+    }
+
+    fn from_parts(parts: &'a [String]) -> Option<Self> {
+        let [resource_type, pattern_type, resource_name, principal, host, operation, permission_type] = parts else {
+            return None;
+        };
+        // Some servers read an empty string in a filter as "anything".
+        parts.iter().all(|part| !part.is_empty()).then_some(Self {
+            resource_type: ResourceType::parse(resource_type)?,
+            pattern_type: PatternType::parse(pattern_type)?,
+            resource_name,
+            principal,
+            host,
+            operation: Operation::parse(operation)?,
+            permission_type: PermissionType::parse(permission_type)?,
+        })
+    }
+
+    fn creation(&self) -> AclCreation {
+        AclCreation::default()
+            .with_resource_type(self.resource_type as i8)
+            .with_resource_pattern_type(self.pattern_type as i8)
+            .with_resource_name(text(self.resource_name))
+            .with_principal(text(self.principal))
+            .with_host(text(self.host))
+            .with_operation(self.operation as i8)
+            .with_permission_type(self.permission_type as i8)
+    }
+
+    fn exact_filter(&self) -> DeleteAclsFilter {
+        DeleteAclsFilter::default()
+            .with_resource_type_filter(self.resource_type as i8)
+            .with_pattern_type_filter(self.pattern_type as i8)
+            .with_resource_name_filter(Some(text(self.resource_name)))
+            .with_principal_filter(Some(text(self.principal)))
+            .with_host_filter(Some(text(self.host)))
+            .with_operation(self.operation as i8)
+            .with_permission_type(self.permission_type as i8)
+    }
+}
+
+fn text(value: &str) -> StrBytes {
+    StrBytes::from_string(value.to_owned())
+}
+
+/// Named by its provider, which is tied to one cluster id.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Acls(Arc<str>);
+
+impl Acls {
+    pub fn of_provider(name: &str) -> Self {
+        Self(name.into())
+    }
+}
+
+impl fmt::Display for Acls {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "kafka/{}/acls", self.0)
+    }
+}
+
+impl FromStr for Acls {
+    type Err = ();
+
+    fn from_str(name: &str) -> Result<Self, ()> {
+        name.strip_prefix("kafka/").and_then(|rest| rest.strip_suffix("/acls")).map(Self::of_provider).ok_or(())
+    }
+}
+
+impl Target for Acls {
+    type Provider = KafkaProvider;
+}
+
+impl Grants for Acls {
+    const ATOMIC: bool = false;
+    type Spelling = ();
+    type Remote = HashSet<Key>;
+
+    async fn read(&self, client: &Client) -> Result<Reading<HashSet<Key>>> {
+        let everything = DescribeAclsRequest::default()
+            .with_resource_type_filter(ANY)
+            .with_pattern_type_filter(ANY)
+            .with_resource_name_filter(None)
+            .with_principal_filter(None)
+            .with_host_filter(None)
+            .with_operation(ANY)
+            .with_permission_type(ANY);
+        let response = client.read(&everything).await?;
+        check(response.error_code, response.error_message.as_ref(), "Describe")?;
+        // An ACL with a code that we do not know cannot be one of ours.
+        let keys = response.resources.iter().flat_map(|resource| {
+            resource.acls.iter().filter_map(move |acl| {
+                let acl = Acl {
+                    resource_type: ResourceType::from_code(resource.resource_type)?,
+                    pattern_type: PatternType::from_code(resource.pattern_type)?,
+                    resource_name: &resource.resource_name,
+                    principal: &acl.principal,
+                    host: &acl.host,
+                    operation: Operation::from_code(acl.operation)?,
+                    permission_type: PermissionType::from_code(acl.permission_type)?,
+                };
+                Some(acl.key())
+            })
+        });
+        Ok(Reading::Found(keys.collect()))
+    }
+
+    fn contains(remote: &HashSet<Key>, key: &Key) -> bool {
+        remote.contains(key)
+    }
+
+    fn describe(key: &Key) -> String {
+        let parts = key.parts();
+        let Some(acl) = Acl::from_parts(&parts) else { return key.to_string() };
+        let Acl { permission_type, principal, operation, resource_type, resource_name, .. } = acl;
+        let prefix = if acl.pattern_type == PatternType::Prefixed { "prefix " } else { "" };
+        let host = if acl.host == "*" { String::new() } else { format!(" from {}", acl.host) };
+        format!("{permission_type} {principal}{host} to {operation} {resource_type} {prefix}{resource_name}")
+    }
+
+    fn restricts(key: &Key) -> bool {
+        Acl::from_parts(&key.parts()).is_some_and(|acl| acl.permission_type == PermissionType::Deny)
+    }
+
+    async fn write(
+        &self,
+        client: &Client,
+        _: &HashSet<Key>,
+        add: &[(&Key, &())],
+        remove: &[&Key],
+    ) -> Result<BTreeMap<Key, Failure>, Failure> {
+        let mut failed = BTreeMap::new();
+        // Over several batches, access is never wider than both before and after: a Deny comes first and goes last.
+        let mut creations = encode(add.iter().map(|(key, ())| *key), |acl| acl.creation(), &mut failed);
+        creations.sort_by_key(|(_, creation)| creation.permission_type != PermissionType::Deny as i8);
+        send(&creations, &mut failed, |batch| create(client, batch)).await;
+        let mut filters = encode(remove.iter().copied(), |acl| acl.exact_filter(), &mut failed);
+        filters.sort_by_key(|(_, filter)| filter.permission_type == PermissionType::Deny as i8);
+        send(&filters, &mut failed, |batch| delete(client, batch)).await;
+        Ok(failed)
+    }
+}
+
+fn encode<'a, E>(
+    keys: impl Iterator<Item = &'a Key>,
+    encode: impl Fn(&Acl<'_>) -> E,
+    failed: &mut BTreeMap<Key, Failure>,
+) -> Vec<(&'a Key, E)> {
+    let encode = |key: &'a Key| {
+        let encoded = Acl::from_parts(&key.parts()).map(|acl| (key, encode(&acl)));
+        if encoded.is_none() {
+            failed.insert(key.clone(), Problem::invalid("this is not a complete ACL.").into());
+        }
+        encoded
+    };
+    keys.filter_map(encode).collect()
+}
+
+type Answers = Result<Vec<Result<(), Failure>>, Failure>;
+
+async fn send<E: Clone, F: Future<Output = Answers>>(
+    entries: &[(&Key, E)],
+    failed: &mut BTreeMap<Key, Failure>,
+    call: impl Fn(Vec<E>) -> F,
+) {
+    let mut outage: Option<Problem> = None;
+    for batch in entries.chunks(BATCH) {
+        let answers = match &outage {
+            Some(problem) => Err(problem.clone().into()),
+            None => call(batch.iter().map(|(_, entry)| entry.clone()).collect()).await,
+        };
+        let answers = match answers {
+            Ok(answers) if answers.len() == batch.len() => answers,
+            Ok(_) => vec![Err(Failure::Unknown(Problem::retrying("the broker's answer is incomplete."))); batch.len()],
+            Err(failure) => {
+                outage = Some(failure.problem().clone());
+                vec![Err(failure); batch.len()]
+            }
+        };
+        failed.extend(batch.iter().zip(answers).filter_map(|((key, _), answer)| Some(((*key).clone(), answer.err()?))));
+    }
+}
+
+async fn create(client: &Client, creations: Vec<AclCreation>) -> Answers {
+    let response = client.write(&CreateAclsRequest::default().with_creations(creations)).await?;
+    Ok(response.results.iter().map(|each| check(each.error_code, each.error_message.as_ref(), "Alter")).collect())
+}
+
+async fn delete(client: &Client, filters: Vec<DeleteAclsFilter>) -> Answers {
+    let response = client.write(&DeleteAclsRequest::default().with_filters(filters)).await?;
+    let answers = response.filter_results.iter().map(|filter| {
+        check(filter.error_code, filter.error_message.as_ref(), "Alter")?;
+        filter.matching_acls.iter().try_for_each(|acl| check(acl.error_code, acl.error_message.as_ref(), "Alter"))
+    });
+    Ok(answers.collect())
+}

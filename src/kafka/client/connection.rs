@@ -1,0 +1,177 @@
+use std::{collections::HashMap, fmt, io, ops::RangeInclusive};
+
+use bytes::{BufMut, Bytes, BytesMut};
+use futures::FutureExt;
+use kafka_protocol::{
+    messages::{ApiVersionsRequest, MetadataRequest, MetadataResponse, RequestHeader, ResponseHeader},
+    protocol::{Decodable, Encodable, HeaderVersion, Request, StrBytes},
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
+    net::TcpStream,
+    time::{Instant, timeout},
+};
+use tokio_rustls::{TlsConnector, rustls::pki_types::ServerName};
+
+use super::{
+    Login,
+    shape::{self, Call},
+};
+use crate::{
+    api::Reason,
+    engine::{Failure, Problem, Result},
+    net::CALL_TIMEOUT,
+};
+
+#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
+#[schemars(extend("maxLength" = 260, "x-kubernetes-validations" = [{
+    "rule": "self.matches('^([A-Za-z0-9._-]+|[[][0-9A-Fa-f:.]+[]]):[0-9]{1,5}$')",
+    "message": "write one host:port in each item, with no scheme and no commas",
+}]))]
+pub struct Server(String);
+
+impl Server {
+    fn host(&self) -> &str {
+        self.0.rsplit_once(':').map_or(self.0.as_str(), |(host, _)| host).trim_matches(['[', ']'])
+    }
+}
+
+impl fmt::Display for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+
+pub struct Connection {
+    server: Server,
+    stream: Box<dyn Stream>,
+    /// What the broker speaks, by API key.
+    versions: HashMap<i16, RangeInclusive<i16>>,
+    correlation_id: i32,
+    /// The broker closes a connection whose login has expired, without a word.
+    renew_at: Option<Instant>,
+}
+
+/// Asks for no topics, and so can create none.
+pub fn cluster_query() -> MetadataRequest {
+    MetadataRequest::default().with_topics(Some(Vec::new())).with_allow_auto_topic_creation(false)
+}
+
+pub fn cluster_id(response: MetadataResponse) -> String {
+    response.cluster_id.map(|id| id.to_string()).unwrap_or_default()
+}
+
+impl Connection {
+    /// Returns the connection, logged in, and the id of its cluster.
+    pub async fn open(server: &Server, tls: Option<&TlsConnector>, login: Option<&Login>) -> Result<(Self, String)> {
+        let stream = dial(server, tls).await?;
+        let versions = HashMap::from([(ApiVersionsRequest::KEY, 0..=0)]);
+        let mut connection = Self { server: server.clone(), stream, versions, correlation_id: 0, renew_at: None };
+        let hint =
+            |hint: &'static str| move |failure: Failure| Problem::retrying(format!("{} {hint}", failure.problem()));
+        let tls_hint = match tls {
+            Some(_) => "Does it want a client certificate?",
+            None => "Is this a Kafka port, and one without TLS?",
+        };
+        let spoken = connection.call(&ApiVersionsRequest::default()).await.map_err(hint(tls_hint))?.api_keys;
+        connection.versions.extend(spoken.iter().map(|api| (api.api_key, api.min_version..=api.max_version)));
+        if let Some(login) = login {
+            let began = Instant::now();
+            let lifetime = login.authenticate(&mut connection).await.map_err(|problem| problem.about(server))?;
+            connection.renew_at = lifetime.and_then(|lifetime| began.checked_add(lifetime.mul_f32(0.8)));
+        }
+        let metadata = connection.call(&cluster_query()).await.map_err(hint("Does it want a SASL login?"))?;
+        Ok((connection, cluster_id(metadata)))
+    }
+
+    /// A broker never speaks first, so anything to read means that it has closed the connection.
+    pub fn if_usable(mut self) -> Option<Self> {
+        let is_silent = self.stream.read_u8().now_or_never().is_none();
+        (is_silent && self.renew_at.is_none_or(|at| Instant::now() < at)).then_some(self)
+    }
+
+    pub async fn call<R: Call>(&mut self, request: &R) -> Result<R::Response, Failure> {
+        let theirs = self.versions.get(&R::KEY);
+        let version = R::SPOKEN.rev().find(|version| theirs.is_some_and(|theirs| theirs.contains(version)));
+        let version = version.ok_or_else(|| {
+            let message = format!(
+                "{} has no version of {} that Moorline speaks; it needs Kafka 2.5 or later.",
+                self.server,
+                R::NAME
+            );
+            Problem::new(Reason::Rejected, message)
+        })?;
+        let frame = self.encode(request, version)?;
+        let answer = timeout(CALL_TIMEOUT, self.exchange::<R>(&frame, version)).await;
+        answer.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())).map_err(|error| {
+            let cause = match error.kind() {
+                io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset | io::ErrorKind::BrokenPipe => {
+                    "it closed the connection".into()
+                }
+                _ => error.to_string(),
+            };
+            Failure::Unknown(Problem::retrying(format!("{} did not answer {}: {cause}.", self.server, R::NAME)))
+        })
+    }
+
+    fn encode<R: Call>(&mut self, request: &R, version: i16) -> Result<BytesMut> {
+        self.correlation_id = self.correlation_id.wrapping_add(1);
+        let header = RequestHeader::default()
+            .with_request_api_key(R::KEY)
+            .with_request_api_version(version)
+            .with_correlation_id(self.correlation_id)
+            .with_client_id(Some(StrBytes::from_static_str("moorline")));
+        let mut message = BytesMut::new();
+        let encoded = header.encode(&mut message, R::header_version(version));
+        let encoded = encoded.and_then(|()| request.encode(&mut message, version));
+        let length = encoded.and_then(|()| Ok(i32::try_from(message.len())?));
+        let mut frame = BytesMut::with_capacity(message.len() + 4);
+        frame.put_i32(length.map_err(|error| Problem::invalid(format!("{} cannot be encoded: {error}", R::NAME)))?);
+        frame.put(message);
+        Ok(frame)
+    }
+
+    async fn exchange<R: Call>(&mut self, request: &[u8], version: i16) -> io::Result<R::Response> {
+        self.stream.write_all(request).await?;
+        self.stream.flush().await?;
+        let prefix = self.stream.read_u32().await?;
+        let length = match prefix.to_be_bytes() {
+            [b'H', b'T', b'T', b'P'] => return Err(io::Error::other("it speaks HTTP")),
+            [0x15 | 0x16, 0x03, ..] => return Err(io::Error::other("it speaks TLS")),
+            _ if prefix as usize > R::LARGEST_RESPONSE => {
+                return Err(io::Error::other(format!("its reply is over {} MiB", R::LARGEST_RESPONSE >> 20)));
+            }
+            _ => prefix,
+        };
+        // Grows with what really arrives, not with what was announced.
+        let mut frame = Vec::new();
+        if (&mut self.stream).take(length.into()).read_to_end(&mut frame).await? < length as usize {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let garbled = || io::Error::other("its reply is not in Kafka's format");
+        let mut frame = shape::is_sound::<R>(&frame).then(|| Bytes::from(frame)).ok_or_else(garbled)?;
+        let header = ResponseHeader::decode(&mut frame, R::Response::header_version(version)).ok();
+        header.filter(|header| header.correlation_id == self.correlation_id).ok_or_else(garbled)?;
+        R::Response::decode(&mut frame, version).map_err(|_| garbled())
+    }
+}
+
+async fn dial(server: &Server, tls: Option<&TlsConnector>) -> Result<Box<dyn Stream>> {
+    let unreachable = |error| Problem::retrying(format!("{server} cannot be reached: {error}."));
+    let tcp = TcpStream::connect(&server.0).await.map_err(unreachable)?;
+    tcp.set_nodelay(true).map_err(unreachable)?;
+    let Some(tls) = tls else { return Ok(Box::new(tcp)) };
+    let name = ServerName::try_from(server.host().to_owned());
+    let name = name.map_err(|_| Problem::invalid(format!("{server} is not a host name or address.")))?;
+    let stream = tls.connect(name, tcp).await.map_err(|error| {
+        Problem::retrying(format!(
+            "The TLS handshake with {server} failed: {error}. Check spec.tls; a port without TLS needs enabled: false."
+        ))
+    })?;
+    Ok(Box::new(stream))
+}

@@ -1,0 +1,171 @@
+//! The kind `KafkaProvider`.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use secrecy::ExposeSecret;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{
+    client::{Client, Login, Mechanism, Server, connector},
+    words::ResourceType,
+};
+use crate::{
+    api::{AccessRule, Interval, SecretKeyRef, SecretRef},
+    engine::{Column, Names, Problem, Provider, Result, Secrets},
+    net::Rate,
+};
+
+/// How to reach one Kafka cluster, and which namespaces may manage what on it.
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct KafkaProvider {
+    /// Any one rule admits a namespace. With no rule, nobody may use this provider.
+    #[schemars(length(max = 200))]
+    access: Option<Vec<KafkaAccessRule>>,
+    /// How often to look for changes made outside Moorline. Default `1m`.
+    drift_interval: Option<Interval>,
+    /// Brokers as `host:port`. They are tried in turn, and no others are contacted.
+    #[schemars(length(min = 1, max = 32))]
+    bootstrap_servers: Vec<Server>,
+    /// The id that the cluster must have. Needed only to confirm a move to another cluster.
+    #[schemars(length(min = 1, max = 255))]
+    cluster_id: Option<String>,
+    /// Transport security. It is on unless switched off.
+    #[serde(default)]
+    #[schemars(extend("default" = json!({"enabled": true})))]
+    tls: Tls,
+    /// A login by user name and password.
+    sasl: Option<Sasl>,
+    /// The most requests to send in a second. Default 50.
+    requests_per_second: Option<Rate>,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct KafkaAccessRule {
+    #[serde(flatten)]
+    namespaces: AccessRule,
+    /// Admits only topics, groups and transactional ids whose names begin with one of these; never `*` or the cluster.
+    #[schemars(length(min = 1, max = 100), inner(length(min = 1, max = 249), regex(pattern = "^[^*]*$")))]
+    pub resource_prefixes: Option<Vec<String>>,
+}
+
+impl AsRef<AccessRule> for KafkaAccessRule {
+    fn as_ref(&self) -> &AccessRule {
+        &self.namespaces
+    }
+}
+
+impl KafkaAccessRule {
+    /// `name` may itself be a prefix: everything under it is then under the rule's prefix too.
+    pub fn covers(&self, resource_type: ResourceType, name: &str) -> bool {
+        let Some(prefixes) = &self.resource_prefixes else { return true };
+        matches!(resource_type, ResourceType::Topic | ResourceType::Group | ResourceType::TransactionalId)
+            && name != "*"
+            && prefixes.iter().any(|prefix| name.starts_with(prefix))
+    }
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(extend("x-kubernetes-validations" = [{
+    "rule": "self.enabled || !(has(self.caSecretRef) || has(self.clientCertSecretRef))",
+    "message": "certificates are used only with enabled: true",
+}]))]
+struct Tls {
+    /// Whether to connect with TLS.
+    #[serde(default = "on")]
+    enabled: bool,
+    /// The PEM certificates to trust. Default: the system's.
+    ca_secret_ref: Option<SecretKeyRef>,
+    /// A Secret with `tls.crt` and `tls.key` in PEM, for mutual TLS.
+    client_cert_secret_ref: Option<SecretRef>,
+}
+
+fn on() -> bool {
+    true
+}
+
+impl Default for Tls {
+    fn default() -> Self {
+        Self { enabled: on(), ca_secret_ref: None, client_cert_secret_ref: None }
+    }
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(extend("x-kubernetes-validations" = [{
+    "rule": "has(self.username) != has(self.usernameSecretRef)",
+    "message": "give either username or usernameSecretRef",
+}]))]
+struct Sasl {
+    /// `PLAIN`, `SCRAM-SHA-256` or `SCRAM-SHA-512`.
+    mechanism: Mechanism,
+    /// The user name.
+    #[schemars(length(min = 1, max = 1024))]
+    username: Option<String>,
+    /// The user name, where it is kept in a Secret.
+    username_secret_ref: Option<SecretKeyRef>,
+    /// The password. A final newline is not part of it.
+    password_secret_ref: SecretKeyRef,
+}
+
+impl Sasl {
+    fn login(&self, secrets: &Secrets) -> Result<Login> {
+        let username = match (&self.username, &self.username_secret_ref) {
+            (Some(username), _) => username.as_str().into(),
+            (None, Some(reference)) => secrets.text(reference)?,
+            (None, None) => return Err(Problem::invalid("spec.sasl needs username or usernameSecretRef.")),
+        };
+        Ok(Login { mechanism: self.mechanism, username, password: secrets.text(&self.password_secret_ref)? })
+    }
+}
+
+impl Provider for KafkaProvider {
+    const NAMES: &'static Names = &Names {
+        kind: "KafkaProvider",
+        plural: "kafkaproviders",
+        short: "kprov",
+        columns: &[Column { name: "Cluster", path: ".status.clusterId" }],
+    };
+    const TIED_TO_CLUSTER: bool = true;
+    type Rule = KafkaAccessRule;
+    type Client = Client;
+
+    fn access(&self) -> &[KafkaAccessRule] {
+        self.access.as_deref().unwrap_or_default()
+    }
+
+    fn drift_interval(&self) -> Duration {
+        self.drift_interval.map_or(Duration::from_mins(1), Interval::duration)
+    }
+
+    fn client(&self, secrets: &Secrets) -> Result<Client> {
+        let tls = || {
+            let ca = self.tls.ca_secret_ref.as_ref().map(|reference| secrets.text(reference)).transpose()?;
+            let identity = self.tls.client_cert_secret_ref.as_ref().map(|SecretRef { name }| {
+                let read = |key: &str| secrets.text(&SecretKeyRef { name: name.clone(), key: key.into() });
+                Ok::<_, Problem>((read("tls.crt")?, read("tls.key")?))
+            });
+            let identity = identity.transpose()?;
+            let identity = identity.as_ref().map(|(chain, key)| (chain.expose_secret(), key.expose_secret()));
+            connector(ca.as_ref().map(ExposeSecret::expose_secret), identity)
+        };
+        Ok(Client::new(
+            self.bootstrap_servers.clone(),
+            self.tls.enabled.then(tls).transpose()?,
+            self.sasl.as_ref().map(|sasl| sasl.login(secrets)).transpose()?,
+            self.requests_per_second.unwrap_or(Rate::per_second(50)),
+        ))
+    }
+
+    async fn probe(client: &Client) -> Result<Option<String>> {
+        client.cluster_id().await.map(Some)
+    }
+
+    fn cluster_id(&self) -> Option<&str> {
+        self.cluster_id.as_deref()
+    }
+}

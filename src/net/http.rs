@@ -1,0 +1,98 @@
+use std::{error::Error, time::Duration};
+
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use reqwest::{
+    Method, StatusCode, Url,
+    header::{AUTHORIZATION, HeaderMap, RETRY_AFTER},
+    redirect,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{CALL_TIMEOUT, CONNECT_TIMEOUT, Limiter};
+use crate::engine::{Failure, Problem, Result};
+
+const LARGEST_REPLY: usize = 8 << 20;
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(extend("maxLength" = 500, "x-kubernetes-validations" = [{
+    "rule": "self.matches('^https?://[^/@?#[:space:]]+(/[^?#[:space:]]*)?$')",
+    "message": "write a URL such as https://host, with no user name, password or query",
+}]))]
+pub struct Endpoint(pub String);
+
+impl Endpoint {
+    /// Each part of `path` between slashes is escaped, so that a name stays a name.
+    pub fn url(&self, path: &str, query: &[(&str, &str)]) -> Result<Url> {
+        let invalid = || Problem::invalid(format!("The endpoint {} is not a URL.", self.0));
+        let mut url = Url::parse(&self.0).map_err(|_| invalid())?;
+        url.path_segments_mut().map_err(|()| invalid())?.pop_if_empty().extend(path.split('/'));
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
+        Ok(url)
+    }
+}
+
+pub struct Http(reqwest::Client);
+
+pub struct Reply {
+    pub status: StatusCode,
+    /// `None` if it is not JSON.
+    pub body: Option<Value>,
+}
+
+impl Http {
+    pub fn new() -> Result<Self> {
+        let client = reqwest::Client::builder()
+            .user_agent(concat!("moorline/", env!("CARGO_PKG_VERSION")))
+            .redirect(redirect::Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(CALL_TIMEOUT)
+            .build();
+        client.map(Self).map_err(|error| Problem::retrying(format!("Cannot set up HTTPS: {}.", root_cause(&error))))
+    }
+
+    /// Succeeds for any status. `headers` hold the credentials.
+    pub async fn send(
+        &self,
+        limiter: &Limiter,
+        method: Method,
+        url: Url,
+        headers: HeaderMap,
+        body: Option<&Value>,
+    ) -> Result<Reply, Failure> {
+        limiter.wait().await;
+        let server = url.origin().ascii_serialization();
+        let no_answer = |cause: String| Problem::retrying(format!("no answer from {server}: {cause}."));
+        let mut request = self.0.request(method, url).headers(headers.clone());
+        if let Some(body) = body {
+            request = request.json(body);
+        }
+        let response = request.send().await.map_err(|error| match error.is_connect() {
+            true => Failure::Refused(no_answer(root_cause(&error))),
+            false => Failure::Unknown(no_answer(root_cause(&error))),
+        })?;
+        let (head, body) = http::Response::from(response).into_parts();
+        if let Some(seconds) = head.headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok()) {
+            limiter.pause(Duration::from_secs(seconds));
+        }
+        let bytes = Limited::new(body, LARGEST_REPLY).collect().await.map_err(|error| {
+            let too_large =
+                error.is::<LengthLimitError>().then(|| format!("its reply is over {} MiB", LARGEST_REPLY >> 20));
+            Failure::Unknown(no_answer(too_large.unwrap_or_else(|| root_cause(&*error))))
+        })?;
+        let mut text = String::from_utf8_lossy(&bytes.to_bytes()).into_owned();
+        let token = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+        if let Some(token) = token.filter(|_| !head.status.is_success()) {
+            // Error messages go into status, and some servers quote the credentials that they refuse.
+            text = text.replace(token, "(hidden)");
+        }
+        Ok(Reply { status: head.status, body: serde_json::from_str(&text).ok() })
+    }
+}
+
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}

@@ -1,0 +1,97 @@
+//! The engine's seam, on a real API server.
+
+use std::time::Duration;
+
+use futures::{FutureExt, future::BoxFuture, stream::BoxStream};
+use http::{Method, Request, header::CONTENT_TYPE};
+use jiff::Timestamp;
+use kube::Client;
+use serde_json::json;
+use tokio::time::timeout;
+
+use super::{recorder::Recorder, watches};
+use crate::{
+    api::{GROUP, VERSION},
+    engine::{
+        Names,
+        cluster::{ApiError, Cluster, Document, Event, ObjectId, Source, Watched, Write},
+    },
+};
+
+const TIMEOUT: Duration = Duration::from_secs(15);
+
+pub struct ApiServer {
+    client: Client,
+    namespace: String,
+    recorder: Recorder,
+}
+
+impl ApiServer {
+    pub fn new(client: Client, namespace: String) -> Self {
+        Self { recorder: Recorder::start(client.clone()), client, namespace }
+    }
+
+    fn send(&self, request: http::Result<Request<Vec<u8>>>) -> BoxFuture<'static, Result<Document, ApiError>> {
+        let client = self.client.clone();
+        let answer = async move {
+            let request = request.map_err(|error| ApiError::Refused(error.to_string()))?;
+            match timeout(TIMEOUT, client.request(request)).await {
+                Ok(Ok(document)) => Ok(document),
+                Ok(Err(kube::Error::Api(status))) => Err(match status.code {
+                    404 | 409 => ApiError::Superseded,
+                    400..500 => ApiError::Refused(status.message),
+                    _ => ApiError::Unknown(status.message),
+                }),
+                Ok(Err(error)) => Err(ApiError::Unknown(error.to_string())),
+                Err(elapsed) => Err(ApiError::Unknown(elapsed.to_string())),
+            }
+        };
+        answer.boxed()
+    }
+}
+
+fn path(id: &ObjectId) -> String {
+    let namespace = id.namespace.as_ref().map(|namespace| format!("/namespaces/{namespace}")).unwrap_or_default();
+    format!("/apis/{GROUP}/{VERSION}{namespace}/{}/{}", id.names.plural, id.name)
+}
+
+impl Cluster for ApiServer {
+    fn watch(&self, source: Source) -> BoxStream<'static, Watched> {
+        watches::watch(self.client.clone(), &self.namespace, source)
+    }
+
+    fn write(&self, id: &ObjectId, version: u64, write: Write) -> BoxFuture<'static, Result<Document, ApiError>> {
+        let (subresource, field, value) = match write {
+            Write::Finalizers(finalizers) => ("", "/metadata/finalizers", json!(finalizers)),
+            Write::Status(status) => ("/status", "/status", status),
+        };
+        // A JSON patch replaces the field whole, and unlike an apply it can never create the object again.
+        let patch = json!([
+            {"op": "replace", "path": "/metadata/uid", "value": id.uid},
+            {"op": "replace", "path": "/metadata/resourceVersion", "value": version.to_string()},
+            {"op": "add", "path": field, "value": value},
+        ]);
+        // Strict, so that a CRD that is too old for the record refuses it and does not prune it.
+        let uri = format!("{}{subresource}?fieldManager=moorline&fieldValidation=Strict", path(id));
+        let request =
+            Request::builder().method(Method::PATCH).uri(uri).header(CONTENT_TYPE, "application/json-patch+json");
+        self.send(request.body(patch.to_string().into_bytes()))
+    }
+
+    fn read(&self, id: &ObjectId) -> BoxFuture<'static, Result<Document, ApiError>> {
+        self.send(Request::get(path(id)).body(Vec::new()))
+    }
+
+    fn definition_deleted(&self, names: &'static Names) -> BoxFuture<'static, Result<Option<Timestamp>, ApiError>> {
+        let path = format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{}.{GROUP}", names.plural);
+        let deleted = self.send(Request::get(path).body(Vec::new())).map(|answer| match answer {
+            Err(ApiError::Superseded) => Ok(Some(Timestamp::MIN)),
+            answer => answer.map(|definition| definition.metadata.deletion_timestamp),
+        });
+        deleted.boxed()
+    }
+
+    fn publish(&self, id: &ObjectId, event: Event) {
+        self.recorder.publish(id, event);
+    }
+}

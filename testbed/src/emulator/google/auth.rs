@@ -1,0 +1,88 @@
+use std::{collections::HashMap, time::Duration};
+
+use aws_lc_rs::signature::{RSA_PKCS1_2048_8192_SHA256, UnparsedPublicKey};
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use jiff::Timestamp;
+use rcgen::{KeyPair, PKCS_RSA_SHA256};
+use serde_json::{Value, json};
+
+use super::{Answer, Google, invalid};
+use crate::{
+    emulator::{Request, Service, json::items},
+    pki::random_token,
+};
+
+const LIFETIME: Duration = Duration::from_hours(1);
+
+pub struct Auth {
+    /// Access tokens, with whose they are.
+    tokens: HashMap<String, String>,
+    /// Public keys, with whose they are.
+    keys: Vec<(String, Vec<u8>)>,
+}
+
+impl Auth {
+    pub fn new(token: &str) -> Self {
+        Self { tokens: HashMap::from([(token.to_owned(), "testbed@example.com".to_owned())]), keys: Vec::new() }
+    }
+
+    pub fn issue_key(&mut self, email: &str) -> Value {
+        let Ok(key) = KeyPair::generate_for(&PKCS_RSA_SHA256) else { return Value::Null };
+        self.keys.push((email.to_owned(), key.public_key_raw().to_vec()));
+        json!({
+            "type": "service_account",
+            "project_id": "demo",
+            "client_email": email,
+            "private_key_id": random_token(),
+            "private_key": key.serialize_pem(),
+        })
+    }
+
+    pub fn revoke_keys(&mut self, email: &str) {
+        self.keys.retain(|(owner, _)| owner != email);
+    }
+
+    pub fn caller(&self, request: &Request) -> Option<String> {
+        let token = request.bearer()?;
+        self.tokens.get(token).cloned().or_else(|| self.signer(token))
+    }
+
+    /// Google's APIs take a JWT that a service account has signed itself in place of an access token.
+    fn signer(&self, jwt: &str) -> Option<String> {
+        let (signed, signature) = jwt.rsplit_once('.')?;
+        let claims: Value = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(signed.split_once('.')?.1).ok()?).ok()?;
+        let signature = URL_SAFE_NO_PAD.decode(signature).ok()?;
+        let verifies = |key| {
+            UnparsedPublicKey::new(&RSA_PKCS1_2048_8192_SHA256, key).verify(signed.as_bytes(), &signature).is_ok()
+        };
+        let (owner, _) = self.keys.iter().find(|(owner, key)| claims["iss"] == *owner && verifies(key))?;
+        let in_scope = claims["scope"].as_str()?.contains("/auth/cloud-platform");
+        (in_scope && claims["exp"].as_i64()? > Timestamp::now().as_second()).then(|| owner.clone())
+    }
+
+    fn mint(&mut self, owner: &str) -> String {
+        let token = format!("ya29.{}", random_token());
+        self.tokens.insert(token.clone(), owner.to_owned());
+        token
+    }
+
+    pub fn metadata(&mut self, request: &Request) -> Answer {
+        if request.header("metadata-flavor") != Some("Google") {
+            return Err(Google::error(403, "Missing Metadata-Flavor:Google header."));
+        }
+        if !request.path.ends_with("/service-accounts/default/token") {
+            return Err(Google::error(404, "Not found."));
+        }
+        let token = self.mint("workload@demo.iam.gserviceaccount.com");
+        Ok(json!({"access_token": token, "expires_in": LIFETIME.as_secs(), "token_type": "Bearer"}))
+    }
+
+    pub fn impersonate(&mut self, call: &str, request: &Request) -> Answer {
+        let account = call.strip_suffix(":generateAccessToken").filter(|account| !account.starts_with("missing"));
+        let account = account.ok_or_else(|| Google::error(404, "Not found; Gaia id not found for email"))?;
+        if items(&request.body["scope"]).is_empty() {
+            return Err(invalid("Request contains an invalid argument."));
+        }
+        Ok(json!({"accessToken": self.mint(account), "expireTime": Timestamp::now() + LIFETIME}))
+    }
+}

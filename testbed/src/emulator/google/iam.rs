@@ -1,0 +1,197 @@
+//! The IAM policies of Spanner instances and databases.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
+    time::{Duration, Instant},
+};
+
+use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
+use serde_json::{Value, json};
+
+use super::{Answer, Google, has_part_starting, invalid, unknown_name};
+use crate::emulator::{
+    Reply, Request, Service,
+    json::{items, matches, merge, put, text, unknown_field},
+};
+
+/// Five calls a second for each project and caller, averaged over 100 seconds.
+const QUOTA: (usize, Duration) = (500, Duration::from_secs(100));
+const MOST_MEMBERS: usize = 1500;
+const NEVER_WRITTEN: &str = "ACAB";
+
+#[derive(Default)]
+pub struct Iam {
+    policies: HashMap<String, Value>,
+    writes: u64,
+    recent_calls: HashMap<(String, String), VecDeque<Instant>>,
+    /// Parents that were deleted, though their names do not say so.
+    pub deleted: BTreeSet<String>,
+}
+
+impl Iam {
+    /// Stores a policy unchecked, as one with deleted members or with fields that are newer than any client.
+    pub fn plant(&mut self, parent: &str, mut policy: Value) {
+        self.writes += 1;
+        policy["etag"] = json!(BASE64.encode(self.writes.to_be_bytes()));
+        self.policies.insert(parent.to_owned(), policy);
+    }
+
+    pub fn policy(&self, parent: &str) -> Value {
+        self.policies.get(parent).cloned().unwrap_or_else(|| json!({"etag": NEVER_WRITTEN}))
+    }
+
+    pub fn answer(&mut self, project: &str, caller: &str, request: &Request) -> Answer {
+        let route = request.path.trim_start_matches("/v1/").rsplit_once(':').filter(|_| request.method == "POST");
+        let Some((parent, call @ ("getIamPolicy" | "setIamPolicy"))) = route else {
+            return Err(Reply::new(404, Value::Null));
+        };
+        if !matches("projects/[^/]+/instances/[a-z][-a-z0-9]*(/databases/[a-z][-_a-z0-9]*)?", parent) {
+            return Err(invalid(format!("Invalid resource name: {parent}")));
+        }
+        self.charge(project, caller)?;
+        if has_part_starting(parent, "missing") || self.deleted.contains(parent) {
+            return Err(Google::error(404, &format!("Database not found: {parent}")));
+        }
+        if call == "getIamPolicy" { self.get(parent, &request.body) } else { self.set(parent, &request.body) }
+    }
+
+    fn charge(&mut self, project: &str, caller: &str) -> Result<(), Reply> {
+        let recent = self.recent_calls.entry((project.into(), caller.into())).or_default();
+        recent.retain(|call| call.elapsed() < QUOTA.1);
+        if recent.len() >= QUOTA.0 {
+            let message = "Quota exceeded for quota metric 'Administrative requests' and limit 'Administrative requests \
+                           per minute' of service 'spanner.googleapis.com'.";
+            return Err(Google::error(429, message));
+        }
+        recent.push_back(Instant::now());
+        Ok(())
+    }
+
+    fn get(&self, parent: &str, body: &Value) -> Answer {
+        if let Some(name) = unknown_field(body, "options").or(unknown_field(&body["options"], "requestedPolicyVersion"))
+        {
+            return Err(unknown_name(name));
+        }
+        let mut policy = self.policy(parent);
+        if version(&body["options"]["requestedPolicyVersion"])? < 3 && has_conditions(&policy) {
+            let hide = |binding: &Value| match binding["condition"].to_string().len() {
+                _ if binding["condition"].is_null() => binding.clone(),
+                hash => {
+                    json!({"role": format!("{}_withcond_{hash:020x}", text(binding, "role")), "members": binding["members"]})
+                }
+            };
+            policy["bindings"] = items(&policy["bindings"]).iter().map(hide).collect();
+            policy["version"] = json!(1);
+        }
+        Ok(policy)
+    }
+
+    fn set(&mut self, parent: &str, body: &Value) -> Answer {
+        let (stored, sent) = (self.policy(parent), &body["policy"]);
+        if let Some(name) = unknown_field(body, "policy") {
+            return Err(unknown_name(name));
+        }
+        let fields = sent.as_object().ok_or_else(|| invalid("The request has no policy."))?;
+        let is_known =
+            |name: &&String| ["bindings", "etag", "version"].contains(&name.as_str()) || !stored[name].is_null();
+        if let Some(name) = fields.keys().find(|name| !is_known(name)) {
+            return Err(unknown_name(name));
+        }
+        let has_etag = !sent["etag"].is_null();
+        if has_etag && sent["etag"] != stored["etag"] {
+            let message = "There were concurrent policy changes. Please retry the whole read-modify-write with exponential backoff.";
+            return Err(Google::error(409, message));
+        }
+        if version(&sent["version"])? < 3 && (has_conditions(sent) || (has_etag && has_conditions(&stored))) {
+            return Err(invalid("Specified policy version (1) must be at least 3 based on the policy's contents."));
+        }
+        let mut policy = sent.clone();
+        let bindings = regrouped(items(&sent["bindings"]), items(&stored["bindings"]))?;
+        put(&mut policy, "bindings", &json!((!bindings.is_empty()).then_some(bindings)));
+        policy["version"] = json!(if has_conditions(&policy) { 3 } else { 1 });
+        self.plant(parent, policy);
+        Ok(self.policy(parent))
+    }
+}
+
+fn version(value: &Value) -> Result<u64, Reply> {
+    match value.as_u64() {
+        Some(version @ (0 | 1 | 3)) => Ok(version),
+        None if value.is_null() => Ok(0),
+        _ => Err(invalid("Invalid policy version.")),
+    }
+}
+
+fn has_conditions(policy: &Value) -> bool {
+    items(&policy["bindings"]).iter().any(|binding| !binding["condition"].is_null())
+}
+
+/// Checks the bindings, merges those of one role and condition, and sorts them: order means nothing.
+fn regrouped(bindings: &[Value], stored: &[Value]) -> Result<Vec<Value>, Reply> {
+    let known: BTreeSet<_> =
+        stored.iter().flat_map(|binding| items(&binding["members"])).filter_map(Value::as_str).collect();
+    let mut groups = BTreeMap::<String, (Value, BTreeSet<&str>)>::new();
+    for binding in bindings {
+        check_binding(binding, stored)?;
+        let mut rest = binding.clone();
+        merge(&mut rest, &json!({"members": null}));
+        let (_, members) = groups.entry(rest.to_string()).or_insert((rest, BTreeSet::new()));
+        for member in items(&binding["members"]).iter().map(|member| member.as_str().unwrap_or_default()) {
+            if !known.contains(member) {
+                check_member(member)?;
+            }
+            members.insert(member);
+        }
+    }
+    if groups.values().map(|(_, members)| members.len()).sum::<usize>() > MOST_MEMBERS {
+        return Err(invalid(format!(
+            "The number of members in the policy is larger than the maximum allowed size {MOST_MEMBERS}."
+        )));
+    }
+    let join = |(mut binding, members): (Value, BTreeSet<&str>)| {
+        binding["members"] = json!(members);
+        binding
+    };
+    Ok(groups.into_values().map(join).collect())
+}
+
+fn check_binding(binding: &Value, stored: &[Value]) -> Result<(), Reply> {
+    let (role, condition) = (text(binding, "role"), &binding["condition"]);
+    let unknown =
+        unknown_field(binding, "role members condition").filter(|name| stored.iter().all(|old| old[name].is_null()));
+    if let Some(name) = unknown.or(unknown_field(condition, "title description expression location")) {
+        return Err(unknown_name(name));
+    }
+    if !matches(r"((projects|organizations)/[^/]+/)?roles/[\w.]+", role)
+        || role.contains("_withcond_")
+        || has_part_starting(role, "missing")
+    {
+        return Err(invalid(format!("Role {role} is not supported for this resource.")));
+    }
+    if items(&binding["members"]).is_empty() {
+        return Err(invalid("A binding must have at least one member."));
+    }
+    let expression = text(condition, "expression");
+    let is_sound = expression.matches('(').count() == expression.matches(')').count() && !expression.is_empty();
+    if !condition.is_null()
+        && (!is_sound || text(condition, "title").is_empty() || matches("roles/(owner|editor|viewer)", role))
+    {
+        return Err(invalid("Condition expression compilation failed."));
+    }
+    Ok(())
+}
+
+fn check_member(member: &str) -> Result<(), Reply> {
+    let kind = match member.split_once(':') {
+        None if matches("allUsers|allAuthenticatedUsers", member) => return Ok(()),
+        Some(("domain" | "principal" | "principalSet" | "principalHierarchy" | "deleted", _)) => return Ok(()),
+        Some(("serviceAccount", _)) => "Service account",
+        Some(("user", _)) => "User",
+        Some(("group", _)) => "Group",
+        _ => return Err(invalid(format!("The member {member} is of an unknown type."))),
+    };
+    match member.split_once(':').map(|(_, name)| name.to_lowercase()).filter(|name| name.starts_with("missing")) {
+        Some(name) => Err(invalid(format!("{kind} {name} does not exist."))),
+        None => Ok(()),
+    }
+}

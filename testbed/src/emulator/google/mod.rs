@@ -1,0 +1,103 @@
+//! Google Cloud: tokens, Spanner's IAM policies and Composer.
+//!
+//! Everything exists unless its name starts with `missing`. What is in a project or parent whose name starts with
+//! `forbidden` is denied to all, and an account whose name starts with `viewer` may only read.
+
+mod auth;
+mod composer;
+mod iam;
+
+use serde_json::{Value, json};
+
+use self::{auth::Auth, composer::Composer, iam::Iam};
+use super::{Reply, Request, Service};
+
+pub struct Google {
+    auth: Auth,
+    pub iam: Iam,
+    pub composer: Composer,
+}
+
+type Answer = Result<Value, Reply>;
+
+fn error(code: u16, status: &str, message: impl AsRef<str>) -> Reply {
+    Reply::new(code, json!({"error": {"code": code, "message": message.as_ref(), "status": status}}))
+}
+
+fn invalid(message: impl AsRef<str>) -> Reply {
+    error(400, "INVALID_ARGUMENT", message)
+}
+
+fn unknown_name(name: &str) -> Reply {
+    invalid(format!("Invalid JSON payload received. Unknown name \"{name}\": Cannot find field."))
+}
+
+fn has_part_starting(name: &str, prefix: &str) -> bool {
+    name.split('/').any(|part| part.starts_with(prefix))
+}
+
+impl Google {
+    /// A service account key file.
+    pub fn issue_key(&mut self, email: &str) -> Value {
+        self.auth.issue_key(email)
+    }
+
+    pub fn revoke_keys(&mut self, email: &str) {
+        self.auth.revoke_keys(email);
+    }
+
+    /// Whose token a request carries.
+    pub fn caller(&self, request: &Request) -> Option<String> {
+        self.auth.caller(request)
+    }
+
+    fn answer(&mut self, request: &Request) -> Answer {
+        if request.path.starts_with("/computeMetadata/") {
+            return self.auth.metadata(request);
+        }
+        let caller =
+            self.caller(request).ok_or_else(|| Self::error(401, "Request had invalid authentication credentials."))?;
+        let reads = request.method == "GET" || request.path.ends_with(":getIamPolicy");
+        let charged_to_missing =
+            request.header("x-goog-user-project").is_some_and(|project| project.starts_with("missing"));
+        if has_part_starting(&request.path, "forbidden")
+            || charged_to_missing
+            || (caller.starts_with("viewer") && !reads)
+        {
+            return Err(Self::error(403, "The caller does not have permission"));
+        }
+        match request.segments().as_slice() {
+            ["v1", "projects", "-", "serviceAccounts", call] => self.auth.impersonate(call, request),
+            ["v1", "projects", project, "instances", ..] => self.iam.answer(project, &caller, request),
+            ["v1", "projects", project, "locations", region, rest @ ..] => {
+                self.composer.answer(project, region, rest, request)
+            }
+            _ => Err(Reply::new(404, Value::Null)),
+        }
+    }
+}
+
+impl Service for Google {
+    fn new(token: &str) -> Self {
+        Self { auth: Auth::new(token), iam: Iam::default(), composer: Composer::default() }
+    }
+
+    fn handle(&mut self, request: &Request) -> Reply {
+        self.answer(request).map_or_else(|refusal| refusal, |body| Reply::new(200, body))
+    }
+
+    fn error(code: u16, message: &str) -> Reply {
+        let status = match code {
+            400 => "INVALID_ARGUMENT",
+            401 => "UNAUTHENTICATED",
+            403 => "PERMISSION_DENIED",
+            404 => "NOT_FOUND",
+            409 => "ABORTED",
+            429 => "RESOURCE_EXHAUSTED",
+            503 => "UNAVAILABLE",
+            504 => "DEADLINE_EXCEEDED",
+            _ => "INTERNAL",
+        };
+        error(code, status, message)
+    }
+}

@@ -1,0 +1,193 @@
+//! A real Apache Kafka broker in KRaft mode, and Kafka's own tools.
+
+use std::{
+    collections::BTreeSet,
+    net::TcpStream,
+    process::Command,
+    sync::{Mutex, PoisonError},
+};
+
+use anyhow::{Result, ensure};
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use regex_lite::Regex;
+
+use crate::{
+    pki::{Authority, random_token},
+    process::{Process, Scratch, free_port, output},
+    tools::{self, KafkaInstall},
+    wait_for,
+};
+
+/// Kafka's scripts, and the classes behind them.
+pub const TOOLS: [(&str, &str); 4] = [
+    ("kafka-acls", "org.apache.kafka.tools.AclCommand"),
+    ("kafka-topics", "org.apache.kafka.tools.TopicCommand"),
+    ("kafka-configs", "kafka.admin.ConfigCommand"),
+    ("kafka-console-producer", "org.apache.kafka.tools.ConsoleProducer"),
+];
+
+/// These make a short-lived JVM start in half the time.
+pub const JAVA_OPTIONS: [&str; 4] = [
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+    "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+];
+
+/// The super user `admin` logs in with this, by any mechanism.
+pub const ADMIN_PASSWORD: &str = "admin-secret-4f9c";
+/// The users `checkout` and `alice` have no rights of their own. They log in with PLAIN and this.
+pub const USER_PASSWORD: &str = "user-secret-7b21";
+
+#[derive(Clone, Copy)]
+pub struct Ports {
+    /// Everyone here is a super user.
+    pub plaintext: u16,
+    pub sasl: u16,
+    /// Needs a client certificate. `CN=admin` is a super user.
+    pub mutual_tls: u16,
+    pub sasl_tls: u16,
+}
+
+pub struct Kafka {
+    pub ports: Ports,
+    pub cluster_id: String,
+    pub authority: Authority,
+    pub install: KafkaInstall,
+    process: Mutex<Option<Process>>,
+    scratch: Scratch,
+}
+
+impl Kafka {
+    /// `overrides` are lines for `server.properties`.
+    pub fn start(overrides: &[&str]) -> Result<Self> {
+        let ports =
+            Ports { plaintext: free_port()?, sasl: free_port()?, mutual_tls: free_port()?, sasl_tls: free_port()? };
+        let kafka = Self {
+            ports,
+            cluster_id: URL_SAFE_NO_PAD.encode(&random_token()[..16]),
+            authority: Authority::new()?,
+            install: tools::kafka()?,
+            process: Mutex::default(),
+            scratch: Scratch::new()?,
+        };
+        let broker = kafka.authority.issue("broker")?;
+        kafka.scratch.write("broker.pem", broker.key + &broker.certificate)?;
+        kafka.scratch.write("ca.pem", kafka.authority.certificate())?;
+        kafka.scratch.write("server.properties", properties(ports, free_port()?) + &overrides.join("\n"))?;
+        let mut format = kafka.java("kafka.tools.StorageTool");
+        format.args([
+            "format",
+            "--standalone",
+            "--config=server.properties",
+            &format!("--cluster-id={}", kafka.cluster_id),
+        ]);
+        for bits in [256, 512] {
+            format.args(["--add-scram", &format!("SCRAM-SHA-{bits}=[name=admin,password={ADMIN_PASSWORD}]")]);
+        }
+        output(&mut format, "")?;
+        kafka.restart()?;
+        Ok(kafka)
+    }
+
+    pub fn stop(&self) {
+        self.process.lock().unwrap_or_else(PoisonError::into_inner).take();
+    }
+
+    /// Kills the broker, if it runs, and returns once a new one is ready.
+    pub fn restart(&self) -> Result<()> {
+        self.stop();
+        let mut command = Command::new(&self.install.java);
+        command.current_dir(self.scratch.path("")).args(["-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]);
+        command.arg("-cp").arg(self.install.libs.join("*")).args(["kafka.Kafka", "server.properties"]);
+        let mut process = Process::start(&mut command, &self.scratch.path(&format!("kafka-{}.log", random_token())))?;
+        wait_for("Kafka", || {
+            process.check_alive()?;
+            // A broker that the user supplies may log elsewhere, so the port is asked too.
+            TcpStream::connect(self.bootstrap())?;
+            let started = process.log().contains("Kafka Server started");
+            ensure!(
+                started || (!process.log().contains(" INFO ") && self.tool("kafka-topics", &["--list"]).is_ok()),
+                "it is starting"
+            );
+            Ok(())
+        })?;
+        *self.process.lock().unwrap_or_else(PoisonError::into_inner) = Some(process);
+        Ok(())
+    }
+
+    pub fn bootstrap(&self) -> String {
+        format!("127.0.0.1:{}", self.ports.plaintext)
+    }
+
+    fn java(&self, class: &str) -> Command {
+        let mut java = Command::new(&self.install.java);
+        java.current_dir(self.scratch.path(""))
+            .args(JAVA_OPTIONS)
+            .arg("-cp")
+            .arg(self.install.libs.join("*"))
+            .arg(class);
+        java
+    }
+
+    fn script(&self, name: &str) -> Command {
+        self.java(TOOLS.iter().find(|(script, _)| *script == name).map_or(name, |(_, class)| class))
+    }
+
+    /// Runs one of [`TOOLS`] as a super user.
+    pub fn tool(&self, name: &str, arguments: &[&str]) -> Result<String> {
+        output(self.script(name).args(["--bootstrap-server", &self.bootstrap()]).args(arguments), "")
+    }
+
+    /// Every ACL as `kafka-acls` lists it, in the form `ALLOW User:a * READ TOPIC LITERAL orders`.
+    pub fn acls(&self) -> Result<BTreeSet<String>> {
+        let resource = Regex::new(r"resourceType=(\w+), name=(.*), patternType=(\w+)\)")?;
+        let entry = Regex::new(r"\(principal=(.*), host=(.*), operation=(\w+), permissionType=(\w+)\)")?;
+        let (mut acls, mut current) = (BTreeSet::new(), String::new());
+        for line in self.tool("kafka-acls", &["--list"])?.lines() {
+            if let Some(found) = resource.captures(line) {
+                current = format!("{} {} {}", &found[1], &found[3], &found[2]);
+            } else if let Some(found) = entry.captures(line) {
+                acls.insert(format!("{} {} {} {} {current}", &found[4], &found[1], &found[2], &found[3]));
+            }
+        }
+        Ok(acls)
+    }
+
+    /// Sends one record with Kafka's own producer, as `user`.
+    pub fn produce(&self, user: &str, topic: &str) -> Result<()> {
+        let settings = self.scratch.write(&format!("{user}.properties"), client_properties(user))?;
+        let mut producer = self.script("kafka-console-producer");
+        producer.args(["--bootstrap-server", &format!("127.0.0.1:{}", self.ports.sasl), "--sync", "--topic", topic]);
+        output(producer.arg("--producer.config").arg(settings), "hello\n").map(drop)
+    }
+}
+
+/// The settings with which a Kafka client logs in as `user` on the SASL port.
+pub fn client_properties(user: &str) -> String {
+    format!(
+        "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\nenable.idempotence=false\n\
+         sasl.jaas.config={PLAIN} required username=\"{user}\" password=\"{USER_PASSWORD}\";\n"
+    )
+}
+
+const PLAIN: &str = "org.apache.kafka.common.security.plain.PlainLoginModule";
+const SCRAM: &str = "org.apache.kafka.common.security.scram.ScramLoginModule";
+
+fn properties(Ports { plaintext, sasl, mutual_tls, sasl_tls }: Ports, controller: u16) -> String {
+    let listeners =
+        [("PLAINTEXT", plaintext), ("CONTROLLER", controller), ("SASL", sasl), ("SSL", mutual_tls), ("BOTH", sasl_tls)];
+    let listeners = listeners.map(|(name, port)| format!("{name}://127.0.0.1:{port}")).join(",");
+    let logins = ["sasl", "both"].map(|listener| {
+        format!(
+            "listener.name.{listener}.plain.sasl.jaas.config={PLAIN} required user_admin=\"{ADMIN_PASSWORD}\" \
+             user_alice=\"{USER_PASSWORD}\" user_checkout=\"{USER_PASSWORD}\";\n\
+             listener.name.{listener}.scram-sha-256.sasl.jaas.config={SCRAM} required;\n\
+             listener.name.{listener}.scram-sha-512.sasl.jaas.config={SCRAM} required;\n"
+        )
+    });
+    let addresses = format!(
+        "controller.quorum.bootstrap.servers=127.0.0.1:{controller}\nlisteners={listeners}\nadvertised.listeners={listeners}\n"
+    );
+    [include_str!("server.properties"), &addresses, &logins.concat()].concat()
+}

@@ -1,0 +1,43 @@
+//! A place to run Moorline against: a real API server, real Kafka, and emulators of Google and Control Plane.
+//!
+//! It shares no code or constants with the operator, which it drives as a process, so that one mistake cannot sit on
+//! both sides of a test.
+
+pub mod cluster;
+pub mod emulator;
+pub mod gate;
+pub mod kafka;
+pub mod operator;
+pub mod pki;
+pub mod process;
+pub mod providers;
+pub mod tools;
+
+use std::{
+    path::{Path, PathBuf},
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, anyhow};
+
+/// Generous, since it only ever delays a failure.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+pub fn repository() -> PathBuf {
+    let testbed = Path::new(env!("CARGO_MANIFEST_DIR"));
+    testbed.parent().unwrap_or(testbed).to_owned()
+}
+
+/// Tries until `attempt` succeeds. If it never does, fails with its last error.
+pub fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    let began = Instant::now();
+    loop {
+        match attempt() {
+            Ok(value) => return Ok(value),
+            Err(error) if error.is::<process::Exited>() => return Err(error.context(format!("waiting for {what}"))),
+            Err(error) if began.elapsed() > PATIENCE => return Err(anyhow!("gave up waiting for {what}: {error:#}")),
+            Err(_) => sleep((began.elapsed() / 10).clamp(Duration::from_millis(20), Duration::from_millis(250))),
+        }
+    }
+}

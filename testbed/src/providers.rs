@@ -1,0 +1,52 @@
+//! Manifests of providers that lead to the testbed and admit every namespace.
+
+use serde_json::{Value, json};
+
+use crate::{
+    emulator::{Cpln, Emulator, Google},
+    operator::NAMESPACE,
+};
+
+fn provider(kind: &str, name: &str, mut spec: Value) -> Value {
+    spec["access"] = json!([{"namespaceSelector": {}}]);
+    spec["driftInterval"] = json!("5s");
+    json!({"apiVersion": "moorline.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec})
+}
+
+pub fn secret(name: &str, data: Value) -> Value {
+    json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name, "namespace": NAMESPACE}, "stringData": data})
+}
+
+pub fn kafka(name: &str, port: u16) -> Value {
+    provider(
+        "KafkaProvider",
+        name,
+        json!({"bootstrapServers": [format!("127.0.0.1:{port}")], "tls": {"enabled": false}}),
+    )
+}
+
+/// A Secret with a key of the service account `account`, and the provider that uses it.
+pub fn google(name: &str, project: &str, account: &str, emulator: &Emulator<Google>) -> [Value; 2] {
+    let reference = json!({"name": format!("{name}-google"), "key": "credentials.json"});
+    let key = emulator.service().issue_key(&format!("{account}@{project}.iam.gserviceaccount.com"));
+    let spec = json!({
+        "project": project,
+        "region": "us-central1",
+        "credentialsSecretRef": reference,
+        "endpoints": {"default": emulator.url()},
+    });
+    [
+        secret(&format!("{name}-google"), json!({"credentials.json": key.to_string()})),
+        provider("GoogleProvider", name, spec),
+    ]
+}
+
+pub fn cpln(name: &str, org: &str, emulator: &Emulator<Cpln>) -> [Value; 2] {
+    let spec = json!({"org": org, "tokenSecretRef": {"name": format!("{name}-cpln"), "key": "token"}, "endpoint": emulator.url()});
+    [secret(&format!("{name}-cpln"), json!({"token": emulator.token})), provider("CplnProvider", name, spec)]
+}
+
+/// Several manifests as one that kubectl takes.
+pub fn list(items: &[Value]) -> String {
+    json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string()
+}

@@ -1,0 +1,153 @@
+//! Installs the programs that the testbed runs, on first use and at pinned versions.
+
+use std::{
+    env,
+    fs::{self, File},
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, anyhow};
+use indicatif::ProgressBar;
+
+use crate::process::output;
+
+const KUBERNETES: [&str; 3] = ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16"];
+const HELM: [&str; 1] = ["kubernetes-helm=4.2"];
+const JAVA: [&str; 2] = ["openjdk=17", "maven=3.9"];
+const KAFKA_VERSION: &str = "4.4.0";
+const SLF4J_VERSION: &str = "2.0.20";
+
+/// `kube-apiserver`, `kube-controller-manager`, `etcd` or `kubectl`.
+pub fn kubernetes(program: &str) -> Result<PathBuf> {
+    let supplied = env::var_os("KUBEBUILDER_ASSETS").map(|folder| Path::new(&folder).join(program));
+    match supplied.filter(|path| path.exists()) {
+        Some(path) => Ok(path),
+        None => Ok(conda("kubernetes-1.34.3", &KUBERNETES)?.join("bin").join(program)),
+    }
+}
+
+pub fn helm() -> Result<PathBuf> {
+    Ok(conda("helm-4.2", &HELM)?.join("bin/helm"))
+}
+
+#[derive(Clone)]
+pub struct KafkaInstall {
+    pub java: PathBuf,
+    /// The folder with the jars.
+    pub libs: PathBuf,
+}
+
+pub fn kafka() -> Result<KafkaInstall> {
+    let install = || -> Result<_> {
+        let libs = match env::var_os("KAFKA_HOME") {
+            Some(home) => Path::new(&home).join("libs"),
+            None => cached(&format!("kafka-{KAFKA_VERSION}"), fetch_kafka)?.join("libs"),
+        };
+        anyhow::ensure!(libs.is_dir(), "{} does not exist", libs.display());
+        Ok(KafkaInstall { java: java()?, libs })
+    };
+    install().map_err(|error| {
+        anyhow!("Kafka could not be installed; set KAFKA_HOME to an unpacked Apache Kafka 4 release ({error:#})")
+    })
+}
+
+fn java() -> Result<PathBuf> {
+    let major = |java: &PathBuf| {
+        let version = output(Command::new(java).arg("--version"), "").ok()?;
+        version.split_whitespace().nth(1)?.split(['.', '-']).next()?.parse::<u32>().ok()
+    };
+    match on_path("java").filter(|java| major(java) >= Some(17)) {
+        Some(java) => Ok(java),
+        None => Ok(conda("java-17", &JAVA)?.join("bin/java")),
+    }
+}
+
+fn fetch_kafka(folder: &Path) -> Result<()> {
+    let dependency = |(group, artifact, version): (&str, &str, &str)| {
+        format!(
+            "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version></dependency>"
+        )
+    };
+    let dependencies = [
+        ("org.apache.kafka", "kafka_2.13", KAFKA_VERSION),
+        ("org.apache.kafka", "kafka-tools", KAFKA_VERSION),
+        ("org.slf4j", "slf4j-api", SLF4J_VERSION),
+        ("org.slf4j", "slf4j-simple", SLF4J_VERSION),
+    ];
+    let pom = format!(
+        "<project><modelVersion>4.0.0</modelVersion><groupId>dev.moorline</groupId><artifactId>kafka</artifactId>\
+         <version>0</version><dependencies>{}</dependencies></project>",
+        dependencies.map(dependency).concat()
+    );
+    fs::create_dir_all(folder)?;
+    fs::write(folder.join("pom.xml"), pom)?;
+    let mut maven =
+        Command::new(on_path("mvn").map_or_else(|| conda("java-17", &JAVA).map(|it| it.join("bin/mvn")), Ok)?);
+    if let Some(home) = java()?.canonicalize()?.ancestors().nth(2).filter(|home| home.join("release").exists()) {
+        maven.env("JAVA_HOME", home);
+    }
+    maven.args(["-B", "-q", "dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=libs"]);
+    run_logged(maven.current_dir(folder), "Maven")
+}
+
+/// Returns the prefix that `packages` from conda-forge are installed in.
+pub fn conda(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    cached(name, |prefix| {
+        let exported = ["MAMBA_EXE", "CONDA_EXE"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+        let client = ["micromamba", "mamba", "conda"].into_iter().filter_map(on_path).chain(exported).next().context(
+            "no conda client is on PATH; install micromamba: \
+             https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html",
+        )?;
+        let mut create = Command::new(client);
+        create.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+        run_logged(create.arg(prefix).args(packages), "the conda client")
+    })
+}
+
+/// Keeps a failure to one line, with the rest in a file.
+fn run_logged(command: &mut Command, who: &str) -> Result<()> {
+    let Err(error) = output(command, "") else { return Ok(()) };
+    let log = cache()?.join("install.log");
+    fs::write(&log, format!("{error:#}"))?;
+    Err(anyhow!("{who} failed; its output is in {}", log.display()))
+}
+
+/// Runs `install` for a folder once, however many processes ask at the same time.
+fn cached(name: &str, install: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let folder = cache()?.join(name);
+    let complete = folder.join(".complete");
+    let lock = File::create(cache()?.join(format!("{name}.lock")))?;
+    lock.lock()?;
+    if !complete.exists() {
+        if folder.exists() {
+            fs::remove_dir_all(&folder)?;
+        }
+        with_progress(&format!("Installing {name}"), || install(&folder))?;
+        fs::write(complete, "")?;
+    }
+    Ok(folder)
+}
+
+fn cache() -> Result<PathBuf> {
+    let base = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
+    let folder = base.context("neither HOME nor XDG_CACHE_HOME is set")?.join("moorline-testbed");
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    Ok(folder)
+}
+
+pub fn on_path(program: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
+}
+
+pub fn with_progress<T>(doing: &str, work: impl FnOnce() -> T) -> T {
+    let spinner = ProgressBar::new_spinner().with_message(doing.to_owned());
+    if spinner.is_hidden() {
+        eprintln!("{doing}...");
+    }
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let result = work();
+    spinner.finish_and_clear();
+    result
+}
