@@ -1,7 +1,8 @@
 //! The objects of one model, grouped by target, and kept from ever going back in time.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{self, BTreeSet},
+    hash::{BuildHasherDefault, DefaultHasher},
     sync::Arc,
 };
 
@@ -17,6 +18,10 @@ use super::{
     providers::ProviderView,
 };
 use crate::api::Labels;
+
+// With a fixed hasher, a simulated history runs the same way each time.
+type HashMap<K, V> = collections::HashMap<K, V, BuildHasherDefault<DefaultHasher>>;
+type HashSet<K> = collections::HashSet<K, BuildHasherDefault<DefaultHasher>>;
 
 /// `None` gathers the objects whose target cannot be told.
 pub type LaneId<M> = Option<<M as Model>::Target>;
@@ -67,17 +72,17 @@ pub enum Demand {
 impl<M: Model> Index<M> {
     pub fn new(kinds: impl Iterator<Item = &'static str>) -> Self {
         Self {
-            slots: HashMap::new(),
-            lanes: HashMap::new(),
+            slots: HashMap::default(),
+            lanes: HashMap::default(),
             opened: Vec::new(),
-            listing: kinds.map(|kind| (kind, HashSet::new())).collect(),
+            listing: kinds.map(|kind| (kind, HashSet::default())).collect(),
             providers: Snapshot::default(),
             namespaces: Snapshot::default(),
         }
     }
 
     pub fn begin_listing(&mut self, kind: &'static str) {
-        let mut unconfirmed = HashSet::new();
+        let mut unconfirmed = HashSet::default();
         for (uid, slot) in self.slots.iter_mut().filter(|(_, slot)| slot.claimant.object.id.names.kind == kind) {
             // A listing is at least as new as every write before it, even after the cluster was restored.
             slot.floor = 0;
@@ -168,7 +173,7 @@ impl<M: Model> Index<M> {
         let is_busy = |uid| self.slots.get(uid).is_some_and(|slot| !slot.claimant.object.is_at_rest());
         match self.lanes.get(id) {
             _ if !self.listing.is_empty() => Demand::Unsynced,
-            Some(lane) if lane.news.is_empty() && !lane.members.is_empty() => Demand::Quiet,
+            Some(lane) if lane.news.is_empty() => Demand::Quiet,
             Some(lane) if !lane.members.is_empty() && !lane.members.iter().any(is_busy) => Demand::Check,
             _ => Demand::Work,
         }
@@ -177,7 +182,7 @@ impl<M: Model> Index<M> {
     /// `None` while the claims are not all in view.
     pub fn begin_pass(&mut self, id: &LaneId<M>) -> Option<View<M>> {
         let lane = self.lanes.get_mut(id).filter(|_| self.listing.is_empty())?;
-        lane.news = HashSet::new();
+        lane.news = HashSet::default();
         let claimants = lane.members.iter().filter_map(|uid| self.slots.get(uid)).map(|slot| Claimant {
             turn: if slot.is_behind() { Turn::Stale } else { slot.claimant.turn },
             ..slot.claimant.clone()

@@ -53,13 +53,19 @@ pub async fn run<M: Model>(pool: Arc<Pool<M>>, id: LaneId<M>, wake: Arc<Notify>)
         let _running = pool.engine.passes.read().await;
         let view = {
             let mut index = lock(&pool.index);
-            if index.close_if_empty(&id) {
+            // An object that arrives just after the last one left still needs to know what was written for that one.
+            let remembers = state.as_ref().and_then(|state| state.memory.useful_until()) > Some(Instant::now());
+            if !remembers && index.close_if_empty(&id) {
                 break;
             }
             index.begin_pass(&id)
         };
         let Some(view) = view else { continue };
         let state = state.get_or_insert_with(|| LaneState::new(&view, pool.engine.settings.settling_time));
+        if view.claimants.is_empty() {
+            due = Due::Work(state.memory.useful_until().unwrap_or_else(Instant::now));
+            continue;
+        }
         let drift_interval = drift_interval(&view);
         let span = tracing::info_span!("pass", target = name.as_deref());
         let asked = Pass::new(&pool, &id, name.as_deref(), view, state, drift_interval).run().instrument(span).await;

@@ -123,6 +123,11 @@ impl Memory {
         self.unsettled.get(key).copied().filter(|until| now < *until)
     }
 
+    /// Until when it knows something that a read may not show.
+    pub fn useful_until(&self) -> Option<Instant> {
+        self.written.values().map(|written| written.until).chain(self.recheck).max()
+    }
+
     pub fn recheck(&self) -> Option<Instant> {
         self.recheck
     }

@@ -27,6 +27,8 @@ mod secrets;
 pub mod shared;
 mod status;
 mod store;
+#[cfg(test)]
+mod testing;
 mod triage;
 
 pub use contract::{Column, Contents, Kind, KindInfo, Names, Provider, Target};

@@ -122,6 +122,7 @@ impl<'a, M: Model> Pass<'a, M> {
         for claimant in self.claimants.iter().filter(|each| each.turn == Turn::Now && each.object.is_requested()) {
             self.state.memory.forgive(claimant.object.provider(), now);
         }
+        self.state.memory.started.retain(|uid, _| self.claimants.iter().any(|each| each.object.id.uid == *uid));
         let in_use: HashSet<_> = self.claimants.iter().map(|each| each.object.provider()).collect();
         for (_, unused) in self.state.providers.extract_if(|name, _| !in_use.contains(name)) {
             unused.health.report(self.name.unwrap_or_default(), None);

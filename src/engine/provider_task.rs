@@ -35,6 +35,7 @@ pub async fn run<P: Provider>(
         session.publish(Connection::Pending);
         let latest = objects.clone();
         object = tokio::select! {
+            biased;
             never = session.keep_connected(latest, &mut cluster_id) => match never {},
             newer = outdated(&object, &secrets, &mut objects, &mut all_secrets) => newer,
         };
@@ -55,6 +56,7 @@ async fn outdated<P: Provider>(
             return newer;
         }
         tokio::select! {
+            biased;
             () = mirror::changed(objects) => {}
             () = mirror::changed(all_secrets) => {}
         }
@@ -103,6 +105,7 @@ impl<P: Provider> Session<'_, P> {
                     self.publish(connection.clone().map_or_else(Connection::Failed, Connection::Ready));
                 }
                 tokio::select! {
+                    biased;
                     () = sleep_until(next_probe) => {}
                     () = mirror::changed(&mut objects) => {}
                     () = self.health.changed.notified() => {}

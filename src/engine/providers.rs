@@ -137,6 +137,7 @@ impl<P: Provider> Providers<P> {
                 running.insert(object.id.name.clone(), (object.id.uid.clone(), tasks.spawn(task)));
             }
             tokio::select! {
+                biased;
                 () = mirror::changed(&mut objects) => {}
                 Some(ended) = tasks.join_next() => resume_panic(ended),
             }

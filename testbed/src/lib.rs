@@ -22,7 +22,7 @@ use std::{
 use anyhow::{Result, anyhow};
 
 /// Generous, since it only ever delays a failure.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(90);
 
 pub fn repository() -> PathBuf {
     let testbed = Path::new(env!("CARGO_MANIFEST_DIR"));

@@ -49,10 +49,11 @@ impl Fault {
     }
 }
 
+/// The newest fault that matches comes first.
 pub fn strike(faults: &mut Vec<Fault>, request: &Request) -> Option<Effect> {
     faults.retain(|fault| fault.times > 0);
     let line = format!("{} {}", request.method, request.path);
-    let fault = faults.iter_mut().find(|fault| line.contains(&fault.on))?;
+    let fault = faults.iter_mut().rfind(|fault| line.contains(&fault.on))?;
     fault.times -= 1;
     Some(fault.effect.clone())
 }

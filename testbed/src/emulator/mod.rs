@@ -27,6 +27,7 @@ pub use self::{
     cpln::Cpln,
     fault::{Effect, Fault},
     google::Google,
+    json::merge,
 };
 
 pub trait Service: Send + 'static {
@@ -144,6 +145,11 @@ impl<S: Service> Emulator<S> {
 
     pub fn inject(&self, fault: Fault) {
         lock(&self.shared.faults).push(fault);
+    }
+
+    /// How many injected faults have yet to strike.
+    pub fn faults_left(&self) -> usize {
+        lock(&self.shared.faults).iter().filter(|fault| fault.times > 0).count()
     }
 
     pub fn heal(&self) {

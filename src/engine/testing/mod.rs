@@ -1,0 +1,91 @@
+//! The real engine, in process and on virtual time, against a model API server and model services.
+
+mod api_server;
+mod histories;
+pub mod kinds;
+mod rules;
+pub mod scenes;
+pub mod services;
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::{Value, json};
+use tokio::{task::JoinSet, time::sleep};
+
+pub use self::{
+    api_server::ModelCluster,
+    services::{Mishap, Services, services},
+};
+use super::{Engine, Family, Settings};
+use crate::api::REQUESTED_AT;
+
+pub const SETTLING_TIME: Duration = Duration::from_secs(20);
+pub const DRIFT_INTERVAL: Duration = Duration::from_mins(5);
+
+pub struct Rig {
+    pub cluster: Arc<ModelCluster>,
+    pub cluster_name: &'static str,
+    operator: Option<JoinSet<()>>,
+}
+
+pub async fn seconds(count: u64) {
+    sleep(Duration::from_secs(count)).await;
+}
+
+impl Rig {
+    /// Namespaces `a` and `b`, the providers `default` and `other` that admit both, and the operator running.
+    pub fn new() -> Self {
+        *services() = Services::default();
+        let mut rig = Self { cluster: ModelCluster::new(), cluster_name: "default", operator: None };
+        for namespace in ["a", "b"] {
+            rig.admit(namespace, true);
+        }
+        for name in ["default", "other"] {
+            rig.provider(name, json!({}));
+        }
+        rig.start();
+        rig
+    }
+
+    pub fn start(&mut self) {
+        let family = Family::of::<kinds::ModelProvider>()
+            .kind::<kinds::Grant<false>>()
+            .kind::<kinds::Grant<true>>()
+            .kind::<kinds::Thing>()
+            .done();
+        let settings = Settings { cluster_name: self.cluster_name.into(), settling_time: SETTLING_TIME };
+        self.operator = Some(Engine::start(Arc::new(self.cluster.clone()), settings, &[family]).1);
+    }
+
+    /// Stops the operator at whatever step it is. Calls that are on their way still arrive.
+    pub fn crash(&mut self) {
+        self.check_alive();
+        self.operator = None;
+    }
+
+    pub fn check_alive(&mut self) {
+        let ended = self.operator.as_mut().and_then(JoinSet::try_join_next);
+        assert!(ended.is_none(), "a task of the engine ended: {ended:?}");
+    }
+
+    pub fn admit(&self, namespace: &str, admitted: bool) {
+        self.cluster.apply("Namespace", namespace, Value::Null);
+        self.cluster
+            .edit("Namespace", namespace, |it| it.metadata.labels = [("admitted".into(), admitted.to_string())].into());
+    }
+
+    pub fn provider(&self, name: &str, mut spec: Value) {
+        spec["name"] = json!(name);
+        spec["access"] = json!([{"namespaceSelector": {"matchLabels": {"admitted": "true"}}}]);
+        self.cluster.apply("ModelProvider", name, spec);
+    }
+
+    pub fn request(&self, kind: &'static str, name: &str, token: &str) {
+        self.cluster.edit(kind, name, |it| drop(it.metadata.annotations.insert(REQUESTED_AT.into(), token.into())));
+    }
+
+    /// The reason of the Ready condition; `Gone` if the object does not exist.
+    pub fn reason(&self, kind: &'static str, name: &str) -> String {
+        self.cluster.get(kind, name).map_or("Gone".into(), |object| object.ready("reason"))
+    }
+}

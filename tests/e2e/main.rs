@@ -1,0 +1,11 @@
+//! The operator as a process, on a real API server and real Kafka, with Google and Control Plane emulated.
+
+mod composer;
+mod cpln;
+mod google_provider;
+mod kafka_acl;
+mod kafka_provider;
+mod process;
+mod refusals;
+mod spanner;
+mod support;
