@@ -72,7 +72,9 @@ impl History {
             deletions: Vec::new(),
             admitted: Some(began),
         };
-        GRANT_KINDS.iter().for_each(|(_, target)| drop(services().set_grant(target, "foreign", Some(Maker::Outsider))));
+        for (_, target) in GRANT_KINDS {
+            services().set_grant(target, "foreign", Some(Maker::Outsider));
+        }
         for _ in 0..STEPS {
             history.step();
             history.take_stock();

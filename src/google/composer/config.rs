@@ -100,7 +100,8 @@ struct CloudDataLineageIntegration {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum WebServerPluginsMode {
-    WebServerPluginsModeUnspecified,
+    #[serde(rename = "WEB_SERVER_PLUGINS_MODE_UNSPECIFIED")]
+    Unspecified,
     PluginsDisabled,
     PluginsEnabled,
 }
@@ -310,7 +311,8 @@ struct PrivateEnvironmentConfig {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum NetworkingType {
-    NetworkingTypeUnspecified,
+    #[serde(rename = "NETWORKING_TYPE_UNSPECIFIED")]
+    Unspecified,
     Private,
     Public,
 }
@@ -334,7 +336,8 @@ struct NetworkingConfig {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum ConnectionType {
-    ConnectionTypeUnspecified,
+    #[serde(rename = "CONNECTION_TYPE_UNSPECIFIED")]
+    Unspecified,
     VpcPeering,
     PrivateServiceConnect,
 }

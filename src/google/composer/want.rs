@@ -121,7 +121,8 @@ fn expand_names(fields: &mut Value, target: &Environment) -> Result<()> {
         };
         set(fields, path, json!(full));
     }
-    let shorten: [(&str, fn(&str) -> &str); 4] = [
+    type Shorten = fn(&str) -> &str;
+    let shorten: [(&str, Shorten); 4] = [
         ("config.nodeConfig.serviceAccount", |name| names::last_part(name).trim_start_matches("serviceAccount:")),
         ("config.encryptionConfig.kmsKeyName", names::path),
         ("config.databaseConfig.zone", names::last_part),
