@@ -3,6 +3,8 @@
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  labels:
+    moorline.dev/family: cpln
   name: cplnpolicies.moorline.dev
 spec:
   group: moorline.dev

@@ -3,6 +3,8 @@
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  labels:
+    moorline.dev/family: kafka
   name: kafkaacls.moorline.dev
 spec:
   group: moorline.dev
@@ -193,6 +195,11 @@ spec:
             - fieldPath: .resourceName
               message: "* is a wildcard only as a whole Literal name; for a prefix, leave it off and set patternType: Prefixed"
               rule: "!has(self.resourceName) || (self.resourceName == '*' ? self.patternType.lowerAscii().replace('_', '') != 'prefixed' : self.resourceType.lowerAscii().replace('_', '') != 'topic' || !self.resourceName.contains('*'))"
+            - fieldPath: .resourceName
+              message: name one topic; each needs an object of its own
+              rule: >-
+                self.resourceType.lowerAscii().replace('_', '') != 'topic' ||
+                !has(self.resourceName) || !self.resourceName.contains(',')
           status:
             default:
               observedGeneration: -1

@@ -1,6 +1,6 @@
 //! Moorline keeps Google Cloud, Apache Kafka and Control Plane resources as their Kubernetes manifests declare them.
 //!
-//! Imports point one way: `cli` → `operator` → the families → `net` → `engine` → `api`.
+//! Imports point one way: `cli` → `operator` → the families → `net` → `engine` → `metrics` → `api`.
 
 mod api;
 mod cli;
@@ -8,6 +8,7 @@ mod cpln;
 mod engine;
 mod google;
 mod kafka;
+mod metrics;
 mod net;
 mod operator;
 

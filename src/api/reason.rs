@@ -1,7 +1,9 @@
 use std::fmt;
 
+use serde::Deserialize;
+
 /// Why an object is in its state. The names appear in conditions, events and metrics.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub enum Reason {
     InSync,
     Creating,
@@ -37,6 +39,10 @@ pub enum Outlook {
 }
 
 impl Reason {
+    pub fn parse(name: &str) -> Option<Self> {
+        serde_json::from_value(name.into()).ok()
+    }
+
     pub fn outlook(self) -> Outlook {
         match self {
             Self::InSync => Outlook::Ready,

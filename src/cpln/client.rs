@@ -43,7 +43,7 @@ impl Client {
         })?;
         header.set_sensitive(true);
         let headers = HeaderMap::from_iter([(AUTHORIZATION, header)]);
-        let (limiter, permissions) = (Limiter::new(rate), Mutex::default());
+        let (limiter, permissions) = (Limiter::new("cpln", rate), Mutex::default());
         Ok(Self { http: Http::new()?, endpoint, org: org.into(), headers, limiter, permissions })
     }
 

@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Problem, Provider, Result, contract::ProviderOf, object::Object, plan::Model};
+use super::{
+    Problem, Provider, Result,
+    contract::{ProviderOf, RuleOf},
+    object::Object,
+    plan::Model,
+};
 use crate::api::{DeletionPolicy, Key, Labels, ManagementPolicy, Reason};
 
 pub enum Intent<C> {
@@ -64,8 +69,7 @@ impl<M: Model> Claimant<M> {
             None => Err(missing_provider::<M>(object.provider())),
         };
         let target = target_of(&object, provider.clone());
-        let no_labels = Labels::new();
-        let claim = claim_of(&object, provider, &target, labels.unwrap_or(&no_labels));
+        let claim = claim_of(&object, provider, &target, labels);
         let intent = intent_of(&object, &target, claim);
         let turn = if labels.is_some() { Turn::Now } else { Turn::Stale };
         (target.ok(), Self { object, intent, turn })
@@ -117,10 +121,12 @@ fn claim_of<M: Model>(
     object: &Object<M>,
     provider: Result<&ProviderOf<M>>,
     target: &Result<M::Target>,
-    labels: &Labels,
+    labels: Option<&Labels>,
 ) -> Result<Arc<M::Claim>> {
     let namespace = object.id.namespace.as_deref().unwrap_or_default();
-    let rules: Vec<_> = provider?.access().iter().filter(|rule| rule.as_ref().admits(namespace, labels)).collect();
+    // An object in a namespace that is not yet known does nothing, but what it declares must not be revoked meanwhile.
+    let admits = |rule: &&RuleOf<M>| labels.is_none_or(|labels| rule.as_ref().admits(namespace, labels));
+    let rules: Vec<_> = provider?.access().iter().filter(admits).collect();
     if rules.is_empty() {
         let (kind, name) = (ProviderOf::<M>::NAMES.kind, object.provider());
         return Err(Problem::new(
@@ -136,7 +142,7 @@ fn intent_of<M: Model>(
     target: &Result<M::Target>,
     claim: Result<Arc<M::Claim>>,
 ) -> Intent<M::Claim> {
-    let permitted = claim.as_ref().err().is_none_or(|problem| problem.reason == Reason::InvalidSpec);
+    let permitted = claim.as_ref().err().is_none_or(|problem| problem.reason != Reason::NotPermitted);
     let blocked = |problem| if permitted { Intent::Hold(problem) } else { Intent::Barred(problem) };
     let observes = object.common.management_policy == ManagementPolicy::Observe;
     let deleted = object.deleted.is_some();
@@ -162,7 +168,7 @@ fn intent_of<M: Model>(
         (DeletionPolicy::Orphan, _) => Intent::Release,
         (DeletionPolicy::Prevent, _) => blocked(Problem::new(
             Reason::DeletionPrevented,
-            "deletionPolicy is Prevent, so nothing was removed. Set it to Delete or Orphan to let this object go.",
+            "deletionPolicy is Prevent, so this object removes nothing. Set it to Delete or Orphan to let it go.",
         )),
         (DeletionPolicy::Delete, Ok(_)) => Intent::Withdraw,
         (DeletionPolicy::Delete, Err(problem)) => blocked(problem.clone()),

@@ -18,6 +18,8 @@ pub trait Cluster: Send + Sync + 'static {
     fn read(&self, id: &ObjectId) -> BoxFuture<'static, Result<Document, ApiError>>;
     /// When the kind's CRD was marked as deleted, if it was.
     fn definition_deleted(&self, names: &'static Names) -> BoxFuture<'static, Result<Option<Timestamp>, ApiError>>;
+    /// Whether this process still holds the Lease. One that was frozen can wake in the middle of a pass.
+    fn is_leading(&self) -> bool;
     /// Best effort: an event that cannot be sent holds nothing up.
     fn publish(&self, id: &ObjectId, event: Event);
 }

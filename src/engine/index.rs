@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use tokio::sync::Notify;
+use tokio::{sync::Notify, time::Instant};
 
 use super::{
     claimant::{Claimant, Turn},
@@ -17,7 +17,10 @@ use super::{
     plan::Model,
     providers::ProviderView,
 };
-use crate::api::Labels;
+use crate::{
+    api::Labels,
+    metrics::{Counted, METRICS},
+};
 
 // With a fixed hasher, a simulated history runs the same way each time.
 type HashMap<K, V> = collections::HashMap<K, V, BuildHasherDefault<DefaultHasher>>;
@@ -43,6 +46,8 @@ struct Slot<M: Model> {
     lane: Option<LaneId<M>>,
     /// The API server has at least this version, so anything older from the watch is history.
     floor: u64,
+    unready_since: Option<Instant>,
+    _counted: Counted,
 }
 
 #[derive(Default)]
@@ -209,12 +214,20 @@ impl<M: Model> Index<M> {
         let labels = object.id.namespace.as_ref().and_then(|namespace| self.namespaces.get(namespace));
         let (target, claimant) = Claimant::resolve(object, provider, labels.map(Arc::as_ref));
         let lane = (!claimant.object.is_released()).then_some(target);
-        let (old_lane, floor) = self.slots.remove(&uid).map_or((None, 0), |slot| (slot.lane, slot.floor));
+        let old = self.slots.remove(&uid).map(|slot| (slot.lane, slot.floor, slot.unready_since));
+        let (old_lane, floor, mut unready_since) = old.unwrap_or_default();
+        let (object, kind) = (&claimant.object, claimant.object.id.names.kind);
+        if !object.is_at_rest() {
+            unready_since.get_or_insert_with(Instant::now);
+        } else if let Some(since) = unready_since.take() {
+            METRICS.time_to_ready.get_or_create(&[("kind", kind)]).observe(since.elapsed().as_secs_f64());
+        }
+        let _counted = METRICS.count(kind, &object.status.progression);
         if old_lane != lane {
             old_lane.iter().for_each(|old| self.leave(&uid, old));
             lane.iter().for_each(|new| self.join(&uid, new));
         }
-        self.slots.insert(uid, Slot { claimant, lane, floor });
+        self.slots.insert(uid, Slot { claimant, lane, floor, unready_since, _counted });
     }
 
     fn join(&mut self, uid: &Uid, id: &LaneId<M>) {

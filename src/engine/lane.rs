@@ -24,6 +24,7 @@ use super::{
     providers::ProviderView,
     runtime::lock,
 };
+use crate::metrics::METRICS;
 
 /// Changes that arrive together, as from one `kubectl apply`, get this long to share a pass.
 const LINGER: Duration = Duration::from_millis(10);
@@ -37,6 +38,8 @@ pub struct LaneState<M: Model> {
     pub memory: Memory,
     /// Objects whose last write may or may not have landed.
     pub unverified: HashSet<Uid>,
+    /// The requests to try again that have been granted, but that status does not yet show as handled.
+    pub requests: HashSet<(Uid, Option<String>)>,
     /// The providers as the last pass saw them.
     pub providers: HashMap<Arc<str>, Arc<ProviderView<ProviderOf<M>>>>,
     /// How many passes in a row have asked for each pace.
@@ -62,13 +65,14 @@ pub async fn run<M: Model>(pool: Arc<Pool<M>>, id: LaneId<M>, wake: Arc<Notify>)
         };
         let Some(view) = view else { continue };
         let state = state.get_or_insert_with(|| LaneState::new(&view, pool.engine.settings.settling_time));
-        if view.claimants.is_empty() {
+        let Some(kind) = view.claimants.first().map(|claimant| claimant.object.id.names.kind) else {
             due = Due::Work(state.memory.useful_until().unwrap_or_else(Instant::now));
             continue;
-        }
-        let drift_interval = drift_interval(&view);
+        };
+        let (drift_interval, began) = (drift_interval(&view), Instant::now());
         let span = tracing::info_span!("pass", target = name.as_deref());
         let asked = Pass::new(&pool, &id, name.as_deref(), view, state, drift_interval).run().instrument(span).await;
+        METRICS.pass_duration.get_or_create(&[("kind", kind)]).observe(began.elapsed().as_secs_f64());
         due = state.next(asked, drift_interval);
     }
     for provider in state.iter().flat_map(|state| state.providers.values()) {
@@ -128,6 +132,7 @@ impl<M: Model> LaneState<M> {
         Self {
             memory: Memory::inheriting(recorded, Instant::now() + settling_time),
             unverified: HashSet::new(),
+            requests: HashSet::new(),
             providers: HashMap::new(),
             polls: 0,
             retries: 0,

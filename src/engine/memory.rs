@@ -83,7 +83,7 @@ struct Attempts {
 
 pub struct Refusal {
     pub problem: Problem,
-    fingerprint: String,
+    pub fingerprint: String,
     count: u32,
     retry_at: Instant,
     /// Whether the entry was put on record only for this refused write, so that the record can be withdrawn.

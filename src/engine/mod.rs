@@ -33,6 +33,6 @@ mod triage;
 
 pub use contract::{Column, Contents, Kind, KindInfo, Names, Provider, Target};
 pub use problem::{Failure, Problem, Result};
-pub use registry::Family;
+pub use registry::{Definition, Family};
 pub use runtime::{Engine, Settings};
 pub use secrets::Secrets;

@@ -116,13 +116,16 @@ impl<M: Model> Object<M> {
         self.deleted.is_some() && !self.has_finalizer()
     }
 
+    /// A request to a suspended object waits until it is resumed.
     pub fn is_requested(&self) -> bool {
-        self.requested_at.is_some() && self.requested_at != self.status.progression.last_handled_requested_at
+        !self.common.suspend
+            && self.requested_at.is_some()
+            && self.requested_at != self.status.progression.last_handled_requested_at
     }
 
-    /// Whether its owner has done something that its status does not yet reflect.
+    /// Whether it was created, edited or deleted since its status was written.
     pub fn is_changed(&self) -> bool {
-        self.status.progression.observed_generation != self.generation || self.is_requested()
+        self.status.progression.observed_generation != self.generation
     }
 
     /// Ready, with no work pending.
@@ -131,6 +134,7 @@ impl<M: Model> Object<M> {
         progression.is(ConditionType::Ready)
             && !progression.is(ConditionType::Suspended)
             && !self.is_changed()
+            && !self.is_requested()
             && self.deleted.is_none()
     }
 

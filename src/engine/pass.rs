@@ -26,7 +26,10 @@ use super::{
     store::Revision,
     triage,
 };
-use crate::api::{Difference, Key, Operation};
+use crate::{
+    api::{Difference, Key, Operation},
+    metrics::METRICS,
+};
 
 /// Bounds how long a revocation waits when every object of a large target has news to report.
 const MOST_REPORTS: usize = 500;
@@ -40,6 +43,8 @@ pub struct Pass<'a, M: Model> {
     state: &'a mut LaneState<M>,
     drift_interval: Duration,
     wake: Wake,
+    /// How many objects this pass has written.
+    stored: usize,
 }
 
 impl<'a, M: Model> Pass<'a, M> {
@@ -52,7 +57,7 @@ impl<'a, M: Model> Pass<'a, M> {
         drift_interval: Duration,
     ) -> Self {
         let View { claimants, providers } = view;
-        Self { pool, lane, name, claimants, providers, state, drift_interval, wake: Wake::default() }
+        Self { pool, lane, name, claimants, providers, state, drift_interval, wake: Wake::default(), stored: 0 }
     }
 
     pub async fn run(mut self) -> Wake {
@@ -69,6 +74,10 @@ impl<'a, M: Model> Pass<'a, M> {
             for provider in &providers {
                 self.run_with(target, provider).await;
             }
+        }
+        if self.claimants.iter().any(|each| each.turn == Turn::Deferred) {
+            // Going straight on without having got anywhere would spin.
+            if self.stored > 0 { self.wake.by(Instant::now()) } else { self.wake.paced(Pace::Retry) }
         }
         self.state.memory.recheck().into_iter().for_each(|at| self.wake.by(at));
         self.wake
@@ -115,12 +124,14 @@ impl<'a, M: Model> Pass<'a, M> {
         self.state.memory.begin_pass(now);
         self.verify_unknown_writes().await;
         triage::share_out(&mut self.claimants);
-        if self.claimants.iter().any(|each| each.turn == Turn::Deferred) {
-            self.wake.by(now);
-        }
         self.orphan_if_definition_deleted().await;
-        for claimant in self.claimants.iter().filter(|each| each.turn == Turn::Now && each.object.is_requested()) {
-            self.state.memory.forgive(claimant.object.provider(), now);
+        let granted = std::mem::take(&mut self.state.requests);
+        for object in self.claimants.iter().map(|each| &each.object).filter(|object| object.is_requested()) {
+            let request = (object.id.uid.clone(), object.requested_at.clone());
+            if !granted.contains(&request) {
+                self.state.memory.forgive(object.provider(), now);
+            }
+            self.state.requests.insert(request);
         }
         self.state.memory.started.retain(|uid, _| self.claimants.iter().any(|each| each.object.id.uid == *uid));
         let in_use: HashSet<_> = self.claimants.iter().map(|each| each.object.provider()).collect();
@@ -203,6 +214,9 @@ impl<'a, M: Model> Pass<'a, M> {
         let outage = problem.filter(|problem| problem.reason.is_outage());
         if let Some(view) = self.providers.get(provider) {
             view.health.report(self.name.unwrap_or_default(), outage);
+            if observed.is_ok() {
+                view.health.read_succeeded();
+            }
         }
         if let Some(outage) = outage {
             tracing::warn!(%provider, "cannot read: {outage}");
@@ -264,6 +278,10 @@ impl<'a, M: Model> Pass<'a, M> {
         if changes.is_empty() {
             return;
         }
+        if !self.pool.engine.cluster.is_leading() {
+            // The engine is about to be dropped.
+            return std::future::pending().await;
+        }
         let sent = Instant::now();
         let outcomes = M::apply(target, client, observed, &changes).await;
         let (settling_time, drift_interval) = (self.pool.engine.settings.settling_time, self.drift_interval);
@@ -284,6 +302,7 @@ impl<'a, M: Model> Pass<'a, M> {
                 let accepted = matches!(outcome, Outcome::Done | Outcome::Running(_));
                 if accepted && resting.contains(place) && !change.differences.is_empty() {
                     cluster.publish(id, events::drift_repaired(target, &change.differences));
+                    METRICS.drift_repaired.get_or_create(&[("kind", id.names.kind)]).inc();
                     // Reading it back at once tells a repair that worked from one that never will.
                     self.wake.paced(Pace::Poll);
                 }
@@ -328,10 +347,7 @@ impl<'a, M: Model> Pass<'a, M> {
                 Some(revision) if revisions.len() < MOST_REPORTS || claimant.object.is_changed() => {
                     revisions.push((place, revision));
                 }
-                Some(_) => {
-                    claimant.turn = Turn::Deferred;
-                    self.wake.by(Instant::now());
-                }
+                Some(_) => claimant.turn = Turn::Deferred,
                 None => {}
             }
         }
@@ -343,6 +359,7 @@ impl<'a, M: Model> Pass<'a, M> {
             self.claimants[place].object = object;
             let Err(error) = result else {
                 self.state.memory.started.remove(&uid);
+                self.stored += 1;
                 continue;
             };
             self.claimants[place].turn = Turn::Stale;

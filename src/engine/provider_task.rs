@@ -83,6 +83,9 @@ impl<P: Provider> Session<'_, P> {
         loop {
             let connection = self.connect(client.take(), cluster_id).await;
             client = connection.clone().ok();
+            if connection.is_ok() && self.health.outage().is_none() {
+                self.health.read_succeeded();
+            }
             let pause = match (&connection, &self.object.spec) {
                 (Ok(_), Ok(spec)) => spec.drift_interval(),
                 _ => retry_delay(failures).min(LONGEST_PAUSE),
@@ -146,6 +149,7 @@ impl<P: Provider> Session<'_, P> {
             Some(problem) => problem,
             None => Problem::new(Reason::InSync, "The provider is ready."),
         };
+        self.health.set_ready(state.reason == Reason::InSync);
         let (before, object) = (&latest.status.progression, self.object);
         let handled = object.requested_at.clone().or_else(|| before.last_handled_requested_at.clone());
         let progression = status::progression(before, object.generation, &state, handled, status::wall_clock());

@@ -19,7 +19,10 @@ use super::{
     provider_task,
     runtime::{Engine, lock, resume_panic},
 };
-use crate::api::{ProviderStatus, REQUESTED_AT};
+use crate::{
+    api::{ProviderStatus, REQUESTED_AT},
+    metrics::METRICS,
+};
 
 pub struct ProviderObject<P> {
     pub id: ObjectId,
@@ -46,13 +49,33 @@ pub enum Connection<C> {
 }
 
 /// The outages that passes have met, by target. They show on the provider, in place of its Ready objects.
-#[derive(Default)]
 pub struct Health {
+    labels: [(&'static str, String); 2],
     outages: Mutex<BTreeMap<String, Problem>>,
     pub changed: Notify,
 }
 
+impl Drop for Health {
+    fn drop(&mut self) {
+        METRICS.provider_ready.remove(&self.labels);
+        METRICS.provider_last_good_read.remove(&self.labels);
+    }
+}
+
 impl Health {
+    fn new(id: &ObjectId) -> Self {
+        let labels = [("kind", id.names.kind.to_owned()), ("provider", id.name.to_string())];
+        Self { labels, outages: Mutex::default(), changed: Notify::new() }
+    }
+
+    pub fn set_ready(&self, ready: bool) {
+        METRICS.provider_ready.get_or_create(&self.labels).set(ready.into());
+    }
+
+    pub fn read_succeeded(&self) {
+        METRICS.provider_last_good_read.get_or_create(&self.labels).set(Timestamp::now().as_second());
+    }
+
     pub fn report(&self, target: &str, outage: Option<&Problem>) {
         let mut outages = lock(&self.outages);
         let before = match outage {
@@ -116,7 +139,7 @@ impl<P: Provider> Providers<P> {
             lock(&self.clusters).retain(|_, name| running.contains_key(name));
             let mut new: Vec<_> = current.values().filter(|object| !running.contains_key(&object.id.name)).collect();
             new.sort_by_key(|object| object.created);
-            let new: Vec<_> = new.into_iter().map(|object| (object, Arc::new(Health::default()))).collect();
+            let new: Vec<_> = new.into_iter().map(|object| (object, Arc::new(Health::new(&object.id)))).collect();
             self.views.send_modify(|views| {
                 let views = Arc::make_mut(views.get_or_insert_default());
                 views.retain(|name, _| running.contains_key(name));

@@ -29,6 +29,7 @@ pub struct Family {
 
 type Start = dyn Fn(&Arc<Engine>, &mut JoinSet<()>) + Send + Sync;
 
+#[derive(Clone, Copy)]
 pub struct Definition {
     pub names: &'static Names,
     /// Makes the CustomResourceDefinition.

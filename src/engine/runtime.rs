@@ -35,14 +35,14 @@ pub struct Engine {
 
 impl Engine {
     /// Starts the watches. The engine runs until the returned tasks are dropped; none of them ends by itself.
-    pub fn start(cluster: Arc<dyn Cluster>, settings: Settings, families: &[Family]) -> (Arc<Self>, JoinSet<()>) {
+    pub fn start(cluster: Arc<dyn Cluster>, settings: Settings, family: &Family) -> (Arc<Self>, JoinSet<()>) {
         let mut tasks = JoinSet::new();
         let (namespaces, follow) = mirror(cluster.watch(Source::Namespaces), |document| document.metadata.labels);
         tasks.spawn(follow);
         let (secrets, follow) = mirror(cluster.watch(Source::Secrets), |document| document.data);
         tasks.spawn(follow);
         let engine = Arc::new(Self { cluster, settings, namespaces, secrets, passes: RwLock::default() });
-        families.iter().for_each(|family| family.start(&engine, &mut tasks));
+        family.start(&engine, &mut tasks);
         (engine, tasks)
     }
 

@@ -79,7 +79,8 @@ impl Client {
         Ok(Self {
             http: Http::new()?,
             source,
-            services: Service::ALL.map(|service| (provider.endpoint(service), Limiter::new(provider.rate(service)))),
+            services: Service::ALL
+                .map(|service| (provider.endpoint(service), Limiter::new(service.name(), provider.rate(service)))),
             impersonate: provider.impersonate_service_account.clone(),
             borrowed: Mutex::default(),
             quota_project: quota_project.map_err(|_| Problem::invalid("spec.quotaProject is not a project id."))?,

@@ -105,6 +105,11 @@ fn rules() -> Vec<Value> {
             ),
             "* is a wildcard only as a whole Literal name; for a prefix, leave it off and set patternType: Prefixed",
         ),
+        rule(
+            ".resourceName",
+            format!("{resource} != 'topic' || !has(self.resourceName) || !self.resourceName.contains(',')"),
+            "name one topic; each needs an object of its own",
+        ),
     ];
     operations.chain(names).collect()
 }

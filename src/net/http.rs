@@ -11,7 +11,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{CALL_TIMEOUT, CONNECT_TIMEOUT, Limiter};
-use crate::engine::{Failure, Problem, Result};
+use crate::{
+    engine::{Failure, Problem, Result},
+    metrics::{CallOutcome, METRICS},
+};
 
 const LARGEST_REPLY: usize = 8 << 20;
 
@@ -56,6 +59,25 @@ impl Http {
 
     /// Succeeds for any status. `headers` hold the credentials.
     pub async fn send(
+        &self,
+        limiter: &Limiter,
+        method: Method,
+        url: Url,
+        headers: HeaderMap,
+        body: Option<&Value>,
+    ) -> Result<Reply, Failure> {
+        let reply = self.exchange(limiter, method, url, headers, body).await;
+        let outcome = match reply.as_ref().map(|reply| reply.status) {
+            Ok(status) if status.is_success() => CallOutcome::Success,
+            Ok(StatusCode::TOO_MANY_REQUESTS) => CallOutcome::Throttled,
+            Ok(status) if status.is_client_error() => CallOutcome::Refused,
+            _ => CallOutcome::Error,
+        };
+        METRICS.called(limiter.service, outcome);
+        reply
+    }
+
+    async fn exchange(
         &self,
         limiter: &Limiter,
         method: Method,

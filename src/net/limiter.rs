@@ -22,15 +22,17 @@ impl Rate {
 }
 
 pub struct Limiter {
+    pub service: &'static str,
     /// The mutex makes callers take their turns in order.
     quota: Mutex<DefaultDirectRateLimiter>,
     paused_until: watch::Sender<Instant>,
 }
 
 impl Limiter {
-    pub fn new(Rate(rate): Rate) -> Self {
+    pub fn new(service: &'static str, Rate(rate): Rate) -> Self {
         let quota = Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS));
         Self {
+            service,
             quota: Mutex::new(DefaultDirectRateLimiter::direct(quota)),
             paused_until: watch::Sender::new(Instant::now()),
         }

@@ -1,6 +1,6 @@
 //! The engine's seam, on a real API server.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use futures::{FutureExt, future::BoxFuture, stream::BoxStream};
 use http::{Method, Request, header::CONTENT_TYPE};
@@ -9,11 +9,11 @@ use kube::Client;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::{recorder::Recorder, watches};
+use super::{definitions, recorder::Recorder, standing::Standing, watches};
 use crate::{
     api::{GROUP, VERSION},
     engine::{
-        Names,
+        Definition, Family, Names,
         cluster::{ApiError, Cluster, Document, Event, ObjectId, Source, Watched, Write},
     },
 };
@@ -24,11 +24,14 @@ pub struct ApiServer {
     client: Client,
     namespace: String,
     recorder: Recorder,
+    definitions: Vec<Definition>,
+    standing: Arc<Standing>,
 }
 
 impl ApiServer {
-    pub fn new(client: Client, namespace: String) -> Self {
-        Self { recorder: Recorder::start(client.clone()), client, namespace }
+    pub fn new(client: Client, namespace: String, family: &Family, standing: Arc<Standing>) -> Self {
+        let definitions = family.definitions().copied().collect();
+        Self { recorder: Recorder::start(client.clone()), client, namespace, definitions, standing }
     }
 
     fn send(&self, request: http::Result<Request<Vec<u8>>>) -> BoxFuture<'static, Result<Document, ApiError>> {
@@ -57,7 +60,9 @@ fn path(id: &ObjectId) -> String {
 
 impl Cluster for ApiServer {
     fn watch(&self, source: Source) -> BoxStream<'static, Watched> {
-        watches::watch(self.client.clone(), &self.namespace, source)
+        let is_watched = |each: &&Definition| matches!(source, Source::Kind(names) if names.kind == each.names.kind);
+        let definition = self.definitions.iter().find(is_watched).copied();
+        watches::watch(self.client.clone(), &self.namespace, source, definition, self.standing.clone())
     }
 
     fn write(&self, id: &ObjectId, version: u64, write: Write) -> BoxFuture<'static, Result<Document, ApiError>> {
@@ -83,12 +88,16 @@ impl Cluster for ApiServer {
     }
 
     fn definition_deleted(&self, names: &'static Names) -> BoxFuture<'static, Result<Option<Timestamp>, ApiError>> {
-        let path = format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{}.{GROUP}", names.plural);
+        let path = definitions::path(names.plural);
         let deleted = self.send(Request::get(path).body(Vec::new())).map(|answer| match answer {
             Err(ApiError::Superseded) => Ok(Some(Timestamp::MIN)),
             answer => answer.map(|definition| definition.metadata.deletion_timestamp),
         });
         deleted.boxed()
+    }
+
+    fn is_leading(&self) -> bool {
+        self.standing.leading_until().is_some()
     }
 
     fn publish(&self, id: &ObjectId, event: Event) {

@@ -1,23 +1,31 @@
-//! The running process.
+//! The running process: a Lease and an engine for each family, probes, and a clean end.
 
 mod api_server;
+mod definitions;
+mod lease;
 mod options;
+mod probes;
 mod recorder;
+mod standing;
 mod watches;
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, net::SocketAddr, sync::Arc, time::Duration};
 
+use futures::future::try_join_all;
+use kube::Client;
 use tokio::{
+    net::TcpListener,
     signal::unix::{SignalKind, signal},
+    sync::watch,
     time::timeout,
 };
 
-use self::api_server::ApiServer;
 pub use self::options::{FamilyName, Options};
+use self::{api_server::ApiServer, lease::Election, standing::Standing};
 use crate::engine::{Engine, Settings};
 
 /// How long passes under way get to finish. One that is cut short is safe too: the record is written first.
-const GRACE: Duration = Duration::from_secs(5);
+const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -27,6 +35,8 @@ pub enum Error {
     Kubeconfig(String),
     #[error("cannot set up the connection to the cluster: {0}")]
     Client(#[from] kube::Error),
+    #[error("cannot listen on {0}: {1}")]
+    Listen(SocketAddr, std::io::Error),
     #[error("a part of the operator has stopped, which is a bug")]
     TaskEnded,
 }
@@ -42,17 +52,75 @@ pub fn run(options: Options) -> Result<(), Error> {
 async fn serve(options: Options) -> Result<(), Error> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let (config, namespace) = options.connection().await?;
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), server = %config.cluster_url, namespace, "starting");
-    let cluster = Arc::new(ApiServer::new(config.try_into()?, namespace));
-    let settings = Settings { cluster_name: options.cluster_name, settling_time: options.settling_time };
-    let (engine, mut tasks) = Engine::start(cluster, settings, &FamilyName::ALL.map(FamilyName::family));
-    tokio::select! {
-        _ = terminate.recv() => {}
-        _ = interrupt.recv() => {}
-        _ = tasks.join_next() => return Err(Error::TaskEnded),
+    // The random part tells a restarted container from the one before it, whose writes may still be in flight.
+    let identity = format!("{}_{:08x}", std::env::var("HOSTNAME").unwrap_or("moorline".into()), fastrand::u32(..));
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), server = %config.cluster_url, namespace, identity, "starting");
+
+    let families = BTreeSet::from_iter(options.families.iter().copied());
+    let standings: Arc<[_]> = families.iter().map(|family| Arc::new(Standing::new(family.name()))).collect();
+    if let Some(address) = options.http_address {
+        let listener = TcpListener::bind(address).await.map_err(|error| Error::Listen(address, error))?;
+        tokio::spawn(axum::serve(listener, probes::router(standings.clone())).into_future());
     }
-    tracing::info!("stopping");
-    let _paused = timeout(GRACE, engine.pause()).await;
-    tasks.shutdown().await;
-    Ok(())
+    let (stop, stopping) = watch::channel(false);
+    tokio::spawn(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+        tracing::info!("stopping");
+        stop.send_replace(true);
+    });
+    let process = Process { client: config.try_into()?, options, namespace, identity, stopping };
+    try_join_all(families.iter().zip(standings.iter()).map(|(family, standing)| process.run(*family, standing)))
+        .await
+        .map(drop)
+}
+
+struct Process {
+    options: Options,
+    client: Client,
+    namespace: String,
+    identity: String,
+    stopping: watch::Receiver<bool>,
+}
+
+impl Process {
+    /// Runs the family's engine whenever this process holds its Lease.
+    async fn run(&self, name: FamilyName, standing: &Arc<Standing>) -> Result<(), Error> {
+        let (options, family) = (&self.options, name.family());
+        let election =
+            Election::new(self.client.clone(), &self.namespace, &self.identity, options.lease_duration, standing);
+        loop {
+            tokio::select! {
+                biased;
+                () = self.stopped() => break,
+                () = election.win() => tracing::info!(family = name.name(), "leading"),
+            }
+            let cluster =
+                Arc::new(ApiServer::new(self.client.clone(), self.namespace.clone(), &family, standing.clone()));
+            let settings =
+                Settings { cluster_name: options.cluster_name.clone(), settling_time: options.settling_time };
+            let (engine, mut tasks) = Engine::start(cluster, settings, &family);
+            let finish_passes = async {
+                self.stopped().await;
+                timeout(GRACE, engine.pause()).await
+            };
+            let _paused = tokio::select! {
+                paused = finish_passes => paused.ok(),
+                () = election.hold() => {
+                    tracing::warn!(family = name.name(), "no longer leading");
+                    None
+                }
+                _ = tasks.join_next() => return Err(Error::TaskEnded),
+            };
+            tasks.shutdown().await;
+        }
+        election.release().await;
+        Ok(())
+    }
+
+    async fn stopped(&self) {
+        let _ = self.stopping.clone().wait_for(|stopping| *stopping).await;
+    }
 }

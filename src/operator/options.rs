@@ -1,4 +1,4 @@
-use std::{path::PathBuf, time::Duration};
+use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use clap::{Args, ValueEnum};
 use jiff::SignedDuration;
@@ -17,7 +17,7 @@ pub struct Options {
     /// The kubeconfig context [default: the current one]
     #[arg(long, env = "MOORLINE_CONTEXT")]
     context: Option<String>,
-    /// The namespace that holds the providers' Secrets [default: the pod's own, else moorline-system]
+    /// The namespace that holds the providers' Secrets and the Leases [default: the pod's own, else moorline-system]
     #[arg(long, short, env = "MOORLINE_NAMESPACE")]
     namespace: Option<String>,
     /// Goes into the owner marks on remote resources. Give each cluster its own, and never change it
@@ -26,6 +26,15 @@ pub struct Options {
     /// How long a remote write that got no answer may take to land. Its record is kept that long
     #[arg(long, env = "MOORLINE_SETTLING_TIME", default_value = "20s", value_parser = duration, value_name = "TIME")]
     pub settling_time: Duration,
+    /// The families to run. Each has a Lease of its own, so they can run as separate Deployments
+    #[arg(long, env = "MOORLINE_FAMILIES", value_delimiter = ',', default_value = "google,kafka,cpln")]
+    pub families: Vec<FamilyName>,
+    /// How long a standby waits for a leader that has gone silent
+    #[arg(long, env = "MOORLINE_LEASE_DURATION", default_value = "15s", value_parser = duration, value_name = "TIME")]
+    pub lease_duration: Duration,
+    /// Where to serve /healthz, /readyz and /metrics, such as 0.0.0.0:8080 [default: nowhere]
+    #[arg(long, env = "MOORLINE_HTTP_ADDRESS", value_name = "IP:PORT")]
+    pub http_address: Option<SocketAddr>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
@@ -37,6 +46,14 @@ pub enum FamilyName {
 
 impl FamilyName {
     pub const ALL: [Self; 3] = [Self::Google, Self::Kafka, Self::Cpln];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Google => "google",
+            Self::Kafka => "kafka",
+            Self::Cpln => "cpln",
+        }
+    }
 
     pub fn family(self) -> Family {
         match self {
@@ -50,7 +67,9 @@ impl FamilyName {
 fn duration(text: &str) -> Result<Duration, &'static str> {
     let parsed = text.parse::<SignedDuration>().ok().and_then(|parsed| Duration::try_from(parsed).ok());
     let allowed = Duration::from_secs(1)..=Duration::from_hours(1);
-    parsed.filter(|time| allowed.contains(time)).ok_or("write a time from 1s to 1h, such as 30s or 2m")
+    parsed
+        .filter(|time| allowed.contains(time) && time.subsec_nanos() == 0)
+        .ok_or("write whole seconds from 1s to 1h, such as 30s or 2m")
 }
 
 impl Options {

@@ -1,6 +1,6 @@
 //! Watches on the API server, in the engine's terms.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt, time::Duration};
+use std::{borrow::Cow, collections::BTreeMap, fmt, sync::Arc, time::Duration};
 
 use futures::{StreamExt, stream, stream::BoxStream};
 use k8s_openapi::{
@@ -16,16 +16,31 @@ use kube::{
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::{
+    definitions,
+    standing::{Listing, Standing},
+};
 use crate::{
     api::{GROUP, VERSION},
-    engine::cluster::{Document, Metadata, Source, Watched},
+    engine::{
+        Definition,
+        cluster::{Document, Metadata, Source, Watched},
+    },
+    metrics::METRICS,
 };
 
+const INSTALL_CRDS: &str = "Run: moorline crds | kubectl apply --server-side --force-conflicts -f -";
 const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(1);
 /// A page is held whole while it is parsed, so this bounds the peak of memory.
 const PAGE_SIZE: u32 = 250;
 
-pub fn watch(client: Client, namespace: &str, source: Source) -> BoxStream<'static, Watched> {
+pub fn watch(
+    client: Client,
+    namespace: &str,
+    source: Source,
+    definition: Option<Definition>,
+    standing: Arc<Standing>,
+) -> BoxStream<'static, Watched> {
     let config = watcher::Config::default().page_size(PAGE_SIZE);
     let (resource, config) = match source {
         Source::Kind(names) => (
@@ -37,49 +52,103 @@ pub fn watch(client: Client, namespace: &str, source: Source) -> BoxStream<'stat
         Source::Secrets => (ApiResource::erase::<Secret>(&()), config.fields("type!=helm.sh/release.v1")),
     };
     let api = match source {
-        Source::Secrets => Api::<Wire>::namespaced_with(client, namespace, &resource),
-        Source::Kind(_) | Source::Namespaces => Api::all_with(client, &resource),
+        Source::Secrets => Api::<Wire>::namespaced_with(client.clone(), namespace, &resource),
+        Source::Kind(_) | Source::Namespaces => Api::all_with(client.clone(), &resource),
     };
-    let feed =
-        Feed { events: watcher(api, config).boxed(), plural: resource.plural, last_error: None, must_pause: false };
+    let feed = Feed {
+        events: watcher(api, config).boxed(),
+        plural: resource.plural,
+        listing: Some(standing.begin_listing()),
+        next_step: Step::Read,
+        last_error: None,
+        client,
+        definition,
+        standing,
+    };
     stream::unfold(feed, |mut feed| async move { Some((feed.next().await?, feed)) }).boxed()
 }
 
 struct Feed {
     events: BoxStream<'static, watcher::Result<watcher::Event<Wire>>>,
     plural: String,
+    client: Client,
+    definition: Option<Definition>,
+    standing: Arc<Standing>,
+    /// Keeps the process from being ready. A CRD that is missing or old does not: the other kinds work.
+    listing: Option<Listing>,
+    next_step: Step,
     /// Kept so that a lasting error is logged once.
     last_error: Option<String>,
-    must_pause: bool,
+}
+
+enum Step {
+    Read,
+    Pause,
+    CheckDefinition,
 }
 
 impl Feed {
     async fn next(&mut self) -> Option<Watched> {
         loop {
-            if std::mem::take(&mut self.must_pause) {
-                tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+            match std::mem::replace(&mut self.next_step, Step::Read) {
+                Step::Read => {}
+                Step::Pause => tokio::time::sleep(PAUSE_AFTER_ERROR).await,
+                Step::CheckDefinition => self.wait_for_definition().await,
             }
             match self.events.next().await? {
+                Ok(watcher::Event::Init) => {
+                    self.next_step = Step::CheckDefinition;
+                    return Some(Watched::Listing);
+                }
                 Ok(event) => {
-                    self.last_error.take_if(|_| !matches!(event, watcher::Event::Init));
+                    self.listing.take_if(|_| matches!(event, watcher::Event::InitDone));
+                    self.last_error = None;
                     return Some(convert(event));
                 }
                 Err(watcher::Error::InitialListFailed(kube::Error::Api(status))) if status.code == 404 => {
-                    self.failed(
-                        "the CRD is not installed; run: moorline crds | kubectl apply --server-side -f -".into(),
-                    );
+                    self.failed(format!("the CRD is not installed. {INSTALL_CRDS}"));
+                    self.listing = None;
                     return Some(Watched::Listed);
                 }
-                Err(error) => self.failed(error.to_string()),
+                Err(error) => {
+                    if matches!(error, watcher::Error::InitialListFailed(_)) {
+                        self.listing = Some(self.standing.begin_listing());
+                    }
+                    self.failed(error.to_string());
+                }
             }
         }
+    }
+
+    /// Holds the listing back, and with it every pass for this kind, while the CRD would prune part of the record.
+    async fn wait_for_definition(&mut self) {
+        let Some(Definition { names, crd }) = self.definition else { return };
+        let outdated = METRICS.crd_outdated.get_or_create_owned(&[("kind", names.kind)]);
+        loop {
+            match definitions::pruned_fields(&self.client, names.plural, crd).await {
+                Ok(fields) if fields.is_empty() => break,
+                Ok(fields) => {
+                    outdated.set(1);
+                    self.listing = None;
+                    let (kind, fields) = (names.kind, fields.join(", "));
+                    self.failed(format!(
+                        "the CRD is older than this release and would prune {fields}, so {kind} objects are left \
+                         alone. {INSTALL_CRDS}"
+                    ));
+                }
+                Err(error) => self.failed(error),
+            }
+            tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+        }
+        outdated.set(0);
+        self.next_step = Step::Read;
     }
 
     fn failed(&mut self, message: String) {
         if self.last_error.as_ref() != Some(&message) {
             tracing::warn!(resource = self.plural, "cannot watch: {message}");
         }
-        (self.last_error, self.must_pause) = (Some(message), true);
+        (self.last_error, self.next_step) = (Some(message), Step::Pause);
     }
 }
 

@@ -11,6 +11,10 @@ use crate::{cluster::Cluster, emulator::Emulator, emulator::Google, process::Pro
 
 pub const NAMESPACE: &str = "moorline-system";
 
+pub fn chart() -> String {
+    repository().join("deploy/helm/moorline").display().to_string()
+}
+
 /// What it takes to start the operator, any number of times.
 #[derive(Clone)]
 pub struct Launcher {
@@ -21,13 +25,17 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    /// Installs the CRDs and the operator's account.
+    /// Installs the chart with no replicas, since no node could run them. The process takes their place.
     pub fn install(cluster: &Cluster, binary: &Path, google: &Emulator<Google>) -> Result<Self> {
-        cluster.kubectl(&["create", "-f", &repository().join("crds").to_string_lossy()], "")?;
-        cluster.kubectl(&["create", "namespace", NAMESPACE], "")?;
-        cluster.kubectl(&["create", "serviceaccount", "moorline", "-n", NAMESPACE], "")?;
-        let account = format!("--serviceaccount={NAMESPACE}:moorline");
-        cluster.kubectl(&["create", "clusterrolebinding", "moorline", "--clusterrole=cluster-admin", &account], "")?;
+        cluster.helm(
+            &["install", "moorline", &chart(), "-n", NAMESPACE, "--create-namespace", "--set=replicaCount=0"],
+            "",
+        )?;
+        Self::for_installed_chart(cluster, binary, google)
+    }
+
+    /// The operator runs as the chart's ServiceAccount, so whatever it does also proves the chart's RBAC.
+    pub fn for_installed_chart(cluster: &Cluster, binary: &Path, google: &Emulator<Google>) -> Result<Self> {
         cluster.kubectl(&["wait", "--for=condition=Established", "crd", "--all"], "")?;
         let token = cluster.service_account_token(NAMESPACE, "moorline")?;
         let kubeconfig = cluster.write_kubeconfig("moorline", &token, cluster.port)?;

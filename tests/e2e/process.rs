@@ -6,11 +6,6 @@ use testbed::{process::output, repository};
 
 use crate::support::*;
 
-fn is_granted(team: &Team) -> bool {
-    let policy = team.google.service().iam.policy(&format!("projects/{}/instances/main/databases/orders", team.name));
-    policy.to_string().contains("@")
-}
-
 #[test]
 fn the_examples_converge_and_a_restart_writes_nothing() {
     let team = Team::on(Bed::idle(), "examples");
@@ -26,6 +21,12 @@ fn the_examples_converge_and_a_restart_writes_nothing() {
     };
     kubectl(&["apply"]);
     kubectl(&["wait", "--for=condition=Ready", "--timeout=90s"]);
+
+    // Neither way of applying sees anything that the operator or the API server has added as a difference.
+    assert_eq!(kubectl(&["apply"]).matches("unchanged").count(), 4);
+    assert_eq!(kubectl(&["diff"]), "");
+    kubectl(&["apply", "--server-side"]);
+    assert_eq!(kubectl(&["diff", "--server-side"]), "");
 
     assert!(team.bed.operator().take().unwrap().terminate().unwrap().success());
     let lines: Vec<Value> = team.bed.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -57,10 +58,13 @@ fn deleting_a_namespace_revokes_its_grants_but_deleting_a_crd_revokes_nothing() 
     bed.cluster.start_controllers().unwrap();
     let (leaving, staying) = (Team::on(bed.clone(), "leaving"), Team::on(bed.clone(), "staying"));
     [&leaving, &staying].iter().for_each(|team| drop(team.reach(MEMBER, "one", member("ann"), "InSync")));
+    leaving.reach(MEMBER, "guarded", with(member("guarded"), json!({"deletionPolicy": "Prevent"})), "InSync");
     bed.cluster.kubectl(&["delete", "namespace", leaving.name, "--wait=false"], "").unwrap();
     leaving.gone(MEMBER, "one");
+    leaving.wait(MEMBER, "guarded", "DeletionPrevented");
     bed.cluster.kubectl(&["delete", "crd", "spannerdatabaseiammembers.moorline.dev", "--timeout=90s"], "").unwrap();
-    assert_eq!((is_granted(&leaving), is_granted(&staying)), (false, true));
+    assert_eq!((leaving.grants("ann"), staying.grants("ann")), (false, true));
+    assert!(leaving.grants("guarded"));
 
     // It also starts without that CRD, and takes it up once it is there.
     bed.kill();
@@ -75,9 +79,8 @@ fn deleting_a_namespace_revokes_its_grants_but_deleting_a_crd_revokes_nothing() 
 
 #[test]
 fn without_a_cluster_it_says_what_is_missing() {
-    let run = |arguments: &[&str]| {
-        output(Command::new(env!("CARGO_BIN_EXE_moorline")).env_clear().env("HOME", "/nonexistent").args(arguments), "")
-    };
+    let run =
+        |arguments: &[&str]| output(Command::new(BINARY).env_clear().env("HOME", "/nonexistent").args(arguments), "");
     assert!(run(&["run"]).unwrap_err().to_string().contains("pass --kubeconfig"));
     assert!(run(&["run", "--settling-time=soon"]).unwrap_err().to_string().contains("such as 30s"));
 }

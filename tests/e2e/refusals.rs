@@ -21,6 +21,7 @@ fn what_the_schema_can_see_is_refused_with_the_mend() {
         (ACL, json!({"resourceName": "orders.*"}), "patternType: Prefixed"),
         (ACL, json!({"resourceName": "*", "patternType": "Prefixed"}), "whole Literal name"),
         (ACL, json!({"resourceType": "Cluster", "operations": ["Alter"]}), "leave out resourceName"),
+        (ACL, json!({"resourceName": "orders, payments"}), "name one topic"),
         (ACL, json!({"host": "10.0.0.0/8"}), "one IP address"),
         (ACL, json!({"operation": "Write"}), "unknown field"),
         (MEMBER, json!({"project": "123456"}), "project's id"),

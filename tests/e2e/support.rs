@@ -20,6 +20,7 @@ pub use testbed::{
     providers,
 };
 
+pub const BINARY: &str = env!("CARGO_BIN_EXE_moorline");
 pub const ACL: &str = "KafkaAcl";
 pub const MEMBER: &str = "SpannerDatabaseIamMember";
 pub const ENVIRONMENT: &str = "ComposerEnvironment";
@@ -44,7 +45,11 @@ impl Bed {
 
     pub fn idle() -> Arc<Self> {
         let (cluster, outside) = (Cluster::start().unwrap(), Emulator::start(&random_token()).unwrap());
-        let launcher = Launcher::install(&cluster, Path::new(env!("CARGO_BIN_EXE_moorline")), &outside).unwrap();
+        let launcher = Launcher::install(&cluster, Path::new(BINARY), &outside).unwrap();
+        Self::from_parts(launcher, cluster, outside)
+    }
+
+    pub fn from_parts(launcher: Launcher, cluster: Cluster, outside: Emulator<Google>) -> Arc<Self> {
         Arc::new(Self { operator: Mutex::default(), launcher, cluster, outside })
     }
 
@@ -193,6 +198,13 @@ impl Team {
         });
     }
 
+    /// Whether the database that `member` names grants anything to `who`.
+    pub fn grants(&self, who: &str) -> bool {
+        let policy =
+            self.google.service().iam.policy(&format!("projects/{}/instances/main/databases/orders", self.name));
+        policy.to_string().contains(&format!("user:{who}@"))
+    }
+
     pub fn events(&self) -> String {
         self.cluster().get(&format!("/apis/events.k8s.io/v1/namespaces/{}/events", self.name)).unwrap()["items"]
             .to_string()
@@ -235,6 +247,26 @@ impl Drop for Team {
         for kind in ["GoogleProvider", "CplnProvider"] {
             let _ = self.cluster().request(Method::DELETE, &self.path(kind, self.name), None);
         }
+    }
+}
+
+/// An address for an operator's probes and metrics.
+pub struct Probes(pub String);
+
+impl Probes {
+    pub fn new() -> Self {
+        Self(format!("127.0.0.1:{}", testbed::process::free_port().unwrap()))
+    }
+
+    /// The status is 0 if nothing listens.
+    pub fn get(&self, path: &str) -> (u16, String) {
+        let client = reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+        let response = client.get(format!("http://{}{path}", self.0)).send();
+        response.map_or((0, String::new()), |response| (response.status().as_u16(), response.text().unwrap()))
+    }
+
+    pub fn metric(&self, series: &str) -> Option<f64> {
+        self.get("/metrics").1.lines().find_map(|line| line.strip_prefix(series)?.trim().parse().ok())
     }
 }
 

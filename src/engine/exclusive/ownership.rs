@@ -8,7 +8,10 @@ use std::collections::BTreeSet;
 use super::{Exclusive, Found, Phase, Resources};
 use crate::{
     api::Key,
-    engine::{claimant::Claimant, plan::Scene},
+    engine::{
+        claimant::{Claimant, Intent},
+        plan::Scene,
+    },
 };
 
 const ID: &str = "id";
@@ -23,7 +26,7 @@ pub enum Title {
     /// Has begun to take it over, and has yet to mark it.
     Adopting,
     MayAdopt,
-    /// Held it once; someone else has marked it since.
+    /// Held it once; someone else has marked or replaced it since.
     Displaced,
     Stranger,
 }
@@ -36,16 +39,18 @@ pub fn recorded<T: Resources>(claimant: &Member<T>) -> Option<Key> {
 pub fn title<T: Resources>(claimant: &Member<T>, key: &Key, found: &Found, cluster_name: &str) -> Title {
     let record = &claimant.object.status.claimed;
     let has_held = record.iter().any(|recorded| recorded.name_under(key, ID).is_some());
+    let adopts = claimant.object.common.adopt;
     let same_resource = record.contains(&key.child(ID, &found.id));
     let adopting = record.contains(&key.child(ADOPTING, found.owner.as_deref().unwrap_or_default()));
     match &found.owner {
         _ if found.phase == Phase::BuiltIn => Title::Stranger,
         Some(owner) if *owner == claimant.object.mark(cluster_name) => Title::Owns,
-        _ if same_resource && adopting => Title::Adopting,
+        _ if same_resource && adopting && adopts => Title::Adopting,
+        _ if same_resource && adopting => Title::Stranger,
         // A mark that was merely wiped is drift.
         None if same_resource => Title::Owns,
-        Some(_) if has_held => Title::Displaced,
-        _ if claimant.object.common.adopt => Title::MayAdopt,
+        owner if has_held && (owner.is_some() || adopts) => Title::Displaced,
+        _ if adopts => Title::MayAdopt,
         _ => Title::Stranger,
     }
 }
@@ -69,12 +74,18 @@ pub fn rivals<'a, T: Resources>(scene: &Scene<'a, Exclusive<T>>, key: &Key) -> V
 /// The recorded holder, else the object whose mark is on the resource, else the oldest claimant that may take it.
 pub fn holder<'a, T: Resources>(
     rivals: &[&'a Member<T>],
+    remote: &T::Remote,
     key: &Key,
     found: Option<&Found>,
     cluster_name: &str,
 ) -> Option<&'a Member<T>> {
     let title = |claimant| found.map(|found| title(claimant, key, found, cluster_name));
-    let eligible = rivals.iter().copied().filter(|each| each.records(key) || title(each) != Some(Title::Stranger));
+    let can_act =
+        |each: &Member<T>| matches!(&each.intent, Intent::Manage(claim) if T::check(remote, &claim.want).is_ok());
+    let eligible = rivals
+        .iter()
+        .copied()
+        .filter(|each| each.records(key) || (can_act(each) && title(each) != Some(Title::Stranger)));
     eligible.min_by_key(|each| {
         let object = &each.object;
         let age = (object.created, &object.id.namespace, &object.id.name);

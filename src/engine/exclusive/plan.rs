@@ -83,7 +83,7 @@ impl<T: Resources> Case<'_, T> {
     }
 
     fn manage(&mut self, claim: &Claim<T::Want>, found: Option<&Found>) -> Problem {
-        let holder = ownership::holder(&self.rivals, &self.key, found, self.scene.cluster_name);
+        let holder = ownership::holder(&self.rivals, &self.observed.remote, &self.key, found, self.scene.cluster_name);
         if let Some(holder) = holder.filter(|holder| holder.object.id.uid != self.claimant.object.id.uid) {
             let id = &holder.object.id;
             return self.say(Reason::Conflict, format!("is held by {id}. Delete or rename one of the two objects."));
@@ -94,7 +94,7 @@ impl<T: Resources> Case<'_, T> {
         }
         self.resume(found);
         if title == Some(Title::Displaced) {
-            let advice = "was marked by another owner, so it is left alone. To take it back, set adopt: true and \
+            let advice = "was marked or replaced by someone else, so it is left alone. To take it back, set adopt: true and \
                           switch managementPolicy to Observe and back.";
             return self.say(Reason::Conflict, advice);
         }
@@ -273,9 +273,9 @@ impl<T: Resources> Case<'_, T> {
 
     fn withdraw(&mut self, found: Option<&Found>) -> Problem {
         let gone = self.say(Reason::Deleting, "is no longer held.");
-        let holder = ownership::holder(&self.rivals, &self.key, found, self.scene.cluster_name);
+        let holder = ownership::holder(&self.rivals, &self.observed.remote, &self.key, found, self.scene.cluster_name);
         let holds = holder.is_some_and(|holder| holder.object.id.uid == self.claimant.object.id.uid);
-        if !holds || found.is_some_and(|found| !matches!(self.title(found), Title::Owns | Title::Adopting)) {
+        if !holds || found.is_some_and(|found| self.title(found) != Title::Owns) {
             self.verdict.events.push(events::left_behind(self.scene.target, "it belongs to someone else"));
             return gone;
         }
@@ -341,7 +341,7 @@ impl<T: Resources> Case<'_, T> {
             return Err(about(&obstacle));
         }
         // While a refused change is tried again the object stays as it was, and does not flap.
-        let refusal = self.memory.refusal(scene.provider, &task);
+        let refusal = self.memory.refusal(scene.provider, &task).filter(|refusal| refusal.fingerprint == fingerprint);
         let state = refusal.map_or_else(|| self.working(task.action), |refusal| about(&refusal.problem));
         self.plan.changes.push(Change { task, fingerprint, payload, claimants: vec![self.place], differences });
         Ok(state)

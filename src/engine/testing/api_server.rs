@@ -233,6 +233,10 @@ impl Cluster for Arc<ModelCluster> {
         self.serve(|state| Ok(state.definition_deleted))
     }
 
+    fn is_leading(&self) -> bool {
+        true
+    }
+
     fn publish(&self, id: &ObjectId, event: Event) {
         self.state().events.push((address(id).1, event));
     }

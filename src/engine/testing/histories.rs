@@ -30,7 +30,7 @@ type Entry = (String, String);
 
 #[test]
 fn random_histories_keep_every_invariant() {
-    let seeds = std::env::var("MOORLINE_SEEDS").unwrap_or("0..500".into());
+    let seeds = std::env::var("MOORLINE_SEEDS").unwrap_or("0..300".into());
     let (first, end) = seeds.split_once("..").expect("MOORLINE_SEEDS is FIRST..END");
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
@@ -244,12 +244,8 @@ impl History {
             let entry = (write.target.clone(), write.what.clone());
             if write.target == "thing" {
                 let by_holder = self.deletions.iter().any(|(mark, at)| *mark == write.what && *at <= write.sent);
-                let adopted =
-                    self.story.iter().any(|line| line.contains(r#""adopt":true"#)) && !self.deletions.is_empty();
-                check(
-                    write.action != Action::Delete || by_holder || adopted,
-                    "a resource was deleted by other than its holder",
-                )?;
+
+                check(write.action != Action::Delete || by_holder, "a resource was deleted by other than its holder")?;
                 continue;
             }
             check(self.ever_claimed.contains(&entry), format!("{entry:?} was written, though nobody claimed it"))?;

@@ -54,7 +54,7 @@ impl Rig {
             .kind::<kinds::Thing>()
             .done();
         let settings = Settings { cluster_name: self.cluster_name.into(), settling_time: SETTLING_TIME };
-        self.operator = Some(Engine::start(Arc::new(self.cluster.clone()), settings, &[family]).1);
+        self.operator = Some(Engine::start(Arc::new(self.cluster.clone()), settings, &family).1);
     }
 
     /// Stops the operator at whatever step it is. Calls that are on their way still arrive.

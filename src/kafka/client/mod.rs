@@ -18,6 +18,7 @@ pub use self::{
 use crate::{
     api::Reason,
     engine::{Failure, Problem, Result},
+    metrics::{CallOutcome, METRICS},
     net::{CONNECT_TIMEOUT, Limiter, Rate},
 };
 
@@ -41,7 +42,7 @@ struct State {
 
 impl Client {
     pub fn new(servers: Vec<Server>, tls: Option<TlsConnector>, login: Option<Login>, rate: Rate) -> Self {
-        Self { servers, tls, login, limiter: Limiter::new(rate), state: Mutex::default() }
+        Self { servers, tls, login, limiter: Limiter::new("kafka", rate), state: Mutex::default() }
     }
 
     pub async fn cluster_id(&self) -> Result<String> {
@@ -59,6 +60,12 @@ impl Client {
 
     pub async fn write<R: Call>(&self, request: &R) -> Result<R::Response, Failure> {
         self.limiter.wait().await;
+        let answer = self.call(request).await;
+        METRICS.called(self.limiter.service, if answer.is_ok() { CallOutcome::Success } else { CallOutcome::Error });
+        answer
+    }
+
+    async fn call<R: Call>(&self, request: &R) -> Result<R::Response, Failure> {
         let mut state = self.state.lock().await;
         let mut connection = match state.connection.take().and_then(Connection::if_usable) {
             Some(connection) => connection,

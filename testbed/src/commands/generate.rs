@@ -14,7 +14,19 @@ pub enum Mode {
     Check,
 }
 
-const CRD_FOLDERS: [&str; 1] = ["crds"];
+const CRD_FOLDERS: [&str; 2] = ["crds", "deploy/helm/moorline/crds"];
+
+const ARGOCD_CM: &str = "\
+# Generated from health.lua by `cargo testbed generate`.
+# kubectl -n argocd patch configmap argocd-cm --patch-file deploy/argocd/argocd-cm.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: argocd-cm
+  labels:
+    app.kubernetes.io/part-of: argocd
+data:
+";
 
 type Files = BTreeMap<PathBuf, String>;
 
@@ -39,17 +51,22 @@ pub fn run(mode: Mode) -> Result<()> {
 
 fn generate(crds: &str) -> Result<Files> {
     let mut files = Files::new();
+    let health = fs::read_to_string(repository().join("deploy/argocd/health.lua"))?;
+    let health: String = health.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect();
+    let mut argocd = ARGOCD_CM.to_owned();
     for yaml in crds.split("---\n").filter(|yaml| !yaml.is_empty()) {
         let crd: Value = serde_saphyr::from_str(yaml)?;
         let (plural, kind) = (text(&crd["spec"]["names"]["plural"]), text(&crd["spec"]["names"]["kind"]));
         for folder in CRD_FOLDERS {
             files.insert(repository().join(format!("{folder}/{plural}.yaml")), format!("---\n{yaml}"));
         }
+        argocd += &format!("  resource.customizations.health.moorline.dev_{kind}: |\n{health}");
         let page = repository().join(format!("docs/kinds/{kind}.md"));
         let written = fs::read_to_string(&page).with_context(|| format!("docs/kinds/{kind}.md is missing"))?;
         let (by_hand, _) = written.split_once(MARKER).unwrap_or((&written, ""));
         files.insert(page, format!("{}\n\n{MARKER}\n{}", by_hand.trim_end(), tables(&crd)));
     }
+    files.insert(repository().join("deploy/argocd/argocd-cm.yaml"), argocd);
     Ok(files)
 }
 

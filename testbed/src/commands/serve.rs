@@ -16,6 +16,7 @@ use testbed::{
     kafka::{self, Kafka},
     operator::{self, Launcher},
     pki::random_token,
+    process::free_port,
     providers, tools,
 };
 use tokio::signal::unix::{SignalKind, signal};
@@ -43,7 +44,10 @@ pub fn run(parts: &Parts) -> Result<()> {
         [providers::google("default", "demo", "moorline", &google), providers::cpln("default", "demo", &cpln)].concat();
     manifests.extend(kafka.iter().map(|kafka| providers::kafka("default", kafka.ports.plaintext)));
     cluster.apply(&providers::list(&manifests))?;
-    let mut operator = (!parts.no_operator).then(|| launcher.start(&[], &state("moorline.log"))).transpose()?;
+    let address = format!("127.0.0.1:{}", free_port()?);
+    let mut operator = (!parts.no_operator)
+        .then(|| launcher.start(&["--http-address", &address], &state("moorline.log")))
+        .transpose()?;
     if operator.is_some() {
         cluster.kubectl(&["wait", "--for=condition=Ready", "--timeout=120s", "moorline", "--all"], "")?;
     }
@@ -59,6 +63,7 @@ pub fn run(parts: &Parts) -> Result<()> {
         ("GOOGLE_ENDPOINT", google.url()),
         ("CPLN_ENDPOINT", cpln.url()),
         ("TESTBED_TOKEN", token),
+        ("OPERATOR_ENDPOINT", format!("http://{address}")),
     ]);
     write_env(&variables)?;
 

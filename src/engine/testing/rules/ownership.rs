@@ -246,3 +246,64 @@ async fn a_change_to_a_providers_defaults_never_moves_a_recorded_object() {
     seconds(1).await;
     assert!(acls().is_empty());
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_adoption_that_never_marked_the_resource_deletes_nothing() {
+    let mut rig = Rig::new();
+    rig.provider("default", json!({"readOnly": true}));
+    set_field(OWNER_MARK, "theirs");
+    rig.thing("a/one", json!({"adopt": true}));
+    seconds(5).await;
+    rig.crash();
+    rig.provider("default", json!({}));
+    rig.cluster.delete("Thing", "a/one");
+    rig.start();
+    seconds(5).await;
+    assert_eq!((rig.reason("Thing", "a/one"), log()), ("Gone".into(), vec![]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn adopt_does_not_take_a_namesake_that_replaces_the_resource() {
+    let rig = Rig::new();
+    rig.thing("a/one", json!({"adopt": true}));
+    seconds(5).await;
+    services().things.insert("thing".into(), services::Thing { id: 99, ..Default::default() });
+    seconds(600).await;
+    assert_eq!((rig.reason("Thing", "a/one"), log().len()), ("Conflict".into(), 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_object_that_can_do_nothing_blocks_no_other_from_a_resource() {
+    let rig = Rig::new();
+    rig.thing("a/older", json!({"suspend": true}));
+    rig.thing("a/younger", json!({}));
+    seconds(5).await;
+    assert_eq!(rig.reason("Thing", "a/younger"), "InSync");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_to_a_namespace_that_the_watch_has_yet_to_show_interrupts_nothing() {
+    let rig = Rig::new();
+    rig.acl("a/old", &["x"]);
+    seconds(1).await;
+    rig.acl("c/new", &["x"]);
+    rig.cluster.delete("Acl", "a/old");
+    seconds(3).await;
+    rig.admit("c", true);
+    seconds(3).await;
+    assert_eq!((rig.reason("Acl", "a/old"), log()), ("Gone".into(), vec!["Create x".into()]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_grant_outlasts_a_gap_in_its_provider() {
+    let rig = Rig::new();
+    rig.cluster.apply("Acl", "b/keeper", json!({"entries": ["x"], "providerRef": {"name": "other"}}));
+    seconds(1).await;
+    rig.acl("a/leaver", &["x"]);
+    seconds(1).await;
+    rig.cluster.delete("ModelProvider", "other");
+    seconds(1).await;
+    rig.cluster.delete("Acl", "a/leaver");
+    seconds(1).await;
+    assert_eq!((rig.reason("Acl", "a/leaver"), acls()), ("Gone".into(), vec!["x".into()]));
+}

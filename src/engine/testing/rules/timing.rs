@@ -94,3 +94,21 @@ async fn a_new_grant_costs_three_writes_and_an_unchanged_one_none() {
     assert_eq!((rig.events("a/one"), log().len(), rig.cluster.state().writes), (vec![], 2, 3));
     assert!((9..=10).contains(&services().reads), "one read for each drift interval");
 }
+
+#[tokio::test(start_paused = true)]
+async fn requests_to_suspended_objects_neither_block_a_revocation_nor_end_a_backoff() {
+    let rig = Rig::new();
+    rig.acl("b/revoked", &["revoked"]);
+    rig.acl("b/bad", &["bad", "bad-too"]);
+    (0..300).for_each(|n| rig.acl(&format!("a/{n}"), &["x"]));
+    seconds(10).await;
+    for name in (0..300).map(|n| format!("a/{n}")) {
+        rig.cluster.set("Acl", &name, "suspend", true);
+        rig.request("Acl", &name, "now");
+    }
+    services().reads = 0;
+    rig.cluster.delete("Acl", "b/revoked");
+    seconds(10).await;
+    assert_eq!(acls(), ["x"]);
+    assert!(services().reads < 10);
+}

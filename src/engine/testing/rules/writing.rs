@@ -292,3 +292,16 @@ async fn a_request_recreates_what_never_ran_and_nothing_else() {
     seconds(600).await;
     assert_eq!((rig.reason("Thing", "a/one"), count("Delete")), ("OperationFailed".into(), 1));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_mended_spec_is_never_reported_with_the_old_refusal() {
+    let rig = Rig::new();
+    rig.thing("a/one", json!({"fields": {"size": "bad"}}));
+    seconds(5).await;
+    rig.thing("a/one", json!({"fields": {"size": "1"}}));
+    for _ in 0..100 {
+        sleep(Duration::from_millis(1)).await;
+        let object = rig.cluster.get("Thing", "a/one").unwrap();
+        assert!(object.status["observedGeneration"] == 1 || object.ready("reason") != "Rejected");
+    }
+}

@@ -1,0 +1,149 @@
+# Generated from health.lua by `cargo testbed generate`.
+# kubectl -n argocd patch configmap argocd-cm --patch-file deploy/argocd/argocd-cm.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: argocd-cm
+  labels:
+    app.kubernetes.io/part-of: argocd
+data:
+  resource.customizations.health.moorline.dev_GoogleProvider: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_ComposerEnvironment: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_SpannerDatabaseIamMember: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_KafkaProvider: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_KafkaAcl: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_CplnProvider: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_CplnPolicy: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }

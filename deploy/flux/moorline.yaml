@@ -1,0 +1,53 @@
+# Moorline itself, and one team's objects. Point the URL and the image at your own copies.
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata:
+  name: moorline
+  namespace: flux-system
+spec:
+  url: https://git.example.com/platform/moorline.git
+  ref: {branch: main}
+  interval: 5m
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata:
+  name: moorline
+  namespace: flux-system
+spec:
+  releaseName: moorline
+  targetNamespace: moorline-system
+  interval: 10m
+  chart:
+    spec:
+      chart: deploy/helm/moorline
+      sourceRef: {kind: GitRepository, name: moorline}
+      reconcileStrategy: Revision
+  install: {createNamespace: true, crds: CreateReplace}
+  # Helm alone would leave the CRDs as they were first installed.
+  upgrade: {crds: CreateReplace}
+  values:
+    image:
+      repository: registry.example.com/moorline
+    providers:
+      google:
+        default:
+          access: [{namespaces: [shop]}]
+          project: acme-prod
+          region: us-central1
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: shop-access
+  namespace: flux-system
+spec:
+  sourceRef: {kind: GitRepository, name: moorline}
+  path: examples
+  targetNamespace: shop
+  interval: 10m
+  retryInterval: 1m
+  prune: true
+  wait: true
+  # A Composer environment takes about 25 minutes for each operation.
+  timeout: 90m

@@ -1,0 +1,52 @@
+{{- $resources := include "moorline.resources" . | fromJson }}
+{{- $settings := .Values.admissionPolicies }}
+{{- $policies := dict }}
+
+{{- if $settings.preventDeletion }}
+{{- /* A terminating namespace gets through, or the objects after this one would never be deleted. The finalizer then holds. */}}
+{{- $_ := set $policies "prevent-deletion" (dict
+  "operation" "DELETE"
+  "resources" $resources.managed
+  "expression" "oldObject.spec.?deletionPolicy.orValue('') != 'Prevent' || has(namespaceObject.metadata.deletionTimestamp)"
+  "message" "deletionPolicy is Prevent; set it to Delete or Orphan first") }}
+{{- end }}
+
+{{- if $settings.protectStatus }}
+{{- $users := prepend $settings.restoreUsers (printf "system:serviceaccount:%s:%s" .Release.Namespace (include "moorline.serviceAccount" .)) }}
+{{- $_ := set $policies "protect-status" (dict
+  "operation" "UPDATE"
+  "resources" $resources.statuses
+  "expression" (printf "request.userInfo.username in %s || request.userInfo.groups.exists(group, group in %s)" (toJson $users) (toJson $settings.restoreGroups))
+  "message" "status records what Moorline may revoke, so only the operator writes it; list restore tools in the Helm value admissionPolicies.restoreUsers") }}
+{{- end }}
+
+{{- range $suffix, $policy := $policies }}
+{{- $name := printf "%s-%s" (include "moorline.clusterwide" $) $suffix }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}
+  labels: {{- include "moorline.labels" $ | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [moorline.dev]
+        apiVersions: ["*"]
+        operations: [{{ $policy.operation }}]
+        resources: {{ toJson $policy.resources }}
+  validations:
+    - expression: {{ quote $policy.expression }}
+      message: {{ quote $policy.message }}
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "moorline.labels" $ | nindent 4 }}
+spec:
+  policyName: {{ $name }}
+  validationActions: [Deny]
+{{- end }}

@@ -1,0 +1,40 @@
+{{- if .Values.metrics.alerts.enabled }}
+{{- /* The labels that a ServiceMonitor gives this release's series. */}}
+{{- $ours := printf "namespace=%q, service=\"%s-metrics\"" .Release.Namespace (include "moorline.fullname" .) }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: {{ include "moorline.fullname" . }}
+  namespace: {{ .Release.Namespace }}
+  labels: {{- merge (include "moorline.labels" . | fromYaml) .Values.metrics.alerts.labels | toYaml | nindent 4 }}
+spec:
+  groups:
+    - name: moorline
+      rules:
+        {{- range .Values.families }}
+        - alert: MoorlineHasNoLeader
+          expr: absent(moorline_leader{ {{- $ours }}, family="{{ . }}"} == 1)
+          for: 5m
+          labels: {severity: critical, family: {{ . }}}
+          annotations:
+            summary: No Moorline process runs the {{ . }} family, so nothing is granted or revoked.
+        {{- end }}
+        - alert: MoorlineProviderNotReady
+          expr: max by (kind, provider) (moorline_provider_ready{ {{- $ours }}}) == 0
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: {{ "{{ $labels.kind }} {{ $labels.provider }} cannot reach its service. Its status says why." | quote }}
+        - alert: MoorlineObjectsStalled
+          expr: sum by (kind, reason) (moorline_objects{ {{- $ours }}, state="Stalled"}) > 0
+          for: 30m
+          labels: {severity: warning}
+          annotations:
+            summary: {{ "{{ $value }} {{ $labels.kind }} objects are {{ $labels.reason }}, and need a person." | quote }}
+        - alert: MoorlineCrdOutdated
+          expr: max by (kind) (moorline_crd_outdated{ {{- $ours }}}) == 1
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: {{ "{{ $labels.kind }} objects are left alone until their CRD is upgraded." | quote }}
+{{- end }}

@@ -1,0 +1,16 @@
+{{- $kinds := (include "moorline.resources" . | fromJson).providerKinds }}
+{{- range $family, $providers := .Values.providers }}
+{{- range $name, $spec := $providers }}
+---
+apiVersion: moorline.dev/v1alpha1
+kind: {{ get $kinds $family }}
+metadata:
+  name: {{ quote $name }}
+  labels: {{- include "moorline.labels" $ | nindent 4 }}
+  # Objects cannot clean up without their provider, and a Kafka provider remembers which cluster is its own.
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false,SkipDryRunOnMissingResource=true
+spec: {{- toYaml $spec | nindent 2 }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,90 @@
+image:
+  # No image is published: build one from the Dockerfile, push it, and name it here.
+  repository: moorline
+  # Default: the chart's appVersion.
+  tag: ""
+  # If set, it is used in place of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# What this release runs. To run families apart, install one release for each, in the same namespace or not.
+families: [google, kafka, cpln]
+
+# Goes into the owner marks on remote resources. Give each cluster its own, and never change it.
+clusterName: default
+
+# Providers by family and name; each value is the provider's spec. They outlive an uninstall or a prune.
+#   kafka:
+#     default:
+#       access: [{namespaces: [shop]}]
+#       bootstrapServers: [kafka-0:9093]
+providers:
+  google: {}
+  kafka: {}
+  cpln: {}
+
+serviceAccount:
+  # Default: the release's full name.
+  name: ""
+  # For Workload Identity: iam.gke.io/gcp-service-account
+  annotations: {}
+
+rbac:
+  # Adds the managed kinds to the roles view, edit and admin. Providers and status are never added.
+  aggregate: true
+
+admissionPolicies:
+  # Refuses to delete an object that says deletionPolicy: Prevent.
+  preventDeletion: true
+  # Lets only the operator, and those listed below, write status, where the record of what to revoke is kept.
+  protectStatus: true
+  # Such as system:serviceaccount:velero:velero
+  restoreUsers: []
+  restoreGroups: []
+
+log:
+  format: json
+  level: info
+
+metrics:
+  # Where metrics and probes are served. On an IPv6 cluster, set host to "[::]".
+  host: 0.0.0.0
+  port: 8080
+  serviceMonitor:
+    enabled: false
+    interval: 30s
+    labels: {}
+  alerts:
+    enabled: false
+    labels: {}
+  dashboard:
+    enabled: false
+    labels:
+      grafana_dashboard: "1"
+
+# One leads and the other stands by.
+replicaCount: 2
+
+# docs/operations.md has the measurements behind these.
+resources:
+  requests:
+    cpu: 20m
+    memory: 64Mi
+  limits:
+    memory: 512Mi
+
+podDisruptionBudget:
+  enabled: true
+
+extraArgs: []
+# Such as HTTPS_PROXY, as a container's env.
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
