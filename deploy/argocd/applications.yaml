@@ -1,4 +1,5 @@
-# Moorline itself, and one team's objects. Point repoURL and the image at your own copies.
+# Moorline itself, and one team's objects. Point repoURL and the image at your own copies,
+# and put the Secrets kafka and cpln in moorline-system.
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
@@ -14,7 +15,19 @@ spec:
       valuesObject:
         image:
           repository: registry.example.com/moorline
+        # Give each cluster its own name, and never change it.
+        clusterName: prod
         providers:
+          kafka:
+            default:
+              access: [{namespaces: [shop]}]
+              bootstrapServers: ["kafka-0.example.com:9093"]
+              sasl: {mechanism: SCRAM-SHA-512, username: moorline, passwordSecretRef: {name: kafka, key: password}}
+          cpln:
+            default:
+              access: [{namespaces: [shop]}]
+              org: acme
+              tokenSecretRef: {name: cpln, key: token}
           google:
             default:
               access: [{namespaces: [shop]}]

@@ -1,4 +1,5 @@
-# Moorline itself, and one team's objects. Point the URL and the image at your own copies.
+# Moorline itself, and one team's objects. Point the URL and the image at your own copies,
+# and put the Secrets kafka and cpln in moorline-system.
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: GitRepository
 metadata:
@@ -29,12 +30,29 @@ spec:
   values:
     image:
       repository: registry.example.com/moorline
+    # Give each cluster its own name, and never change it.
+    clusterName: prod
     providers:
+      kafka:
+        default:
+          access: [{namespaces: [shop]}]
+          bootstrapServers: ["kafka-0.example.com:9093"]
+          sasl: {mechanism: SCRAM-SHA-512, username: moorline, passwordSecretRef: {name: kafka, key: password}}
+      cpln:
+        default:
+          access: [{namespaces: [shop]}]
+          org: acme
+          tokenSecretRef: {name: cpln, key: token}
       google:
         default:
           access: [{namespaces: [shop]}]
           project: acme-prod
           region: us-central1
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: shop
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization

@@ -123,6 +123,10 @@ fn tidy(schema: &mut Schema) {
     if let Some(Value::Array(values)) = schema.get_mut("enum") {
         values.retain(|value| !value.is_null());
     }
+    // The API server drops it, and a later server-side apply then takes that for a conflict.
+    if schema.get("default") == Some(&Value::Null) {
+        schema.remove("default");
+    }
     // The API server refuses unknown fields by itself, and does not allow saying so.
     if schema.get("additionalProperties") == Some(&Value::Bool(false)) {
         schema.remove("additionalProperties");

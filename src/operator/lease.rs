@@ -18,6 +18,8 @@ use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 use super::standing::Standing;
 
 const RETRY: Duration = Duration::from_millis(500);
+/// With no holder, this duration says that the last one left by itself. It is how client-go releases a Lease too.
+const RELEASED: i32 = 1;
 
 pub struct Election<'a> {
     api: Api<Lease>,
@@ -64,13 +66,11 @@ impl<'a> Election<'a> {
     /// Returns when another's hold on the Lease runs out, or `None` if it is now ours.
     async fn try_to_take(&self, last_seen: &mut Option<(Lease, Instant)>) -> kube::Result<Option<Instant>> {
         let found = self.api.get_opt(&self.name).await?;
-        let lease = found.unwrap_or_else(|| self.vacant());
-        if last_seen.as_ref().is_none_or(|(seen, _)| *seen != lease) {
-            // A Lease that was deleted under its holder is respected for as long as one that stopped changing.
-            let vanished = last_seen.take().filter(|_| lease.metadata.uid.is_none());
-            *last_seen = vanished.or(Some((lease.clone(), Instant::now())));
+        // A Lease that was deleted or emptied under its holder is waited out like one that stopped changing.
+        if let Some(lease) = found.as_ref().filter(|lease| last_seen.as_ref().is_none_or(|(seen, _)| seen != *lease)) {
+            *last_seen = Some((lease.clone(), Instant::now()));
         }
-        let held = last_seen.as_ref().filter(|(seen, _)| holder(seen).is_some_and(|holder| holder != self.identity));
+        let held = last_seen.as_ref().filter(|(seen, _)| holder(seen) != Some(self.identity) && !is_released(seen));
         let expiry = held.map(|(seen, since)| {
             let seconds = seen.spec.as_ref().and_then(|spec| spec.lease_duration_seconds);
             *since + seconds.map_or(self.duration, |seconds| Duration::from_secs(seconds.unsigned_abs().into()))
@@ -79,7 +79,7 @@ impl<'a> Election<'a> {
             self.standing.in_touch_until(Instant::now() + self.duration);
             return Ok(Some(expiry));
         }
-        match self.write(lease).await {
+        match self.write(found.unwrap_or_else(|| self.vacant())).await {
             Err(kube::Error::Api(status)) if status.code == 409 => Ok(Some(Instant::now())),
             written => written.map(|()| None),
         }
@@ -127,7 +127,8 @@ impl<'a> Election<'a> {
         let release = async {
             let mut lease = self.api.get(&self.name).await?;
             if holder(&lease) == Some(self.identity) {
-                lease.spec.get_or_insert_default().holder_identity = None;
+                let spec = lease.spec.get_or_insert_default();
+                (spec.holder_identity, spec.lease_duration_seconds) = (None, Some(RELEASED));
                 self.api.replace(&self.name, &PostParams::default(), &lease).await?;
             }
             Ok(())
@@ -181,4 +182,8 @@ impl<'a> Election<'a> {
 
 fn holder(lease: &Lease) -> Option<&str> {
     lease.spec.as_ref()?.holder_identity.as_deref().filter(|holder| !holder.is_empty())
+}
+
+fn is_released(lease: &Lease) -> bool {
+    holder(lease).is_none() && lease.spec.as_ref().is_some_and(|spec| spec.lease_duration_seconds == Some(RELEASED))
 }

@@ -87,6 +87,15 @@ enum Step {
     CheckDefinition,
 }
 
+impl Drop for Feed {
+    /// A process that no longer leads no longer knows.
+    fn drop(&mut self) {
+        if let Some(definition) = self.definition {
+            METRICS.crd_outdated.remove(&[("kind", definition.names.kind)]);
+        }
+    }
+}
+
 impl Feed {
     async fn next(&mut self) -> Option<Watched> {
         loop {

@@ -152,9 +152,12 @@ impl Cluster {
 
     /// A direct call, far cheaper than kubectl. A PATCH is a merge patch.
     pub fn request(&self, method: Method, path: &str, body: Option<&Value>) -> Result<String> {
+        self.request_as(&self.token, method, path, body)
+    }
+
+    pub fn request_as(&self, token: &str, method: Method, path: &str, body: Option<&Value>) -> Result<String> {
         let content_type = if method == Method::PATCH { "application/merge-patch+json" } else { "application/json" };
-        let request =
-            self.http.request(method, format!("https://127.0.0.1:{}{path}", self.port)).bearer_auth(&self.token);
+        let request = self.http.request(method, format!("https://127.0.0.1:{}{path}", self.port)).bearer_auth(token);
         let body = body.map(Value::to_string).unwrap_or_default();
         let response = request.header("content-type", content_type).body(body).send()?;
         let (status, text) = (response.status(), response.text()?);

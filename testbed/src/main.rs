@@ -3,7 +3,7 @@ mod commands;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{demo, generate, lifecycle};
+use commands::{bench, chaos, demo, generate, lifecycle};
 
 /// A local cluster, Kafka and emulators to run Moorline against. It needs no root, Docker or cloud account.
 #[derive(Parser)]
@@ -29,6 +29,10 @@ enum Command {
     },
     /// Stop the testbed and discard its state
     Down,
+    /// Measure a release build
+    Bench(bench::Options),
+    /// Churn objects while the operator, the servers and the services fail, then check the outcome
+    Chaos(chaos::Options),
     /// Rewrite the files that are generated from the operator's schemas
     Generate {
         /// Change nothing, and fail if a file is out of date
@@ -44,6 +48,8 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Demo { keep } => demo::run(if keep { demo::Afterwards::Keep } else { demo::Afterwards::CleanUp }),
         Command::Up { no_operator } => lifecycle::up(no_operator),
+        Command::Bench(options) => bench::run(&options),
+        Command::Chaos(options) => chaos::run(&options),
         Command::Down => lifecycle::down(),
         Command::Generate { check } => generate::run(if check { generate::Mode::Check } else { generate::Mode::Write }),
         Command::Serve(parts) => commands::serve::run(&parts),

@@ -10,6 +10,7 @@ use anyhow::Result;
 use crate::{cluster::Cluster, emulator::Emulator, emulator::Google, process::Process, repository};
 
 pub const NAMESPACE: &str = "moorline-system";
+const RELEASE: &str = "moorline-testbed";
 
 pub fn chart() -> String {
     repository().join("deploy/helm/moorline").display().to_string()
@@ -27,17 +28,24 @@ pub struct Launcher {
 impl Launcher {
     /// Installs the chart with no replicas, since no node could run them. The process takes their place.
     pub fn install(cluster: &Cluster, binary: &Path, google: &Emulator<Google>) -> Result<Self> {
-        cluster.helm(
-            &["install", "moorline", &chart(), "-n", NAMESPACE, "--create-namespace", "--set=replicaCount=0"],
-            "",
-        )?;
-        Self::for_installed_chart(cluster, binary, google)
+        Self::install_with(cluster, binary, google, &[])
+    }
+
+    pub fn install_with(cluster: &Cluster, binary: &Path, google: &Emulator<Google>, options: &[&str]) -> Result<Self> {
+        let install = ["install", RELEASE, &chart(), "-n", NAMESPACE, "--create-namespace", "--set=replicaCount=0"];
+        cluster.helm(&[&install, options].concat(), "")?;
+        Self::for_installed_chart(cluster, RELEASE, binary, google)
     }
 
     /// The operator runs as the chart's ServiceAccount, so whatever it does also proves the chart's RBAC.
-    pub fn for_installed_chart(cluster: &Cluster, binary: &Path, google: &Emulator<Google>) -> Result<Self> {
+    pub fn for_installed_chart(
+        cluster: &Cluster,
+        release: &str,
+        binary: &Path,
+        google: &Emulator<Google>,
+    ) -> Result<Self> {
         cluster.kubectl(&["wait", "--for=condition=Established", "crd", "--all"], "")?;
-        let token = cluster.service_account_token(NAMESPACE, "moorline")?;
+        let token = cluster.service_account_token(NAMESPACE, release)?;
         let kubeconfig = cluster.write_kubeconfig("moorline", &token, cluster.port)?;
         Ok(Self { binary: binary.to_owned(), kubeconfig, token, environment: confinement(google) })
     }

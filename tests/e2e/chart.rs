@@ -31,7 +31,7 @@ fn it_installs_upgrades_and_uninstalls_under_restricted_and_removes_nothing_remo
         json!({"access": [{"namespaces": ["chart"]}], "project": "chart", "endpoints": {"default": outside.url()}});
     let values = json!({"providers": {"google": {"default": provider}}, "clusterName": "it's: prod"});
     helm(&cluster, "install", values.clone()).unwrap();
-    let launcher = Launcher::for_installed_chart(&cluster, Path::new(BINARY), &outside).unwrap();
+    let launcher = Launcher::for_installed_chart(&cluster, "moorline", Path::new(BINARY), &outside).unwrap();
     let team = Team::on(Bed::from_parts(launcher, cluster, outside), "chart");
     let (cluster, google) = (team.cluster(), &team.bed.outside);
 
@@ -81,6 +81,10 @@ fn it_installs_upgrades_and_uninstalls_under_restricted_and_removes_nothing_remo
     cluster.kubectl(&["apply", "--server-side", "--force-conflicts", "-f", "-"], &crds).unwrap();
     team.reach(MEMBER, "two", with(member("bob"), json!({"providerRef": {"name": "default"}})), "InSync");
 
+    let second = cluster.helm(&["install", "second", &chart(), "-n", "chart", "--set=families={kafka}"], "");
+    let refusal = second.unwrap_err().to_string();
+    assert!(refusal.contains("moorline-kafka-"), "{refusal}");
+
     let writes = matching(google.calls(), "setIamPolicy").len();
     cluster.helm(&["uninstall", "moorline", "-n", NAMESPACE], "").unwrap();
     team.until("the operator to lose its rights", || probes.get("/readyz").0 == 503);
@@ -101,6 +105,7 @@ fn values_are_checked_and_every_option_renders() {
         json!({"replicas": 3}),
         json!({"families": ["aws"]}),
         json!({"families": []}),
+        json!({"image": {"digest": null}}),
         json!({"providers": {"gcp": {}}}),
     ] {
         assert!(helm(cluster, "template", wrong.clone()).unwrap_err().to_string().contains("schema"), "{wrong}");

@@ -94,3 +94,25 @@ fn families_run_apart_each_with_its_own_lease() {
     assert_eq!(google.probes.get("/readyz").1, "google: leading\n");
     assert!(others.probes.get("/readyz").1.contains("cpln: leading"));
 }
+
+#[test]
+fn a_lease_that_is_emptied_by_hand_never_makes_two_leaders() {
+    let team = Team::on(Bed::idle(), "emptied");
+    let replicas = [Replica::start(&team, "one", &[]), Replica::start(&team, "two", &[])];
+    let patch = [
+        "patch",
+        "lease",
+        "moorline-google",
+        "-n",
+        "moorline-system",
+        "--type=merge",
+        "-p",
+        r#"{"spec":{"holderIdentity":""}}"#,
+    ];
+    team.cluster().kubectl(&patch, "").unwrap();
+    team.until("a new holder", || {
+        assert!(!(replicas[1].leads() && replicas[0].leads()));
+        lease(&team, "google").unwrap()["holderIdentity"] != ""
+    });
+    assert!(replicas[0].process.log().contains("no longer leading"));
+}

@@ -129,3 +129,27 @@ fn a_provider_is_tied_to_one_cluster_and_bounds_its_tenants() {
     team.edit(PROVIDER, "default", json!({"clusterId": unguarded.cluster_id}));
     team.wait_saying(ACL, "own", "Rejected", "no authorizer");
 }
+
+#[test]
+fn a_port_that_announces_absurd_lengths_gives_a_clear_error_and_costs_no_memory() {
+    use std::io::{Read, Write};
+
+    let team = Team::on(Bed::own(), "kafka-garbage");
+    let two_billion_items = [0, 0, 0, 10, 0, 0, 0, 1, 0, 0, 0x7f, 0xff, 0xff, 0xff];
+    for (reply, words) in
+        [(&[0x7f, 0xff, 0xff, 0xff][..], "over 1 MiB"), (&two_billion_items[..], "not in Kafka's format")]
+    {
+        let (listener, reply) = (std::net::TcpListener::bind("127.0.0.1:0").unwrap(), reply.to_vec());
+        provide(&team, listener.local_addr().unwrap().port(), json!({}));
+        std::thread::spawn(move || {
+            for mut client in listener.incoming().flatten().take(20) {
+                let _ = client.write_all(&reply).and_then(|()| client.read_to_end(&mut Vec::new()));
+            }
+        });
+        team.wait_saying(PROVIDER, "default", "Retrying", words);
+    }
+    let id = team.bed.operator().as_ref().unwrap().id().to_string();
+    let resident =
+        testbed::process::output(std::process::Command::new("ps").args(["-o", "rss=", "-p", &id]), "").unwrap();
+    assert!(resident.trim().parse::<u32>().unwrap() < 128 << 10, "{resident} KiB");
+}

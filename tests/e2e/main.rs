@@ -9,6 +9,7 @@ mod google_provider;
 mod kafka_acl;
 mod kafka_provider;
 mod observability;
+mod peers;
 mod process;
 mod refusals;
 mod spanner;

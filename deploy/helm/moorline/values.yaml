@@ -15,6 +15,7 @@ families: [google, kafka, cpln]
 clusterName: default
 
 # Providers by family and name; each value is the provider's spec. They outlive an uninstall or a prune.
+# Those of families that this release does not run are left out.
 #   kafka:
 #     default:
 #       access: [{namespaces: [shop]}]

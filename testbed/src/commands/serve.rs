@@ -36,7 +36,9 @@ pub fn run(parts: &Parts) -> Result<()> {
     let with_kafka = !parts.no_kafka;
     let kafka = thread::spawn(move || with_kafka.then(|| Kafka::start(&[])).transpose());
     let cluster = Cluster::start()?;
-    let launcher = Launcher::install(&cluster, &parts.binary, &google)?;
+    // The policies hold for the whole cluster, and would lock out a release or an operator that the user brings.
+    let no_policies = "--set=admissionPolicies.preventDeletion=false,admissionPolicies.protectStatus=false";
+    let launcher = Launcher::install_with(&cluster, &parts.binary, &google, &[no_policies])?;
     cluster.start_controllers()?;
     let kafka = kafka.join().map_err(|_| anyhow!("starting Kafka panicked"))??;
 

@@ -386,7 +386,6 @@ spec:
                           maxLength: 200
                           nullable: true
                           type: string
-                        default: null
                         description: >-
                           Packages by name, each with its extras and version (`[gcp]>=2`), or `""` for
                           any version.

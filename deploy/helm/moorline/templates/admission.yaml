@@ -1,5 +1,7 @@
-{{- $resources := include "moorline.resources" . | fromJson }}
-{{- $settings := .Values.admissionPolicies }}
+{{- /* Named by family, not by release: two releases of one family would lock each other out, so Helm must refuse that. */}}
+{{- range $family := .Values.families }}
+{{- $resources := include "moorline.resources" (dict "Files" $.Files "Values" (dict "families" (list $family))) | fromJson }}
+{{- $settings := $.Values.admissionPolicies }}
 {{- $policies := dict }}
 
 {{- if $settings.preventDeletion }}
@@ -12,7 +14,7 @@
 {{- end }}
 
 {{- if $settings.protectStatus }}
-{{- $users := prepend $settings.restoreUsers (printf "system:serviceaccount:%s:%s" .Release.Namespace (include "moorline.serviceAccount" .)) }}
+{{- $users := prepend $settings.restoreUsers (printf "system:serviceaccount:%s:%s" $.Release.Namespace (include "moorline.serviceAccount" $)) }}
 {{- $_ := set $policies "protect-status" (dict
   "operation" "UPDATE"
   "resources" $resources.statuses
@@ -21,7 +23,7 @@
 {{- end }}
 
 {{- range $suffix, $policy := $policies }}
-{{- $name := printf "%s-%s" (include "moorline.clusterwide" $) $suffix }}
+{{- $name := printf "moorline-%s-%s" $family $suffix }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -49,4 +51,5 @@ metadata:
 spec:
   policyName: {{ $name }}
   validationActions: [Deny]
+{{- end }}
 {{- end }}

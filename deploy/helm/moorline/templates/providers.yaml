@@ -1,6 +1,6 @@
 {{- $kinds := (include "moorline.resources" . | fromJson).providerKinds }}
-{{- range $family, $providers := .Values.providers }}
-{{- range $name, $spec := $providers }}
+{{- range $family := .Values.families }}
+{{- range $name, $spec := get $.Values.providers $family }}
 ---
 apiVersion: moorline.dev/v1alpha1
 kind: {{ get $kinds $family }}

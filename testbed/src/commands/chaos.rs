@@ -1,0 +1,245 @@
+//! Churns objects while everything around the operator fails, then compares the services with the manifests.
+
+use std::{collections::BTreeSet, thread::sleep, time::Duration};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use fastrand::Rng;
+use reqwest::Method;
+use serde_json::{Value, json};
+use testbed::{
+    cluster::Cluster,
+    emulator::{Cpln, Effect, Emulator, Fault, Google},
+    kafka::{ADMIN_PASSWORD, Kafka},
+    operator::{Launcher, NAMESPACE},
+    pki::random_token,
+    providers, wait_for,
+};
+
+use super::{Profile, build_operator};
+
+#[derive(Args)]
+pub struct Options {
+    /// How often to kill the operator
+    #[arg(long, default_value = "200")]
+    kills: usize,
+    /// Chooses the churn and the faults, though not their timing [default: random]
+    #[arg(long)]
+    seed: Option<u64>,
+}
+
+const KINDS: [(&str, &str); 4] = [
+    ("KafkaAcl", "kafkaacls"),
+    ("SpannerDatabaseIamMember", "spannerdatabaseiammembers"),
+    ("CplnPolicy", "cplnpolicies"),
+    ("ComposerEnvironment", "composerenvironments"),
+];
+const DATABASE: &str = "projects/demo/instances/main/databases/orders";
+/// The API server and the broker are each restarted once in this many kills.
+const RESTART_EVERY: usize = 50;
+
+struct World {
+    cluster: Cluster,
+    kafka: Kafka,
+    google: Emulator<Google>,
+    cpln: Emulator<Cpln>,
+    dice: Rng,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let (binary, seed) = (build_operator(Profile::Debug)?, options.seed.unwrap_or_else(|| fastrand::u64(..)));
+    let mut world = World::new(seed)?;
+    let launcher = Launcher::install(&world.cluster, &binary, &world.google)?;
+    let secrets = world.furnish()?;
+    let log = world.cluster.scratch.path("moorline.log");
+    let start = || launcher.start(&["--settling-time=5s", "--log-level=debug"], &log);
+    for kill in 0..options.kills {
+        let mut operator = start()?;
+        world.misbehave();
+        (0..world.dice.usize(2..20)).for_each(|_| world.churn());
+        if kill % RESTART_EVERY == 1 {
+            // The API server forgets its history, so the operator's watches expire.
+            world.cluster.restart_api_server()?;
+            world.kafka.restart()?;
+            (0..40).for_each(|_| world.churn());
+        }
+        operator.check_alive()?;
+        operator.kill();
+        world.free_leases();
+    }
+    world.google.heal();
+    world.cpln.heal();
+    let operator = start()?;
+    let declared = wait_for("every object to be Ready or gone", || world.declared())?;
+    let found = wait_for("the services to match the manifests", || {
+        let found = world.found()?;
+        let (leaked, missing) = (&found - &declared, &declared - &found);
+        ensure!(leaked.is_empty() && missing.is_empty(), "seed {seed}: leaked {leaked:?}, missing {missing:?}");
+        Ok(found)
+    })?;
+    let said = operator.log() + &world.cluster.kubectl(&["get", "moorline,events", "-A", "-o", "json"], "")?;
+    ensure!(!secrets.iter().any(|secret| said.contains(secret)), "a secret is in the log, an event or a status");
+    let (writes, expired) = (said.matches("remote write").count(), said.matches("too old resource version").count());
+    println!(
+        "Seed {seed}: {} kills, {writes} remote writes, {expired} expired watches, {} entries at the end.\n\
+         None leaked or missing, no foreign entry changed, no object stuck, no secret shown.",
+        options.kills,
+        found.len()
+    );
+    Ok(())
+}
+
+fn collection(plural: &str) -> String {
+    format!("/apis/moorline.dev/v1alpha1/namespaces/default/{plural}")
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// Every entry carries a word, which is all that the comparison needs.
+fn entry(kind: &str, name: &Value, word: &Value) -> String {
+    format!("{kind} {} {}", name.as_str().unwrap_or_default(), word.as_str().unwrap_or_default())
+}
+
+impl World {
+    fn new(seed: u64) -> Result<Self> {
+        let (google, cpln) = (Emulator::<Google>::start(&random_token())?, Emulator::start(&random_token())?);
+        google.service().composer.operation_time = Duration::from_millis(700);
+        Ok(Self { cluster: Cluster::start()?, kafka: Kafka::start(&[])?, google, cpln, dice: Rng::with_seed(seed) })
+    }
+
+    /// Adds the providers and the foreign entries. Returns the secrets.
+    fn furnish(&self) -> Result<Vec<String>> {
+        let mut kafka = providers::kafka("default", self.kafka.ports.sasl);
+        let password = json!({"name": "kafka", "key": "password"});
+        kafka["spec"]["sasl"] =
+            json!({"mechanism": "SCRAM-SHA-512", "username": "admin", "passwordSecretRef": password});
+        let kafka = [providers::secret("kafka", json!({"password": ADMIN_PASSWORD})), kafka];
+        let (google, cpln) = (
+            providers::google("default", "demo", "moorline", &self.google),
+            providers::cpln("default", "demo", &self.cpln),
+        );
+        self.cluster.apply(&providers::list(&[kafka, google, cpln].concat()))?;
+        self.kafka.tool(
+            "kafka-acls",
+            &["--add", "--allow-principal", "User:foreign", "--operation", "Write", "--topic", "orders"],
+        )?;
+        let foreign = json!({"role": "roles/spanner.databaseUser", "members": ["user:foreign@example.com"]});
+        self.google.service().iam.plant(DATABASE, json!({"bindings": [foreign]}));
+        self.cpln.ask(
+            Method::POST,
+            "/org/demo/policy",
+            json!({"name": "foreign", "description": "foreign", "targetKind": "secret"}),
+        )?;
+        // The last two begin every private key and every signed token.
+        Ok([ADMIN_PASSWORD, &self.cpln.token, "PRIVATE KEY", "eyJ0eXAi"].map(str::to_owned).into())
+    }
+
+    /// A call that fails is as good as one that was never made: the comparison starts from the API server's objects.
+    fn churn(&mut self) {
+        let (kind, plural) = KINDS[self.dice.usize(..KINDS.len())];
+        let (name, word) = (format!("object-{}", self.dice.u8(..12)), format!("word-{}", self.dice.u8(..15)));
+        let spec = match kind {
+            "KafkaAcl" => {
+                json!({"principal": format!("User:{word}"), "operations": ["Write"], "resourceType": "Topic", "resourceName": "orders"})
+            }
+            "SpannerDatabaseIamMember" => {
+                json!({"database": DATABASE, "role": "roles/spanner.databaseUser", "member": format!("user:{word}@example.com")})
+            }
+            "CplnPolicy" => json!({"targetKind": "secret", "description": word}),
+            _ => {
+                json!({"deletionPolicy": "Delete", "labels": {"word": word}, "config": {"nodeConfig": {"serviceAccount": "a@example.com"}}})
+            }
+        };
+        let path = format!("{}/{name}", collection(plural));
+        let object =
+            json!({"apiVersion": "moorline.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec});
+        let _ = match self.dice.u8(..3) {
+            0 => self.cluster.request(Method::DELETE, &path, None),
+            _ => self
+                .cluster
+                .request(Method::PATCH, &path, Some(&object))
+                .or_else(|_| self.cluster.request(Method::POST, &collection(plural), Some(&object))),
+        };
+        sleep(Duration::from_millis(self.dice.u64(..150)));
+    }
+
+    fn misbehave(&mut self) {
+        let error = |status| Effect::Error(status, "Not now".into());
+        let effects = [
+            error(429),
+            error(500),
+            error(503),
+            Effect::Hang,
+            Effect::CutOff,
+            Effect::Garbage(200),
+            Effect::Garbage(404),
+            Effect::Late(1500),
+        ];
+        let mut fault = |calls: &[&str]| {
+            Fault::once(calls[self.dice.usize(..calls.len())], effects[self.dice.usize(..effects.len())].clone())
+        };
+        self.google.inject(fault(&["getIamPolicy", "setIamPolicy", "GET", "PATCH", "DELETE", "POST"]));
+        self.cpln.inject(fault(&["GET", "POST", "PATCH", "DELETE"]));
+    }
+
+    /// The holder is known to be dead, and waiting for its Leases to run out would leave no time for the faults.
+    fn free_leases(&self) {
+        for family in ["google", "kafka", "cpln"] {
+            let path = format!("/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases/moorline-{family}");
+            let _ = self.cluster.request(
+                Method::PATCH,
+                &path,
+                Some(&json!({"spec": {"holderIdentity": null, "leaseDurationSeconds": 1}})),
+            );
+        }
+    }
+
+    /// What should exist. Fails while any object is not Ready, or not yet gone.
+    fn declared(&self) -> Result<BTreeSet<String>> {
+        let (nameless, foreign) = (Value::Null, json!("foreign"));
+        let mut declared = BTreeSet::from([
+            entry("KafkaAcl", &nameless, &json!("User:foreign")),
+            entry("SpannerDatabaseIamMember", &nameless, &json!("user:foreign@example.com")),
+            entry("CplnPolicy", &foreign, &foreign),
+        ]);
+        for (kind, plural) in KINDS {
+            for object in items(&self.cluster.get(&collection(plural))?["items"]) {
+                let (name, spec, status) = (&object["metadata"]["name"], &object["spec"], &object["status"]);
+                let is_current = status["observedGeneration"] == object["metadata"]["generation"];
+                ensure!(is_current && status["conditions"][0]["status"] == "True", "{kind} {name} is stuck: {status}");
+                declared.insert(match kind {
+                    "KafkaAcl" => entry(kind, &nameless, &spec["principal"]),
+                    "SpannerDatabaseIamMember" => entry(kind, &nameless, &spec["member"]),
+                    "CplnPolicy" => entry(kind, name, &spec["description"]),
+                    _ => entry(kind, name, &spec["labels"]["word"]),
+                });
+            }
+        }
+        Ok(declared)
+    }
+
+    fn found(&self) -> Result<BTreeSet<String>> {
+        let acls =
+            self.kafka.acls()?.into_iter().map(|acl| entry("KafkaAcl", &Value::Null, &json!(acl.split(' ').nth(1))));
+        let mut found: BTreeSet<_> = acls.collect();
+        let policy = self.google.service().iam.policy(DATABASE);
+        let members = items(&policy["bindings"]).flat_map(|binding| items(&binding["members"]));
+        found.extend(members.map(|member| entry("SpannerDatabaseIamMember", &Value::Null, member)));
+        for (path, environment) in &self.google.service().composer.environments {
+            found.insert(entry("ComposerEnvironment", &json!(path.rsplit('/').next()), &environment["labels"]["word"]));
+        }
+        let mut next = Some("/org/demo/policy".to_owned());
+        while let Some(link) = next {
+            let page = self.cpln.ask(Method::GET, &link, Value::Null)?.body;
+            let own = items(&page["items"]).filter(|policy| policy["origin"] != "builtin");
+            found.extend(own.map(|policy| entry("CplnPolicy", &policy["name"], &policy["description"])));
+            next = items(&page["links"])
+                .find(|link| link["rel"] == "next")
+                .and_then(|link| link["href"].as_str())
+                .map(str::to_owned);
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,50 @@
+//! OpenTofu with the real Google provider, pointed at the emulator.
+
+use std::{path::PathBuf, process::Command};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::{
+    emulator::{Emulator, Google},
+    operator::confinement,
+    process::{Scratch, output},
+    tools,
+};
+
+pub struct Tofu {
+    prefix: PathBuf,
+    folder: Scratch,
+    environment: Vec<(&'static str, String)>,
+}
+
+impl Tofu {
+    pub fn new(google: &Emulator<Google>, project: &str) -> Result<Self> {
+        let prefix = tools::conda("opentofu-google-7.33", &["opentofu", "terraform-provider-google=7.33"])?;
+        let tofu = Self { folder: Scratch::new()?, environment: confinement(google), prefix };
+        // The package's folders spell out the address that the provider is installed under.
+        let host = std::fs::read_dir(tofu.prefix.join("plugins"))?.flatten().map(|entry| entry.file_name()).min();
+        let source = format!("{}/hashicorp/google", host.unwrap_or_default().display());
+        let endpoint = format!("{}/v1/", google.url());
+        let provider = json!({
+            "project": project,
+            "region": "us-central1",
+            "access_token": google.token,
+            "spanner_custom_endpoint": endpoint,
+            "composer_custom_endpoint": endpoint,
+            "add_terraform_attribution_label": false,
+        });
+        let settings = json!({"terraform": {"required_providers": {"google": {"source": source}}}, "provider": {"google": provider}});
+        tofu.folder.write("provider.tf.json", settings.to_string())?;
+        tofu.run(&json!({}), &["init", &format!("-plugin-dir={}", tofu.prefix.join("plugins").display())])?;
+        Ok(tofu)
+    }
+
+    /// Runs a command on `configuration`, with the state that earlier ones left.
+    pub fn run(&self, configuration: &Value, arguments: &[&str]) -> Result<String> {
+        self.folder.write("main.tf.json", configuration.to_string())?;
+        let mut tofu = Command::new(self.prefix.join("bin/tofu"));
+        tofu.env_clear().envs(self.environment.clone()).env("HOME", self.folder.path(""));
+        output(tofu.current_dir(self.folder.path("")).args(arguments).args(["-no-color", "-input=false"]), "")
+    }
+}

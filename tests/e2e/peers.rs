@@ -1,0 +1,92 @@
+//! The emulators are only our reading of the services, so clients that we did not write are run against them.
+
+use std::{fs, process::Command};
+
+use testbed::{
+    operator::confinement,
+    process::{Scratch, output},
+    tofu::Tofu,
+};
+
+use crate::support::*;
+
+#[test]
+#[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
+fn opentofu_manages_an_environment_and_members_and_reads_back_what_moorline_wrote() {
+    let team = Team::new("peer-tofu");
+    let tofu = Tofu::new(&team.google, team.name).unwrap();
+    let resources = |name: &str, who: &str, size: &str| {
+        let node = json!({"service_account": "airflow@example.iam.gserviceaccount.com"});
+        let software = json!({"image_version": "composer-3-airflow-2", "pypi_packages": {"pandas": ">=2"}, "env_variables": {"SIZE": size}});
+        json!({
+            "google_composer_environment": {"it": {"name": name, "config": {"environment_size": size, "node_config": node, "software_config": software}}},
+            "google_spanner_database_iam_member": {"it": {
+                "instance": "main", "database": "orders", "role": "roles/spanner.databaseUser", "member": format!("user:{who}@example.com"),
+                "condition": {"title": "t", "expression": "true"},
+            }},
+        })
+    };
+    for size in ["ENVIRONMENT_SIZE_SMALL", "ENVIRONMENT_SIZE_LARGE"] {
+        tofu.run(&json!({"resource": resources("theirs", "tofu", size)}), &["apply", "-auto-approve"]).unwrap();
+        assert_eq!(
+            team.google.service().composer.environments.values().next().unwrap()["config"]["environmentSize"],
+            size
+        );
+    }
+    let size = "ENVIRONMENT_SIZE_MEDIUM";
+    let software = json!({"imageVersion": "composer-3-airflow-2", "pypiPackages": {"pandas": ">=2"}, "envVariables": {"SIZE": size}});
+    team.reach(
+        ENVIRONMENT,
+        "ours",
+        with(environment(), json!({"config": {"environmentSize": size, "softwareConfig": software}})),
+        "InSync",
+    );
+    team.reach(
+        MEMBER,
+        "ours",
+        with(member("ann"), json!({"condition": {"title": "t", "expression": "true"}})),
+        "InSync",
+    );
+    assert!(team.grants("tofu"));
+    tofu.run(&json!({}), &["destroy", "-auto-approve"]).unwrap();
+    assert_eq!(
+        (team.grants("tofu"), team.grants("ann"), team.google.service().composer.environments.len()),
+        (false, true, 1)
+    );
+
+    let imports = json!([
+        {"to": "google_composer_environment.it", "id": "projects/peer-tofu/locations/us-central1/environments/ours"},
+        {"to": "google_spanner_database_iam_member.it", "id": "peer-tofu/main/orders roles/spanner.databaseUser user:ann@example.com t"},
+    ]);
+    let plan = tofu.run(&json!({"resource": resources("ours", "ann", size), "import": imports}), &["plan"]).unwrap();
+    assert!(plan.contains("2 to import, 0 to add, 0 to change, 0 to destroy"), "{plan}");
+}
+
+#[test]
+#[ignore = "needs cpln on PATH; .ci/run installs it and runs it"]
+fn the_cpln_command_manages_a_policy_and_reads_back_what_moorline_wrote() {
+    let (team, home) = (Team::new("peer-cpln"), Scratch::new().unwrap());
+    let cpln = |line: &str| {
+        let mut command = Command::new("cpln");
+        command.envs(confinement(&team.google)).env_remove("CPLN_PROFILE").env("CPLN_SKIP_UPDATE_CHECK", "1");
+        command.env("CPLN_ENDPOINT", team.cpln.url()).env("CPLN_TOKEN", &team.cpln.token).env("CPLN_ORG", team.name);
+        output(command.env("CPLN_HOME", home.path("")).current_dir(home.path("")).args(line.split(' ')), "")
+    };
+    let access = |name: &str| {
+        let policy: Value = serde_json::from_str(&cpln(&format!("policy get {name} --output json")).unwrap()).unwrap();
+        ["targetKind", "target", "targetLinks", "bindings"].map(|field| policy[field].clone())
+    };
+    let theirs = json!({"kind": "policy", "name": "theirs", "targetKind": "secret", "targetLinks": ["//secret/db"]});
+    fs::write(home.path("policy.json"), theirs.to_string()).unwrap();
+    cpln("apply --file policy.json").unwrap();
+    cpln("policy add-binding theirs --permission reveal --group data").unwrap();
+    team.reach(POLICY, "ours", policy(), "InSync");
+    assert_eq!(access("ours"), access("theirs"));
+    assert_eq!(
+        access("ours")[3],
+        json!([{"permissions": ["reveal"], "principalLinks": ["/org/peer-cpln/group/data"]}])
+    );
+    team.reach(POLICY, "theirs", with(policy(), json!({"managementPolicy": "Observe"})), "InSync");
+    cpln("policy delete theirs").unwrap();
+    team.wait(POLICY, "theirs", "Drifted");
+}
