@@ -10,8 +10,16 @@ pub struct Key(Arc<str>);
 
 impl Key {
     pub fn new<'a>(parts: impl IntoIterator<Item = &'a str>) -> Self {
-        let escaped: Vec<_> = parts.into_iter().map(|part| part.replace('\\', "\\\\").replace('|', "\\|")).collect();
-        Self(escaped.join("|").into())
+        // One buffer, since a pass makes a key for every ACL of a cluster.
+        let mut key = String::with_capacity(128);
+        for (place, part) in parts.into_iter().enumerate() {
+            key.extend((place > 0).then_some('|'));
+            for next in part.chars() {
+                key.extend(matches!(next, '|' | '\\').then_some('\\'));
+                key.push(next);
+            }
+        }
+        Self(key.into())
     }
 
     pub fn parts(&self) -> Vec<String> {

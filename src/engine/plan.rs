@@ -64,7 +64,8 @@ impl<'a, M: Model> Scene<'a, M> {
 }
 
 pub struct Plan<P> {
-    /// What to say about each claimant, by its place in the scene, if `changes` were not yet made.
+    /// What to say about each claimant, by its place in the scene, if `changes` were not yet made. Some with no news
+    /// are left out.
     pub verdicts: Vec<(usize, Verdict)>,
     pub changes: Vec<Change<P>>,
     /// Everything that the read showed as still to do, whether or not it is among `changes`.

@@ -36,6 +36,7 @@ pub fn plan<T: Grants>(
     };
     for (place, claimant) in scene.acting() {
         let verdict = match &claimant.intent {
+            Intent::Manage(claim) if planner.has_no_news(claimant, claim) => continue,
             Intent::Manage(claim) => planner.manage(place, claimant, claim),
             Intent::Withdraw => planner.manage(place, claimant, &[]),
             Intent::Observe(claim) => planner.observe(claimant, claim),
@@ -115,6 +116,15 @@ struct Replacements {
 }
 
 impl<'a, T: Grants> Planner<'a, T> {
+    /// True of nearly every object in a large target, and far cheaper to tell than a verdict is to make and compare.
+    fn has_no_news(&mut self, claimant: &Member<T>, claim: &Claim<T>) -> bool {
+        let object = &claimant.object;
+        object.is_at_rest()
+            && object.has_finalizer()
+            && object.status.claimed.len() == claim.len()
+            && claim.iter().all(|(key, _)| claimant.records(key) && self.is_present(key) && !self.must_prove(key))
+    }
+
     fn manage(&mut self, place: usize, claimant: &Member<T>, claim: &Claim<T>) -> Verdict {
         let mut verdict = Verdict::empty(&claimant.object, self.in_sync.clone());
         let mut replacements = Replacements::default();
