@@ -67,7 +67,7 @@ metrics:
 # One leads and the other stands by.
 replicaCount: 2
 
-# docs/operations.md has the measurements behind these.
+# Enough memory for 10,000 objects, as measured in docs/performance.md.
 resources:
   requests:
     cpu: 20m
