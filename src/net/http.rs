@@ -2,7 +2,7 @@ use std::{error::Error, time::Duration};
 
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use reqwest::{
-    Method, StatusCode, Url,
+    Method, Request, RequestBuilder, StatusCode, Url,
     header::{AUTHORIZATION, HeaderMap, RETRY_AFTER},
     redirect,
 };
@@ -66,7 +66,9 @@ impl Http {
         headers: HeaderMap,
         body: Option<&Value>,
     ) -> Result<Reply, Failure> {
-        let reply = self.exchange(limiter, method, url, headers, body).await;
+        let mut request = Request::new(method, url);
+        *request.headers_mut() = headers;
+        let reply = self.exchange(limiter, request, body).await;
         let outcome = match reply.as_ref().map(|reply| reply.status) {
             Ok(status) if status.is_success() => CallOutcome::Success,
             Ok(StatusCode::TOO_MANY_REQUESTS) => CallOutcome::Throttled,
@@ -77,18 +79,12 @@ impl Http {
         reply
     }
 
-    async fn exchange(
-        &self,
-        limiter: &Limiter,
-        method: Method,
-        url: Url,
-        headers: HeaderMap,
-        body: Option<&Value>,
-    ) -> Result<Reply, Failure> {
+    async fn exchange(&self, limiter: &Limiter, request: Request, body: Option<&Value>) -> Result<Reply, Failure> {
         limiter.wait().await;
-        let server = url.origin().ascii_serialization();
+        let server = request.url().origin().ascii_serialization();
+        let authorization = request.headers().get(AUTHORIZATION).cloned();
         let no_answer = |cause: String| Problem::retrying(format!("no answer from {server}: {cause}."));
-        let mut request = self.0.request(method, url).headers(headers.clone());
+        let mut request = RequestBuilder::from_parts(self.0.clone(), request);
         if let Some(body) = body {
             request = request.json(body);
         }
@@ -106,7 +102,7 @@ impl Http {
             Failure::Unknown(no_answer(too_large.unwrap_or_else(|| root_cause(&*error))))
         })?;
         let mut text = String::from_utf8_lossy(&bytes.to_bytes()).into_owned();
-        let token = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+        let token = authorization.as_ref().and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
         if let Some(token) = token.filter(|_| !head.status.is_success()) {
             // Error messages go into status, and some servers quote the credentials that they refuse.
             text = text.replace(token, "(hidden)");

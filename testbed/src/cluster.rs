@@ -128,10 +128,6 @@ impl Cluster {
         self.scratch.write(&format!("{name}.kubeconfig"), config.to_string())
     }
 
-    pub fn authority(&self) -> &str {
-        &self.authority
-    }
-
     pub fn kubectl(&self, arguments: &[&str], input: &str) -> Result<String> {
         let mut kubectl = Command::new(tools::kubernetes("kubectl")?);
         kubectl.env("KUBECONFIG", &self.kubeconfig).env("KUBECACHEDIR", self.scratch.path("kubectl-cache"));
