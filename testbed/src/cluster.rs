@@ -2,9 +2,11 @@
 
 use std::{
     fs,
+    io::BufReader,
     path::PathBuf,
     process::Command,
     sync::{Mutex, PoisonError},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -163,6 +165,13 @@ impl Cluster {
 
     pub fn get(&self, path: &str) -> Result<Value> {
         Ok(serde_json::from_str(&self.request(Method::GET, path, None)?)?)
+    }
+
+    /// The events of a watch, which ends after half an hour.
+    pub fn watch(&self, collection: &str) -> Result<impl Iterator<Item = serde_json::Result<Value>> + use<>> {
+        let url = format!("https://127.0.0.1:{}{collection}?watch=1&timeoutSeconds=1800", self.port);
+        let request = self.http.get(url).bearer_auth(&self.token).timeout(Duration::from_mins(31));
+        Ok(serde_json::Deserializer::from_reader(BufReader::new(request.send()?.error_for_status()?)).into_iter())
     }
 
     pub fn service_account_token(&self, namespace: &str, name: &str) -> Result<String> {

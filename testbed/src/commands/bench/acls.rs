@@ -12,13 +12,13 @@ use super::{
     stand::{Stand, in_parallel, is_ready, peak_memory, poll, timed},
 };
 
-const ACLS: &str = "/apis/moorline.dev/v1alpha1/namespaces/default/kafkaacls";
+pub const ACLS: &str = "/apis/moorline.dev/v1alpha1/namespaces/default/kafkaacls";
 const DESCRIBE_ACLS: i16 = 29;
 const EDITS: usize = 100;
 /// That of the testbed's providers.
 const DRIFT_INTERVAL: Duration = Duration::from_secs(5);
 
-fn create(stand: &Stand, name: &str) -> Result<()> {
+pub fn create(stand: &Stand, name: &str) -> Result<()> {
     let spec =
         json!({"principal": "User:bench", "operations": ["Write"], "resourceType": "Topic", "resourceName": name});
     stand.create(ACLS, "KafkaAcl", name, spec)

@@ -1,6 +1,7 @@
 //! Benchmarks of a release build. Each run gets a cluster and a broker of its own.
 
 mod acls;
+mod crossplane;
 mod members;
 mod stand;
 mod targets;
@@ -27,6 +28,8 @@ pub struct Options {
     /// How many IAM members, against OpenTofu. In all three, 0 leaves that benchmark out
     #[arg(long, value_delimiter = ',', default_value = "100")]
     members: Vec<usize>,
+    #[command(flatten)]
+    peer: crossplane::Peer,
     /// Measure this program instead of building one, to compare two builds
     #[arg(long)]
     operator: Option<PathBuf>,
@@ -59,10 +62,13 @@ pub fn run(options: &Options) -> Result<()> {
     let mut results = Results::default();
     let benchmarks: [(Benchmark, _); 3] =
         [(acls::measure, &options.acls), (targets::measure, &options.targets), (members::measure, &options.members)];
-    for (measure, sizes) in benchmarks.repeat(options.runs) {
-        for size in sizes.iter().filter(|size| **size > 0) {
-            measure(&operator, *size, &mut results)?;
+    for _ in 0..options.runs {
+        for (measure, sizes) in benchmarks {
+            for size in sizes.iter().filter(|size| **size > 0) {
+                measure(&operator, *size, &mut results)?;
+            }
         }
+        crossplane::measure(&operator, &options.peer, &mut results)?;
     }
     println!("| Measure | Median | Least | Most |\n|---|---|---|---|");
     for (measure, mut samples) in results.0 {
