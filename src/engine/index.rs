@@ -12,6 +12,7 @@ use super::{
     claimant::{Claimant, Turn},
     cluster::Uid,
     contract::ProviderOf,
+    focus::{self, Focus},
     mirror::Snapshot,
     object::Object,
     plan::Model,
@@ -46,6 +47,7 @@ struct Slot<M: Model> {
     lane: Option<LaneId<M>>,
     /// The API server has at least this version, so anything older from the watch is history.
     floor: u64,
+    is_quiet: bool,
     unready_since: Option<Instant>,
     _counted: Counted,
 }
@@ -61,7 +63,14 @@ struct Lane {
 /// What one pass works from.
 pub struct View<M: Model> {
     pub claimants: Vec<Claimant<M>>,
+    pub focus: Option<Focus>,
     pub providers: Snapshot<ProviderView<ProviderOf<M>>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Breadth {
+    Everything,
+    Changes,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -175,24 +184,32 @@ impl<M: Model> Index<M> {
     }
 
     pub fn demand(&self, id: &LaneId<M>) -> Demand {
-        let is_busy = |uid| self.slots.get(uid).is_some_and(|slot| !slot.claimant.object.is_at_rest());
+        let is_busy = |uid| self.slots.get(uid).is_some_and(|slot| slot.unready_since.is_some());
         match self.lanes.get(id) {
             _ if !self.listing.is_empty() => Demand::Unsynced,
             Some(lane) if lane.news.is_empty() => Demand::Quiet,
-            Some(lane) if !lane.members.is_empty() && !lane.members.iter().any(is_busy) => Demand::Check,
+            Some(lane) if !lane.members.is_empty() && !lane.news.iter().chain(&lane.members).any(is_busy) => {
+                Demand::Check
+            }
             _ => Demand::Work,
         }
     }
 
     /// `None` while the claims are not all in view.
-    pub fn begin_pass(&mut self, id: &LaneId<M>) -> Option<View<M>> {
+    pub fn begin_pass(&mut self, id: &LaneId<M>, breadth: Breadth) -> Option<View<M>> {
         let lane = self.lanes.get_mut(id).filter(|_| self.listing.is_empty())?;
-        lane.news = HashSet::default();
-        let claimants = lane.members.iter().filter_map(|uid| self.slots.get(uid)).map(|slot| Claimant {
+        let news = std::mem::take(&mut lane.news);
+        let slots: Vec<_> = lane.members.iter().filter_map(|uid| Some((uid, self.slots.get(uid)?))).collect();
+        let is_quiet = |(uid, slot): &(&Uid, &Slot<M>)| slot.is_quiet && !news.contains(*uid);
+        let members: Vec<_> = slots.iter().map(|each| (&each.1.claimant, is_quiet(each))).collect();
+        let (places, focus) = (breadth == Breadth::Changes).then(|| focus::narrow(&members)).flatten().unzip();
+        let places = places.unwrap_or_else(|| (0..slots.len()).collect());
+        let claimant = |slot: &Slot<M>| Claimant {
             turn: if slot.is_behind() { Turn::Stale } else { slot.claimant.turn },
             ..slot.claimant.clone()
-        });
-        Some(View { claimants: claimants.collect(), providers: self.providers.clone() })
+        };
+        let claimants = places.into_iter().map(|place| claimant(slots[place].1)).collect();
+        Some(View { claimants, focus, providers: self.providers.clone() })
     }
 
     /// Ends a lane that has no objects left.
@@ -227,7 +244,8 @@ impl<M: Model> Index<M> {
             old_lane.iter().for_each(|old| self.leave(&uid, old));
             lane.iter().for_each(|new| self.join(&uid, new));
         }
-        self.slots.insert(uid, Slot { claimant, lane, floor, unready_since, _counted });
+        let is_quiet = focus::is_quiet(&claimant);
+        self.slots.insert(uid, Slot { claimant, lane, floor, is_quiet, unready_since, _counted });
     }
 
     fn join(&mut self, uid: &Uid, id: &LaneId<M>) {

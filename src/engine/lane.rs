@@ -16,7 +16,7 @@ use super::{
     Provider,
     cluster::Uid,
     contract::ProviderOf,
-    index::{Demand, LaneId, View},
+    index::{Breadth, Demand, LaneId, View},
     memory::{Memory, retry_delay},
     pass::Pass,
     plan::{Model, Pace, Wake},
@@ -52,7 +52,10 @@ pub async fn run<M: Model>(pool: Arc<Pool<M>>, id: LaneId<M>, wake: Arc<Notify>)
     let mut state: Option<LaneState<M>> = None;
     let mut due = Due::Check(Instant::now());
     loop {
-        let _check = wait_for_turn(&pool, &id, &wake, due).await;
+        let check = wait_for_turn(&pool, &id, &wake, due).await;
+        let is_early = check.is_none() && Instant::now() < due.at();
+        let can_narrow =
+            state.as_ref().is_some_and(|state| state.unverified.is_empty() && state.memory.started.is_empty());
         let _running = pool.engine.passes.read().await;
         let view = {
             let mut index = lock(&pool.index);
@@ -61,7 +64,7 @@ pub async fn run<M: Model>(pool: Arc<Pool<M>>, id: LaneId<M>, wake: Arc<Notify>)
             if !remembers && index.close_if_empty(&id) {
                 break;
             }
-            index.begin_pass(&id)
+            index.begin_pass(&id, if is_early && can_narrow { Breadth::Changes } else { Breadth::Everything })
         };
         let Some(view) = view else { continue };
         let state = state.get_or_insert_with(|| LaneState::new(&view, pool.engine.settings.settling_time));
@@ -70,10 +73,12 @@ pub async fn run<M: Model>(pool: Arc<Pool<M>>, id: LaneId<M>, wake: Arc<Notify>)
             continue;
         };
         let (drift_interval, began) = (drift_interval(&view), Instant::now());
+        let standing_due = view.focus.is_some().then_some(due);
         let span = tracing::info_span!("pass", target = name.as_deref());
         let asked = Pass::new(&pool, &id, name.as_deref(), view, state, drift_interval).run().instrument(span).await;
         METRICS.pass_duration.get_or_create(&[("kind", kind)]).observe(began.elapsed().as_secs_f64());
         due = state.next(asked, drift_interval);
+        due = standing_due.filter(|standing| standing.at() < due.at()).unwrap_or(due);
     }
     for provider in state.iter().flat_map(|state| state.providers.values()) {
         provider.health.report(name.as_deref().unwrap_or_default(), None);
@@ -84,6 +89,13 @@ pub async fn run<M: Model>(pool: Arc<Pool<M>>, id: LaneId<M>, wake: Arc<Notify>)
 enum Due {
     Work(Instant),
     Check(Instant),
+}
+
+impl Due {
+    fn at(self) -> Instant {
+        let (Self::Work(at) | Self::Check(at)) = self;
+        at
+    }
 }
 
 /// Returns when a pass is due. A mere drift check also waits for one of the few places kept for them.

@@ -226,12 +226,12 @@ impl Memory {
     }
 
     /// Forgets the tasks that a read has shown to be done, or that nobody asks for any more.
-    pub fn retain(&mut self, provider: &str, open: &HashSet<Task>) {
+    pub fn retain(&mut self, provider: &str, is_open: impl Fn(&Task) -> bool) {
         if let Some(dealings) = self.dealings.get_mut(provider) {
-            dealings.attempts.retain(|task, _| open.contains(task));
+            dealings.attempts.retain(|task, _| is_open(task));
             dealings.attempts.shrink_to_fit();
-            dealings.refusals.retain(|task, _| open.contains(task));
-            dealings.suspects.retain(|task, _| open.contains(task));
+            dealings.refusals.retain(|task, _| is_open(task));
+            dealings.suspects.retain(|task, _| is_open(task));
         }
     }
 

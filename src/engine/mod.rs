@@ -9,6 +9,7 @@ pub mod cluster;
 mod contract;
 mod events;
 pub mod exclusive;
+mod focus;
 mod index;
 mod lane;
 mod memory;
@@ -32,6 +33,7 @@ mod testing;
 mod triage;
 
 pub use contract::{Column, Contents, Kind, KindInfo, Names, Provider, Target};
+pub use focus::Focus;
 pub use problem::{Failure, Problem, Result};
 pub use registry::{Definition, Family};
 pub use runtime::{Engine, Settings};

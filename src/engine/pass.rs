@@ -10,7 +10,7 @@ use futures::{StreamExt, stream};
 use tokio::time::Instant;
 
 use super::{
-    Problem, Result,
+    Focus, Problem, Result,
     claimant::{self, Claimant, Intent, Turn},
     cluster::ApiError,
     contract::{ClientOf, ProviderOf},
@@ -19,7 +19,7 @@ use super::{
     lane::LaneState,
     memory::Sending,
     mirror::Snapshot,
-    plan::{Change, Model, Outcome, Pace, Plan, Scene, Verdict, Wake},
+    plan::{Change, Model, Outcome, Pace, Plan, Scene, Task, Verdict, Wake},
     pool::{CONCURRENT_WRITES, Pool},
     providers::{Connection, ProviderView},
     runtime::lock,
@@ -39,6 +39,7 @@ pub struct Pass<'a, M: Model> {
     lane: &'a LaneId<M>,
     name: Option<&'a str>,
     claimants: Vec<Claimant<M>>,
+    focus: Option<Focus>,
     providers: Snapshot<ProviderView<ProviderOf<M>>>,
     state: &'a mut LaneState<M>,
     drift_interval: Duration,
@@ -56,8 +57,8 @@ impl<'a, M: Model> Pass<'a, M> {
         state: &'a mut LaneState<M>,
         drift_interval: Duration,
     ) -> Self {
-        let View { claimants, providers } = view;
-        Self { pool, lane, name, claimants, providers, state, drift_interval, wake: Wake::default(), stored: 0 }
+        let View { claimants, focus, providers } = view;
+        Self { pool, lane, name, claimants, focus, providers, state, drift_interval, wake: Wake::default(), stored: 0 }
     }
 
     pub async fn run(mut self) -> Wake {
@@ -96,7 +97,8 @@ impl<'a, M: Model> Pass<'a, M> {
         };
         let mut plan = self.plan(target, provider, &observed);
         if self.claimants.iter().all(|each| each.turn == Turn::Now) {
-            self.state.memory.retain(provider, &plan.open);
+            let is_out_of_view = |task: &Task| self.focus.as_ref().is_some_and(|focus| !focus.contains(&task.key));
+            self.state.memory.retain(provider, |task| plan.open.contains(task) || is_out_of_view(task));
         }
         let (held, resting) = (self.held(&plan.changes), self.resting(&plan.changes));
         let recorded = self.record(&mut plan).await;
@@ -134,6 +136,9 @@ impl<'a, M: Model> Pass<'a, M> {
             self.state.requests.insert(request);
         }
         self.state.memory.started.retain(|uid, _| self.claimants.iter().any(|each| each.object.id.uid == *uid));
+        if self.focus.is_some() {
+            return;
+        }
         let in_use: HashSet<_> = self.claimants.iter().map(|each| each.object.provider()).collect();
         for (_, unused) in self.state.providers.extract_if(|name, _| !in_use.contains(name)) {
             unused.health.report(self.name.unwrap_or_default(), None);
@@ -206,7 +211,7 @@ impl<'a, M: Model> Pass<'a, M> {
         provider: &Arc<str>,
         client: &ClientOf<M::Target>,
     ) -> Result<M::Observation> {
-        let scene = scene(self.pool, target, provider, &self.claimants);
+        let scene = scene(self.pool, target, provider, &self.claimants, self.focus.as_ref());
         let observed = M::observe(&scene, client, &mut self.state.memory).await;
         let observed = observed.map_err(|problem| problem.about(target));
         let problem = observed.as_ref().err();
@@ -226,7 +231,7 @@ impl<'a, M: Model> Pass<'a, M> {
     }
 
     fn plan(&self, target: &M::Target, provider: &str, observed: &M::Observation) -> Plan<M::Payload> {
-        M::plan(&scene(self.pool, target, provider, &self.claimants), observed, &self.state.memory)
+        M::plan(&scene(self.pool, target, provider, &self.claimants, self.focus.as_ref()), observed, &self.state.memory)
     }
 
     fn held(&self, changes: &[Change<M::Payload>]) -> HashSet<Key> {
@@ -326,8 +331,9 @@ impl<'a, M: Model> Pass<'a, M> {
     }
 
     async fn report_unread(&mut self, target: &M::Target, provider: &str, problem: &Problem) {
-        let affected =
-            scene(self.pool, target, provider, &self.claimants).acting().filter(|(_, each)| each.needs_remote());
+        let affected = scene(self.pool, target, provider, &self.claimants, self.focus.as_ref())
+            .acting()
+            .filter(|(_, each)| each.needs_remote());
         let verdicts = affected.filter_map(|(place, each)| Some((place, triage::unread_verdict(each, problem)?)));
         self.report(verdicts.collect()).await;
     }
@@ -378,6 +384,7 @@ fn scene<'a, M: Model>(
     target: &'a M::Target,
     provider: &'a str,
     claimants: &'a [Claimant<M>],
+    focus: Option<&'a Focus>,
 ) -> Scene<'a, M> {
-    Scene { target, provider, claimants, cluster_name: &pool.engine.settings.cluster_name, now: Instant::now() }
+    Scene { target, provider, claimants, focus, cluster_name: &pool.engine.settings.cluster_name, now: Instant::now() }
 }

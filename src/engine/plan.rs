@@ -8,7 +8,7 @@ use std::{
 use tokio::time::Instant;
 
 use super::{
-    Failure, Problem, Result, Target,
+    Failure, Focus, Problem, Result, Target,
     claimant::{Claimant, Turn},
     cluster::Event,
     contract::ClientOf,
@@ -26,6 +26,9 @@ pub trait Model: Sized + Send + Sync + 'static {
     type Observation: Send + Sync;
     /// What `apply` needs to carry out one change.
     type Payload: Send + Sync;
+
+    /// The entries that a claim is about; `None` if it is about the whole target.
+    fn entries(claim: &Self::Claim) -> Option<Vec<&Key>>;
 
     fn observe(
         scene: &Scene<'_, Self>,
@@ -49,6 +52,8 @@ pub struct Scene<'a, M: Model> {
     pub target: &'a M::Target,
     pub provider: &'a str,
     pub claimants: &'a [Claimant<M>],
+    /// If set, only these entries matter, and `claimants` are only those who have a part in them.
+    pub focus: Option<&'a Focus>,
     pub cluster_name: &'a str,
     pub now: Instant,
 }

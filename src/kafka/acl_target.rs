@@ -23,7 +23,7 @@ use super::{
 use crate::{
     api::Key,
     engine::{
-        Failure, Problem, Result, Target,
+        Failure, Focus, Problem, Result, Target,
         shared::{Grants, Reading},
     },
 };
@@ -100,6 +100,11 @@ fn text(value: &str) -> StrBytes {
     StrBytes::from_string(value.to_owned())
 }
 
+fn in_common<'a>(mut values: impl Iterator<Item = &'a str>) -> Option<StrBytes> {
+    let first = values.next()?;
+    values.all(|value| value == first).then(|| text(first))
+}
+
 /// Named by its provider, which is tied to one cluster id.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Acls(Arc<str>);
@@ -133,16 +138,18 @@ impl Grants for Acls {
     type Spelling = ();
     type Remote = HashSet<Key>;
 
-    async fn read(&self, client: &Client) -> Result<Reading<HashSet<Key>>> {
-        let everything = DescribeAclsRequest::default()
+    async fn read(&self, client: &Client, focus: Option<&Focus>) -> Result<Reading<HashSet<Key>>> {
+        let wanted: Vec<_> = focus.into_iter().flatten().map(Key::parts).collect();
+        let wanted: Vec<_> = wanted.iter().filter_map(|parts| Acl::from_parts(parts)).collect();
+        let filter = DescribeAclsRequest::default()
             .with_resource_type_filter(ANY)
             .with_pattern_type_filter(ANY)
-            .with_resource_name_filter(None)
-            .with_principal_filter(None)
+            .with_resource_name_filter(in_common(wanted.iter().map(|acl| acl.resource_name)))
+            .with_principal_filter(in_common(wanted.iter().map(|acl| acl.principal)))
             .with_host_filter(None)
             .with_operation(ANY)
             .with_permission_type(ANY);
-        let response = client.read(&everything).await?;
+        let response = client.read(&filter).await?;
         check(response.error_code, response.error_message.as_ref(), "Describe")?;
         // An ACL with a code that we do not know cannot be one of ours.
         let keys = response.resources.iter().flat_map(|resource| {

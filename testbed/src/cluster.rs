@@ -168,8 +168,12 @@ impl Cluster {
     }
 
     /// The events of a watch, which ends after half an hour.
-    pub fn watch(&self, collection: &str) -> Result<impl Iterator<Item = serde_json::Result<Value>> + use<>> {
-        let url = format!("https://127.0.0.1:{}{collection}?watch=1&timeoutSeconds=1800", self.port);
+    pub fn watch(
+        &self,
+        collection: &str,
+        query: &str,
+    ) -> Result<impl Iterator<Item = serde_json::Result<Value>> + use<>> {
+        let url = format!("https://127.0.0.1:{}{collection}?watch=1&timeoutSeconds=1800&{query}", self.port);
         let request = self.http.get(url).bearer_auth(&self.token).timeout(Duration::from_mins(31));
         Ok(serde_json::Deserializer::from_reader(BufReader::new(request.send()?.error_for_status()?)).into_iter())
     }

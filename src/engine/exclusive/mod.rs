@@ -168,6 +168,10 @@ impl<T: Resources> Model for Exclusive<T> {
     type Observation = Observation<T>;
     type Payload = Request<T>;
 
+    fn entries(claim: &Self::Claim) -> Option<Vec<&Key>> {
+        Some(vec![&claim.key])
+    }
+
     async fn observe(scene: &Scene<'_, Self>, client: &ClientOf<T>, memory: &mut Memory) -> Result<Observation<T>> {
         let writers = scene.acting().filter(|(_, each)| matches!(each.intent, Intent::Manage(_) | Intent::Withdraw));
         let holders: Vec<_> = writers.filter_map(|(_, each)| Some((ownership::recorded(each)?, each))).collect();

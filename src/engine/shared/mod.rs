@@ -8,7 +8,7 @@ mod tests;
 use std::{collections::BTreeMap, marker::PhantomData};
 
 use super::{
-    Failure, Problem, Result, Target,
+    Failure, Focus, Problem, Result, Target,
     contract::ClientOf,
     memory::Memory,
     plan::{Change, Model, Outcome, Plan, Scene},
@@ -23,7 +23,12 @@ pub trait Grants: Target {
     type Spelling: Clone + Send + Sync;
     type Remote: Send + Sync;
 
-    fn read(&self, client: &ClientOf<Self>) -> impl Future<Output = Result<Reading<Self::Remote>>> + Send;
+    /// With a `focus`, other entries may be left out.
+    fn read(
+        &self,
+        client: &ClientOf<Self>,
+        focus: Option<&Focus>,
+    ) -> impl Future<Output = Result<Reading<Self::Remote>>> + Send;
     fn contains(remote: &Self::Remote, key: &Key) -> bool;
     fn describe(key: &Key) -> String;
 
@@ -65,8 +70,12 @@ impl<T: Grants> Model for Shared<T> {
     type Observation = Reading<T::Remote>;
     type Payload = Edit<T::Spelling>;
 
+    fn entries(claim: &Self::Claim) -> Option<Vec<&Key>> {
+        Some(claim.iter().map(|(key, _)| key).collect())
+    }
+
     async fn observe(scene: &Scene<'_, Self>, client: &ClientOf<T>, _: &mut Memory) -> Result<Self::Observation> {
-        scene.target.read(client).await
+        scene.target.read(client, scene.focus).await
     }
 
     fn plan(scene: &Scene<'_, Self>, observed: &Self::Observation, memory: &Memory) -> Plan<Self::Payload> {

@@ -20,7 +20,7 @@ use super::services::{self, Maker, Operation, Services, Written, services};
 use crate::{
     api::{AccessRule, Action, Difference, Key, OWNER_MARK, Reason},
     engine::{
-        Contents, Failure, Kind, KindInfo, Names, Problem, Provider, Result, Secrets, Target,
+        Contents, Failure, Focus, Kind, KindInfo, Names, Problem, Provider, Result, Secrets, Target,
         exclusive::{Claim, Exclusive, Found, Holding, Phase, Progress, Request, Resources, Step},
         shared::{Grants, Reading, Shared},
     },
@@ -122,8 +122,9 @@ impl<const ATOMIC: bool> Grants for Address<ATOMIC> {
     type Spelling = ();
     type Remote = BTreeSet<String>;
 
-    async fn read(&self, _: &ModelProvider) -> Result<Reading<Self::Remote>> {
-        match services::read(|services| services.read_grants(&self.0)).await {
+    async fn read(&self, _: &ModelProvider, focus: Option<&Focus>) -> Result<Reading<Self::Remote>> {
+        let matters = |entry: &String| focus.is_none_or(|focus| focus.iter().any(|key| key.to_string() == *entry));
+        match services::read(|services| services.read_grants(&self.0).into_iter().filter(matters).collect()).await {
             Err(problem) if problem.reason == Reason::DependencyMissing => Ok(Reading::ParentGone(problem)),
             read => read.map(Reading::Found),
         }

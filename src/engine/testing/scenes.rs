@@ -96,5 +96,5 @@ impl Life {
 }
 
 pub fn scene<'a, M: Model>(target: &'a M::Target, claimants: &'a [Claimant<M>]) -> Scene<'a, M> {
-    Scene { target, provider: "default", claimants, cluster_name: "default", now: Instant::now() }
+    Scene { target, provider: "default", claimants, focus: None, cluster_name: "default", now: Instant::now() }
 }

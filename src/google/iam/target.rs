@@ -11,7 +11,7 @@ use super::{
 use crate::{
     api::{Key, Reason},
     engine::{
-        Failure, Problem, Result, Target,
+        Failure, Focus, Problem, Result, Target,
         shared::{Grants, Reading},
     },
     google::{
@@ -60,7 +60,7 @@ impl Grants for IamPolicy {
     type Spelling = String;
     type Remote = Policy;
 
-    async fn read(&self, client: &Client) -> Result<Reading<Policy>> {
+    async fn read(&self, client: &Client, _: Option<&Focus>) -> Result<Reading<Policy>> {
         let options = json!({"options": {"requestedPolicyVersion": VERSION}});
         match self.call(client, self.parent.get, &options).await.map_err(Problem::from) {
             Ok(document) => Policy::new(document).map(Reading::Found),

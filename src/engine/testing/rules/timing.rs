@@ -112,3 +112,17 @@ async fn requests_to_suspended_objects_neither_block_a_revocation_nor_end_a_back
     assert_eq!(acls(), ["x"]);
     assert!(services().reads < 10);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_stream_of_edits_neither_puts_off_a_drift_check_nor_counts_as_futile() {
+    let rig = Rig::new();
+    rig.acl("a/quiet", &["x"]);
+    seconds(30).await;
+    services().set_grant("acls", "x", None);
+    for entry in ["y", "z"].repeat(10) {
+        rig.acl("a/busy", &[entry]);
+        tokio::time::sleep(std::time::Duration::from_millis(400)).await;
+        assert_eq!(rig.reason("Acl", "a/busy"), "InSync");
+    }
+    assert_eq!(services().entries("acls"), ["x", "z"]);
+}

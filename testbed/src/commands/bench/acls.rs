@@ -14,7 +14,7 @@ use super::{
 
 pub const ACLS: &str = "/apis/moorline.dev/v1alpha1/namespaces/default/kafkaacls";
 const DESCRIBE_ACLS: i16 = 29;
-const EDITS: usize = 100;
+const EDITS: usize = 300;
 /// That of the testbed's providers.
 const DRIFT_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -87,8 +87,13 @@ pub fn measure(binary: &Path, count: usize, results: &mut Results) -> Result<()>
 fn edit(stand: &Stand, n: usize) -> Result<f64> {
     let path = format!("{ACLS}/topic-{n}");
     timed(|| {
-        stand.cluster.request(Method::PATCH, &path, Some(&json!({"spec": {"operations": ["Read"]}})))?;
-        poll(Duration::from_millis(5), || Ok(is_ready(&stand.cluster.get(&path)?)))
+        let edited = stand.cluster.request(Method::PATCH, &path, Some(&json!({"spec": {"operations": ["Read"]}})))?;
+        let edited: Value = serde_json::from_str(&edited)?;
+        let version = edited["metadata"]["resourceVersion"].as_str().unwrap_or_default();
+        let query = format!("fieldSelector=metadata.name%3Dtopic-{n}&resourceVersion={version}");
+        let mut events = stand.cluster.watch(ACLS, &query)?.map_while(Result::ok);
+        ensure!(events.any(|event| is_ready(&event["object"])), "the watch ended");
+        Ok(())
     })
 }
 

@@ -93,7 +93,7 @@ fn create(stand: &Stand, name: &str) -> Result<()> {
 
 /// Seconds from start to all Ready, as one watch sees it, and peak memory. Leaves cluster and broker empty again.
 fn race(stand: &Stand, kafka: &Kafka, collection: &str, start: impl FnOnce() -> Result<Process>) -> Result<(f64, f64)> {
-    let (events, process) = (stand.cluster.watch(collection)?, start()?);
+    let (events, process) = (stand.cluster.watch(collection, "")?, start()?);
     let seconds = timed(|| {
         let mut ready = HashSet::new();
         for event in events {
