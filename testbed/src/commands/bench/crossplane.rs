@@ -4,9 +4,10 @@ use std::{
     collections::HashSet,
     path::{Path, PathBuf},
     process::Command,
+    time::Duration,
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -14,7 +15,7 @@ use testbed::{kafka::Kafka, process::Process, providers};
 
 use super::{
     Results, acls,
-    stand::{Stand, in_parallel, peak_memory, timed},
+    stand::{Stand, in_parallel, peak_memory, poll, timed},
 };
 
 const COUNT: usize = 1000;
@@ -93,20 +94,21 @@ fn create(stand: &Stand, name: &str) -> Result<()> {
 
 /// Seconds from start to all Ready, as one watch sees it, and peak memory. Leaves cluster and broker empty again.
 fn race(stand: &Stand, kafka: &Kafka, collection: &str, start: impl FnOnce() -> Result<Process>) -> Result<(f64, f64)> {
-    let (events, process) = (stand.cluster.watch(collection, "")?, start()?);
+    let (mut process, mut ready) = (start()?, HashSet::new());
     let seconds = timed(|| {
-        let mut ready = HashSet::new();
-        for event in events {
-            let object = event?["object"].take();
-            let is_ready = |condition: &Value| condition["type"] == "Ready" && condition["status"] == "True";
-            if object["status"]["conditions"].as_array().is_some_and(|conditions| conditions.iter().any(is_ready)) {
-                ready.insert(object["metadata"]["name"].to_string());
-            }
-            if ready.len() == COUNT {
-                return Ok(());
-            }
-        }
-        bail!("the watch ended with {} objects Ready", ready.len())
+        // Under load the API server ends a watch now and then.
+        poll(Duration::ZERO, || {
+            process.check_alive()?;
+            let mut objects =
+                stand.cluster.watch(collection, "")?.map_while(Result::ok).map(|mut it| it["object"].take());
+            Ok(objects.any(|object| {
+                let is_ready = |condition: &Value| condition["type"] == "Ready" && condition["status"] == "True";
+                if object["status"]["conditions"].as_array().is_some_and(|conditions| conditions.iter().any(is_ready)) {
+                    ready.insert(object["metadata"]["name"].to_string());
+                }
+                ready.len() == COUNT
+            }))
+        })
     })?;
     let memory = peak_memory(&process)?;
     drop(process);

@@ -21,7 +21,7 @@ use testbed::{
 
 /// As many calls in flight as the operator has.
 const WORKERS: usize = 32;
-const LIMIT: Duration = Duration::from_mins(10);
+const LIMIT: Duration = Duration::from_mins(30);
 
 pub struct Stand {
     pub cluster: Cluster,
