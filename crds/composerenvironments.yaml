@@ -50,7 +50,7 @@ spec:
             properties:
               adopt:
                 default: false
-                description: Allows taking over a resource that already exists.
+                description: Allows taking over what already exists.
                 type: boolean
               config:
                 description: The API's `EnvironmentConfig`, under its own names.
@@ -641,6 +641,19 @@ spec:
                   Makes no remote write for this object, and lets a deletion wait. What it holds
                   stays held.
                 type: boolean
+              writeOutputsTo:
+                description: Copies `status.remote` to where pods and Flux can read it.
+                properties:
+                  configMap:
+                    description: >-
+                      A ConfigMap in the object's namespace. The object makes and owns it, and never
+                      takes over another's.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                required:
+                - configMap
+                type: object
             type: object
           status:
             default:

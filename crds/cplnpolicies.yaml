@@ -48,7 +48,7 @@ spec:
             properties:
               adopt:
                 default: false
-                description: Allows taking over a resource that already exists.
+                description: Allows taking over what already exists.
                 type: boolean
               bindings:
                 description: Who gets which permissions. Absent means nobody.
@@ -243,6 +243,19 @@ spec:
                     type: object
                 required:
                 - spec
+                type: object
+              writeOutputsTo:
+                description: Copies `status.remote` to where pods and Flux can read it.
+                properties:
+                  configMap:
+                    description: >-
+                      A ConfigMap in the object's namespace. The object makes and owns it, and never
+                      takes over another's.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                required:
+                - configMap
                 type: object
             required:
             - targetKind

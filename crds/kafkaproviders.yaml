@@ -97,8 +97,8 @@ spec:
                       type: array
                     resourcePrefixes:
                       description: >-
-                        Admits only topics, groups and transactional ids whose names begin with one of
-                        these; never `*` or the cluster.
+                        Admits only the topics, groups, transactional ids and users whose names begin
+                        with one of these; never `*`, a default or the cluster.
                       items:
                         maxLength: 249
                         minLength: 1
@@ -146,14 +146,103 @@ spec:
                 minimum: 1
                 type: integer
               sasl:
-                description: A login by user name and password.
+                description: A login, by password or by token.
                 properties:
+                  clientCredentials:
+                    description: Gets tokens by OAuth's client credentials grant.
+                    properties:
+                      clientId:
+                        description: The client's id.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      clientSecretRef:
+                        description: The client's secret. A final newline is not part of it.
+                        properties:
+                          key:
+                            description: The key within that Secret.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: A Secret in the operator's namespace.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      scopes:
+                        description: The scopes to ask for.
+                        items:
+                          maxLength: 1024
+                          pattern: ^[!-~]+$
+                          type: string
+                        maxItems: 32
+                        type: array
+                      tokenUrl:
+                        description: The token endpoint.
+                        maxLength: 500
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a URL such as https://host, with no user name, password or query
+                          rule: self.matches('^https?://[^/@?#[:space:]]+(/[^?#[:space:]]*)?$')
+                    required:
+                    - clientId
+                    - clientSecretRef
+                    - tokenUrl
+                    type: object
+                  extensions:
+                    additionalProperties:
+                      maxLength: 1024
+                      pattern: ^[ -~]+$
+                      type: string
+                    description: >-
+                      Sent beside the token, such as Confluent Cloud's `logicalCluster` and
+                      `identityPoolId`.
+                    maxProperties: 16
+                    type: object
+                    x-kubernetes-validations:
+                    - message: write names of letters only, and not auth
+                      rule: self.all(key, key != 'auth' && key.matches('^[A-Za-z]+$'))
+                  googleManagedKafka:
+                    description: Gets tokens in the form that Google's Managed Service for Apache Kafka takes.
+                    properties:
+                      credentialsSecretRef:
+                        description: "A credentials file in JSON, such as a service account key. Default: application default credentials."
+                        properties:
+                          key:
+                            description: The key within that Secret.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: A Secret in the operator's namespace.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      serviceAccount:
+                        description: >-
+                          The e-mail address of the account that the credentials belong to. It is the
+                          Kafka principal's name.
+                        maxLength: 254
+                        pattern: ^[A-Za-z0-9._+-]+@[A-Za-z0-9.-]+$
+                        type: string
+                    required:
+                    - serviceAccount
+                    type: object
                   mechanism:
-                    description: "`PLAIN`, `SCRAM-SHA-256` or `SCRAM-SHA-512`."
+                    description: "`PLAIN`, `SCRAM-SHA-256`, `SCRAM-SHA-512` or `OAUTHBEARER`."
                     enum:
                     - PLAIN
                     - SCRAM-SHA-256
                     - SCRAM-SHA-512
+                    - OAUTHBEARER
                     type: string
                   passwordSecretRef:
                     description: The password. A final newline is not part of it.
@@ -196,11 +285,25 @@ spec:
                     type: object
                 required:
                 - mechanism
-                - passwordSecretRef
                 type: object
                 x-kubernetes-validations:
                 - message: give either username or usernameSecretRef
-                  rule: has(self.username) != has(self.usernameSecretRef)
+                  rule: >-
+                    self.mechanism == 'OAUTHBEARER' || has(self.username) !=
+                    has(self.usernameSecretRef)
+                - message: >-
+                    give passwordSecretRef; clientCredentials, googleManagedKafka and extensions
+                    are for OAUTHBEARER
+                  rule: >-
+                    self.mechanism == 'OAUTHBEARER' || (has(self.passwordSecretRef) &&
+                    !has(self.clientCredentials) && !has(self.googleManagedKafka) && !has(self.extensions))
+                - message: >-
+                    for OAUTHBEARER, give either clientCredentials or googleManagedKafka, and no
+                    user name or password
+                  rule: >-
+                    self.mechanism != 'OAUTHBEARER' || (has(self.clientCredentials) !=
+                    has(self.googleManagedKafka) && !has(self.username) && !has(self.usernameSecretRef) &&
+                    !has(self.passwordSecretRef))
               tls:
                 default:
                   enabled: true

@@ -114,10 +114,7 @@ spec:
                 x-kubernetes-validations:
                 - message: "write one member with its type in front and no spaces: user:EMAIL, group:EMAIL, serviceAccount:EMAIL, domain:DOMAIN, principal://... or principalSet://..."
                   rule: >-
-                    self in ['allUsers', 'allAuthenticatedUsers'] ||
-                    self.matches('^(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+$') ||
-                    self.matches('^serviceAccount:[^,[:space:]]+[.]svc[.]id[.]goog[[][^,[:space:]]+[]]$') ||
-                    self.matches('^domain:[A-Za-z0-9.-]+$') || self.matches('^principal(Set|Hierarchy)?://[^[:space:]]+$')
+                    self.matches('^(allUsers|allAuthenticatedUsers|(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+|serviceAccount:[^,[:space:]]+[.]svc[.]id[.]goog[[][^,[:space:]]+[]]|domain:[A-Za-z0-9.-]+|project(Owner|Editor|Viewer):[a-z0-9.:-]+|principal(Set|Hierarchy)?://[^[:space:]]+)$')
               project:
                 description: "The project's id, never its number. Default: the one in a path below, else the provider's."
                 maxLength: 200
@@ -165,7 +162,7 @@ spec:
               message: name the instance, or give database as a full path
               rule: has(self.instance) || self.database.contains('instances/')
             - fieldPath: .condition
-              message: owner, editor and viewer cannot carry a condition; choose a Spanner role
+              message: owner, editor and viewer cannot carry a condition; choose a narrower role
               rule: "!has(self.condition) || !(self.role in ['roles/owner', 'roles/editor', 'roles/viewer'])"
           status:
             default:

@@ -67,6 +67,146 @@ data:
       return { status = "Healthy", message = message }
     end
     return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_SpannerDatabaseIamBinding: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_SpannerDatabaseIamPolicy: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_GoogleIamMember: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_GoogleIamBinding: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_GoogleIamPolicy: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_ComputeRegionTargetHttpsProxy: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_ComputeInstanceTemplateLookup: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
   resource.customizations.health.moorline.dev_KafkaProvider: |
     local status = obj.status or {}
     local held = {}
@@ -88,6 +228,66 @@ data:
     end
     return { status = "Progressing", message = message }
   resource.customizations.health.moorline.dev_KafkaAcl: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_KafkaTopic: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_KafkaQuota: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_KafkaScramUser: |
     local status = obj.status or {}
     local held = {}
     local message = "Waiting for Moorline to see this object."

@@ -99,6 +99,17 @@ pub struct SecretKeyRef {
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub struct LocalSecretKeyRef {
+    /// A Secret in the object's own namespace.
+    #[schemars(length(max = 253), regex(pattern = "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"))]
+    pub name: String,
+    /// The key within that Secret.
+    #[schemars(length(min = 1, max = 253))]
+    pub key: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct SecretRef {
     /// A Secret in the operator's namespace.
     #[schemars(length(min = 1, max = 253))]

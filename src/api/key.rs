@@ -41,8 +41,22 @@ impl Key {
         Self::new(self.parts().first().map(String::as_str))
     }
 
+    /// Whether this is `parent`, or a key under it.
+    pub fn is_within(&self, parent: &Self) -> bool {
+        self.begins_with(&parent.0)
+    }
+
+    /// `parts` are in their stored form.
+    pub fn begins_with(&self, parts: &str) -> bool {
+        self.0.strip_prefix(parts).is_some_and(|rest| rest.is_empty() || rest.starts_with('|'))
+    }
+
+    pub fn join(&self, rest: &Self) -> Self {
+        Self(format!("{self}|{rest}").into())
+    }
+
     pub fn child(&self, section: &str, name: &str) -> Self {
-        Self(format!("{}|{}", self.0, Self::new([section, name])).into())
+        self.join(&Self::new([section, name]))
     }
 
     /// The `name` of a key made by `parent.child(section, name)`.

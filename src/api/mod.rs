@@ -7,7 +7,7 @@ mod scalar;
 mod spec;
 mod status;
 
-pub use access::{AccessRule, Interval, Labels, SecretKeyRef, SecretRef};
+pub use access::{AccessRule, Interval, Labels, LocalSecretKeyRef, SecretKeyRef, SecretRef};
 pub use key::Key;
 pub use reason::{Outlook, Reason};
 pub use scalar::{Scalar, texts};

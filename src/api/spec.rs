@@ -18,13 +18,27 @@ pub struct CommonSpec {
     /// Makes no remote write for this object, and lets a deletion wait. What it holds stays held.
     #[serde(default)]
     pub suspend: bool,
-    /// Allows taking over a resource that already exists.
+    /// Allows taking over what already exists.
     #[serde(default)]
     pub adopt: bool,
+    /// Copies `status.remote` to where pods and Flux can read it.
+    pub write_outputs_to: Option<OutputsDestination>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OutputsDestination {
+    /// A ConfigMap in the object's namespace. The object makes and owns it, and never takes over another's.
+    #[schemars(
+        length(max = 253),
+        regex(pattern = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$")
+    )]
+    pub config_map: Arc<str>,
 }
 
 impl CommonSpec {
-    pub const FIELDS: [&str; 5] = ["providerRef", "managementPolicy", "deletionPolicy", "suspend", "adopt"];
+    pub const FIELDS: [&str; 6] =
+        ["providerRef", "managementPolicy", "deletionPolicy", "suspend", "adopt", "writeOutputsTo"];
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -23,7 +23,7 @@ enum Command {
     #[command(after_help = "Example:\n  moorline run --namespace moorline-system --log-format json")]
     Run {
         #[command(flatten)]
-        options: operator::Options,
+        options: Box<operator::Options>,
         #[command(flatten)]
         logs: logs::Options,
     },
@@ -36,7 +36,7 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run { options, logs } => {
             logs.install();
-            operator::run(options).map_err(|error| tracing::error!("{error}"))
+            operator::run(*options).map_err(|error| tracing::error!("{error}"))
         }
         Command::Crds => crds::print().map_err(|error| eprintln!("error: {error}")),
     };

@@ -17,7 +17,7 @@ use tokio::{sync::Mutex, time::Instant};
 use crate::{
     api::Reason,
     engine::{Failure, Problem, Result},
-    net::{Endpoint, Http, Limiter, Rate, Reply},
+    net::{Body, Endpoint, Http, Limiter, Rate, Reply},
 };
 
 const PERMISSIONS_KEPT: Duration = Duration::from_mins(10);
@@ -56,7 +56,8 @@ impl Client {
     /// `None` if the service says that `link` does not exist. An answer with no JSON in it is `Null`.
     pub async fn call(&self, method: Method, link: &str, body: Option<&Value>) -> Result<Option<Value>, Failure> {
         let url = self.endpoint.url(link.trim_start_matches('/'), &[])?;
-        let Reply { status, body } = self.http.send(&self.limiter, method, url, self.headers.clone(), body).await?;
+        let Reply { status, body } =
+            self.http.send(&self.limiter, method, url, self.headers.clone(), body.map(Body::Json)).await?;
         match body {
             _ if status.is_success() => Ok(Some(body.unwrap_or_default())),
             // A 404 that is not JSON came from something in between, and says nothing about the policy.

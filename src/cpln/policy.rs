@@ -125,7 +125,7 @@ impl Kind for CplnPolicy {
         })
     }
 
-    fn claim(&self, target: &Policy, _: &[&AccessRule]) -> Result<Claim<Want>> {
+    fn claim(&self, _: &str, target: &Policy, _: &[&AccessRule]) -> Result<Claim<Want>> {
         let links = Links { org: &target.org, gvc: self.gvc.as_deref() };
         let binding = |binding: &Binding| {
             let principal_links =

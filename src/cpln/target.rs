@@ -22,7 +22,7 @@ use crate::{
     api::{self, Difference, Key, OWNER_MARK, Reason, Scalar},
     engine::{
         Failure, Problem, Result, Target,
-        exclusive::{Found, Holding, Phase, Request, Resources, Step},
+        exclusive::{self, Answer, Found, Holding, Phase, Request, Resources, Step, Write},
     },
 };
 
@@ -59,6 +59,30 @@ impl Policy {
         let is_name = (3..=63).contains(&name.len()) && name.starts_with(|c: char| c.is_ascii_lowercase());
         (is_name && is_plain(name) && is_plain(org)).then(|| Self { org: org.into(), name: name.into() })
     }
+
+    async fn send(&self, client: &Client, remote: &Remote, request: &Request<Self>) -> Answer {
+        let (link, live) = (self.to_string(), remote.policy.as_ref().unwrap_or(&Value::Null));
+        let answer = match request {
+            Request::Create { want, mark } => {
+                let mut body = self.creation(want);
+                body[TAGS][OWNER_MARK] = json!(mark);
+                client.call(Method::POST, &format!("/org/{}/policy", self.org), Some(&body)).await?
+            }
+            Request::Update(patch) => {
+                // With these, the service refuses the write if anyone has changed or replaced the policy since the read.
+                let mut body = patch.clone();
+                (body["id"], body["version"]) = (live["id"].clone(), live["version"].clone());
+                client.call(Method::PATCH, &link, Some(&body)).await?
+            }
+            Request::Delete { .. } if Scalar::text_of(&live[TAGS][PROTECTED]) == "true" => {
+                let message =
+                    format!("it is locked by the tag {PROTECTED}. Remove the tag, or set deletionPolicy: Orphan.");
+                return Err(Problem::new(Reason::Rejected, message).into());
+            }
+            Request::Delete { .. } => return client.call(Method::DELETE, &link, None).await.map(|_| None),
+        };
+        answer.map(|_| None).ok_or_else(|| Failure::Raced(Problem::retrying("it was not found when it was written.")))
+    }
 }
 
 impl fmt::Display for Policy {
@@ -81,11 +105,12 @@ impl Target for Policy {
 }
 
 impl Resources for Policy {
+    const MARKED: bool = true;
     type Want = Want;
     type Remote = Remote;
     type Patch = Value;
 
-    async fn read(&self, client: &Client, wants: &[&Want]) -> Result<Remote> {
+    async fn read(&self, client: &Client, _: &BTreeSet<Key>, wants: &[&Want]) -> Result<Remote> {
         let mut permissions = BTreeMap::new();
         for want in wants {
             permissions.insert(want.target_kind.clone(), client.permissions(&self.org, &want.target_kind).await?);
@@ -171,33 +196,8 @@ impl Resources for Policy {
         Vec::from_iter(step.map(|step| step.removing(removes)))
     }
 
-    async fn write(
-        &self,
-        client: &Client,
-        remote: &Remote,
-        request: &Request<Self>,
-    ) -> Result<Option<String>, Failure> {
-        let (link, live) = (self.to_string(), remote.policy.as_ref().unwrap_or(&Value::Null));
-        let answer = match request {
-            Request::Create { want, mark } => {
-                let mut body = self.creation(want);
-                body[TAGS][OWNER_MARK] = json!(mark);
-                client.call(Method::POST, &format!("/org/{}/policy", self.org), Some(&body)).await?
-            }
-            Request::Update(patch) => {
-                // With these, the service refuses the write if anyone has changed or replaced the policy since the read.
-                let mut body = patch.clone();
-                (body["id"], body["version"]) = (live["id"].clone(), live["version"].clone());
-                client.call(Method::PATCH, &link, Some(&body)).await?
-            }
-            Request::Delete if Scalar::text_of(&live[TAGS][PROTECTED]) == "true" => {
-                let message =
-                    format!("it is locked by the tag {PROTECTED}. Remove the tag, or set deletionPolicy: Orphan.");
-                return Err(Problem::new(Reason::Rejected, message).into());
-            }
-            Request::Delete => return client.call(Method::DELETE, &link, None).await.map(|_| None),
-        };
-        answer.map(|_| None).ok_or_else(|| Failure::Raced(Problem::retrying("it was not found when it was written.")))
+    async fn write(&self, client: &Client, remote: &Remote, writes: &[Write<'_, Self>]) -> Vec<Answer> {
+        exclusive::one_by_one(writes, |request| self.send(client, remote, request)).await
     }
 }
 

@@ -83,6 +83,14 @@ impl<M: Model> Claimant<M> {
         }
     }
 
+    /// What it asks for, if it is to be acted on or compared.
+    pub fn claim(&self) -> Option<&M::Claim> {
+        match &self.intent {
+            Intent::Manage(claim) | Intent::Observe(claim) => Some(claim),
+            _ => None,
+        }
+    }
+
     pub fn records(&self, key: &Key) -> bool {
         self.object.status.claimed.contains(key)
     }
@@ -134,7 +142,7 @@ fn claim_of<M: Model>(
             format!("{kind} {name} does not admit namespace {namespace}. An administrator can add it to spec.access."),
         ));
     }
-    object.spec.clone()?.claim(&target.clone()?, &rules).map(Arc::new)
+    object.spec.clone()?.claim(&object.id.name, &target.clone()?, &rules).map(Arc::new)
 }
 
 fn intent_of<M: Model>(

@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use futures::{future::BoxFuture, stream::BoxStream};
 use jiff::Timestamp;
-use k8s_openapi::ByteString;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -16,7 +15,13 @@ pub trait Cluster: Send + Sync + 'static {
     /// Applies `write` only to this very version of this very object.
     fn write(&self, id: &ObjectId, version: u64, write: Write) -> BoxFuture<'static, Result<Document, ApiError>>;
     fn read(&self, id: &ObjectId) -> BoxFuture<'static, Result<Document, ApiError>>;
-    /// When the kind's CRD was marked as deleted, if it was.
+    /// `None` if it does not exist.
+    fn read_secret(&self, namespace: &str, name: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>>;
+    /// `None` if it does not exist.
+    fn read_config_map(&self, namespace: &str, name: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>>;
+    /// Writes a ConfigMap in the namespace of `owner`.
+    fn write_config_map(&self, owner: &ObjectId, write: ConfigMapWrite) -> BoxFuture<'static, Result<(), ApiError>>;
+    /// When the kind's CRD was marked as deleted, if it was. The dawn of time if it is not installed.
     fn definition_deleted(&self, names: &'static Names) -> BoxFuture<'static, Result<Option<Timestamp>, ApiError>>;
     /// Whether this process still holds the Lease. One that was frozen can wake in the middle of a pass.
     fn is_leading(&self) -> bool;
@@ -30,6 +35,10 @@ pub enum Source {
     Namespaces,
     /// Those of the operator's own namespace.
     Secrets,
+    /// Those of all namespaces, without their contents.
+    SecretVersions,
+    /// The ConfigMaps that hold outputs.
+    Outputs,
 }
 
 pub enum Watched {
@@ -47,7 +56,8 @@ pub struct Document {
     pub metadata: Metadata,
     pub spec: Value,
     pub status: Value,
-    pub data: BTreeMap<String, ByteString>,
+    /// Of a ConfigMap, or in base64 of a Secret.
+    pub data: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -63,12 +73,23 @@ pub struct Metadata {
     pub finalizers: Vec<String>,
     pub labels: BTreeMap<String, String>,
     pub annotations: BTreeMap<String, String>,
+    pub owner_references: Vec<Owner>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Owner {
+    pub uid: Uid,
 }
 
 impl Metadata {
     /// The resourceVersions of one resource are increasing integers.
     pub fn version(&self) -> u64 {
         self.resource_version.parse().unwrap_or_default()
+    }
+
+    /// What tells it from others of its kind.
+    pub fn address(&self) -> Arc<str> {
+        self.namespace.as_ref().map_or(self.name.clone(), |namespace| format!("{namespace}/{}", self.name).into())
     }
 
     pub fn id(&self, names: &'static Names) -> ObjectId {
@@ -98,6 +119,13 @@ impl fmt::Display for ObjectId {
 pub enum Write {
     Finalizers(Vec<String>),
     Status(Value),
+}
+
+/// Each names the ConfigMap, and fails as `Superseded` if that is not as the caller saw it.
+pub enum ConfigMapWrite {
+    Create { name: Arc<str>, data: BTreeMap<String, String> },
+    Replace { seen: Metadata, data: BTreeMap<String, String> },
+    Delete { name: Arc<str>, uid: Uid },
 }
 
 #[derive(Debug, thiserror::Error)]

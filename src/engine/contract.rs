@@ -79,7 +79,9 @@ pub type ClientOf<T> = <<T as Target>::Provider as Provider>::Client;
 /// The spec of a managed kind, without the fields that all kinds share. Both methods are pure.
 pub trait Kind: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     const INFO: &'static KindInfo;
-    /// `Shared<T>` for grants, `Exclusive<T>` for whole resources.
+    /// Whether it has the field `adopt`.
+    const ADOPTS: bool = Self::Model::ADOPTS;
+    /// `Shared<T>` for grants, `Exclusive<T>` for whole resources, `Lookup<T>` for what is only read.
     type Model: Model;
     /// The schema of `status.remote`; `()` if there is none.
     type Outputs: JsonSchema;
@@ -94,6 +96,7 @@ pub trait Kind: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     /// What the object wants of `target`. `rules` are those of the provider that admit the object's namespace.
     fn claim(
         &self,
+        object_name: &str,
         target: &<Self::Model as Model>::Target,
         rules: &[&RuleOf<Self::Model>],
     ) -> Result<<Self::Model as Model>::Claim>;

@@ -17,6 +17,7 @@ use super::{
     object::Object,
     plan::Model,
     providers::ProviderView,
+    tenant_secrets::TenantSecrets,
 };
 use crate::{
     api::Labels,
@@ -39,6 +40,7 @@ pub struct Index<M: Model> {
     listing: HashMap<&'static str, HashSet<Uid>>,
     providers: Snapshot<ProviderView<ProviderOf<M>>>,
     namespaces: Snapshot<Labels>,
+    secrets: TenantSecrets,
 }
 
 struct Slot<M: Model> {
@@ -65,6 +67,7 @@ pub struct View<M: Model> {
     pub claimants: Vec<Claimant<M>>,
     pub focus: Option<Focus>,
     pub providers: Snapshot<ProviderView<ProviderOf<M>>>,
+    pub secrets: TenantSecrets,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -92,6 +95,7 @@ impl<M: Model> Index<M> {
             listing: kinds.map(|kind| (kind, HashSet::default())).collect(),
             providers: Snapshot::default(),
             namespaces: Snapshot::default(),
+            secrets: TenantSecrets::default(),
         }
     }
 
@@ -183,6 +187,17 @@ impl<M: Model> Index<M> {
         }
     }
 
+    pub fn secrets_changed(&mut self, secrets: TenantSecrets) {
+        let is_affected = |claimant: &Claimant<M>| {
+            let (id, reference) = (&claimant.object.id, claimant.claim().and_then(M::secret));
+            reference.is_some_and(|reference| secrets.version(id, reference) != self.secrets.version(id, reference))
+        };
+        let affected = self.slots.iter().filter(|(_, slot)| is_affected(&slot.claimant));
+        let affected: Vec<_> = affected.map(|(uid, _)| uid.clone()).collect();
+        self.secrets = secrets;
+        affected.iter().for_each(|uid| self.announce(uid));
+    }
+
     pub fn demand(&self, id: &LaneId<M>) -> Demand {
         let is_busy = |uid| self.slots.get(uid).is_some_and(|slot| slot.unready_since.is_some());
         match self.lanes.get(id) {
@@ -209,7 +224,7 @@ impl<M: Model> Index<M> {
             ..slot.claimant.clone()
         };
         let claimants = places.into_iter().map(|place| claimant(slots[place].1)).collect();
-        Some(View { claimants, focus, providers: self.providers.clone() })
+        Some(View { claimants, focus, providers: self.providers.clone(), secrets: self.secrets.clone() })
     }
 
     /// Ends a lane that has no objects left.

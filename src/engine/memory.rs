@@ -19,6 +19,8 @@ use crate::api::{Action, Key, Operation, Outlook, Reason};
 pub const STALE_READS: Duration = Duration::from_secs(5);
 const FUTILE_AFTER: u32 = 3;
 const FUTILE_PAUSE: Duration = Duration::from_hours(1);
+/// Ample time to put a receipt on record. Should that fail, the write is made again.
+const RECEIPTS_KEPT: Duration = Duration::from_mins(1);
 /// Lost races are normal, so this many in a row are run again at once and without a word.
 const QUIET_RACES: u32 = 3;
 
@@ -31,7 +33,16 @@ pub struct Memory {
     recheck: Option<Instant>,
     /// Operations that were started, but are not yet saved in their object's status.
     pub started: HashMap<Uid, Operation>,
+    receipts: HashMap<Key, Receipt>,
     dealings: HashMap<Arc<str>, Dealings>,
+}
+
+/// The last acknowledged write to an entry, of a value that cannot be read back.
+pub struct Receipt {
+    pub key: Key,
+    /// Until when an earlier write may still land on top of it. It then has to be made again.
+    pub doubtful_until: Option<Instant>,
+    at: Instant,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -123,6 +134,10 @@ impl Memory {
         self.unsettled.get(key).copied().filter(|until| now < *until)
     }
 
+    pub fn receipt(&self, key: &Key) -> Option<&Receipt> {
+        self.receipts.get(key)
+    }
+
     /// Until when it knows something that a read may not show.
     pub fn useful_until(&self) -> Option<Instant> {
         self.written.values().map(|written| written.until).chain(self.recheck).max()
@@ -148,6 +163,11 @@ impl Memory {
     pub fn just_applied(&self, provider: &str, task: &Task, fingerprint: &str, now: Instant) -> bool {
         self.attempts(provider, task, fingerprint)
             .is_some_and(|attempts| attempts.count <= FUTILE_AFTER && now < attempts.last + STALE_READS)
+    }
+
+    /// Whether the service has accepted this task, with any value, since a read last showed nothing left to do.
+    pub fn was_accepted(&self, provider: &str, task: &Task) -> bool {
+        self.dealings.get(provider).is_some_and(|dealings| dealings.attempts.contains_key(task))
     }
 
     pub fn has_proved_futile(&self, provider: &str, task: &Task) -> bool {
@@ -198,6 +218,7 @@ impl Memory {
         self.written.shrink_to_fit();
         self.unsettled.retain(|_, until| now < *until);
         self.unsettled.shrink_to_fit();
+        self.receipts.retain(|_, receipt| now < receipt.at + RECEIPTS_KEPT);
         self.recheck.take_if(|at| *at <= now);
         self.dealings.values_mut().for_each(|dealings| dealings.setback = None);
     }
@@ -254,8 +275,23 @@ impl Memory {
             dealings.learn(sending, change, outcome);
         }
         for (change, outcome) in changes.iter().zip(outcomes) {
+            self.learn_receipt(sending, change, outcome);
             self.learn_effect(sending, &change.task, outcome);
         }
+    }
+
+    fn learn_receipt<P>(&mut self, sending: &Sending<'_>, change: &Change<P>, outcome: &Outcome) {
+        let entry = &change.task.key;
+        self.receipts.remove(entry);
+        if let Some(key) = change.receipt.clone().filter(|_| *outcome == Outcome::Done) {
+            let doubtful_until = self.unsettled_until(entry, sending.sent);
+            self.receipts.insert(entry.clone(), Receipt { key, doubtful_until, at: sending.answered });
+        }
+    }
+
+    /// So that a value which cannot be read back is written again.
+    pub fn discard_receipt(&mut self, key: &Key) {
+        self.receipts.remove(key);
     }
 
     fn learn_effect(&mut self, sending: &Sending<'_>, task: &Task, outcome: &Outcome) {

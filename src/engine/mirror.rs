@@ -1,11 +1,11 @@
-//! A local copy of a small collection: namespaces, Secrets or providers.
+//! A local copy of a small collection: namespaces, Secrets, providers or ConfigMaps.
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use futures::{StreamExt, stream::BoxStream};
 use tokio::sync::watch;
 
-use super::cluster::{Document, Watched};
+use super::cluster::{Document, Metadata, Watched};
 
 pub type Snapshot<V> = Arc<BTreeMap<Arc<str>, Arc<V>>>;
 /// `None` until the first listing is complete.
@@ -14,6 +14,7 @@ pub type Mirror<V> = watch::Receiver<Option<Snapshot<V>>>;
 /// Returns the mirror, and the future that keeps it up to date.
 pub fn mirror<V: Send + Sync + 'static>(
     mut events: BoxStream<'static, Watched>,
+    key: fn(&Metadata) -> Arc<str>,
     convert: fn(Document) -> V,
 ) -> (Mirror<V>, impl Future<Output = ()> + Send) {
     let (sender, receiver) = watch::channel(None);
@@ -25,10 +26,10 @@ pub fn mirror<V: Send + Sync + 'static>(
                 Watched::Listing => (current, complete) = (Snapshot::default(), false),
                 Watched::Listed => complete = true,
                 Watched::Applied(document) => {
-                    Arc::make_mut(&mut current).insert(document.metadata.name.clone(), Arc::new(convert(*document)));
+                    Arc::make_mut(&mut current).insert(key(&document.metadata), Arc::new(convert(*document)));
                 }
                 Watched::Deleted(document) => {
-                    Arc::make_mut(&mut current).remove(&document.metadata.name);
+                    Arc::make_mut(&mut current).remove(&key(&document.metadata));
                 }
             }
             if complete {
@@ -37,6 +38,10 @@ pub fn mirror<V: Send + Sync + 'static>(
         }
     };
     (receiver, follow)
+}
+
+pub fn by_name(metadata: &Metadata) -> Arc<str> {
+    metadata.name.clone()
 }
 
 /// The present contents, once there are any.

@@ -31,7 +31,7 @@ pub struct Object<M: Model> {
 /// A [`Kind`] with its type erased, so that several kinds can feed one target.
 pub trait Spec<M: Model>: Send + Sync {
     fn target(&self, object_name: &str, provider_name: &str, provider: &ProviderOf<M>) -> Result<M::Target>;
-    fn claim(&self, target: &M::Target, rules: &[&RuleOf<M>]) -> Result<M::Claim>;
+    fn claim(&self, object_name: &str, target: &M::Target, rules: &[&RuleOf<M>]) -> Result<M::Claim>;
 }
 
 impl<M: Model, K: Kind<Model = M>> Spec<M> for K {
@@ -39,8 +39,8 @@ impl<M: Model, K: Kind<Model = M>> Spec<M> for K {
         Kind::target(self, object_name, provider_name, provider)
     }
 
-    fn claim(&self, target: &M::Target, rules: &[&RuleOf<M>]) -> Result<M::Claim> {
-        Kind::claim(self, target, rules)
+    fn claim(&self, object_name: &str, target: &M::Target, rules: &[&RuleOf<M>]) -> Result<M::Claim> {
+        Kind::claim(self, object_name, target, rules)
     }
 }
 
@@ -97,6 +97,11 @@ impl<M: Model> Object<M> {
 
     pub fn provider(&self) -> &Arc<str> {
         &self.common.provider_ref.name
+    }
+
+    /// Sorts the oldest first.
+    pub fn seniority(&self) -> (Timestamp, Option<Arc<str>>, Arc<str>, &'static str) {
+        (self.created, self.id.namespace.clone(), self.id.name.clone(), self.id.names.kind)
     }
 
     pub fn deletion_policy(&self) -> DeletionPolicy {

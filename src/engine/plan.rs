@@ -1,7 +1,8 @@
-//! What goes into a plan and what comes out. Planning is pure: the two models in `shared` and `exclusive` do it.
+//! What goes into a plan and what comes out. Planning is pure: the models in `shared`, `exclusive` and `lookup` do it.
 
 use std::{
     collections::{BTreeSet, HashSet},
+    fmt::Display,
     sync::Arc,
 };
 
@@ -14,13 +15,16 @@ use super::{
     contract::ClientOf,
     memory::Memory,
     object::Object,
+    tenant_secrets::TenantSecrets,
 };
-use crate::api::{Action, Difference, FailedChange, Key, Operation, Outputs, Reason};
+use crate::api::{Action, Difference, FailedChange, Key, LocalSecretKeyRef, Operation, Outputs, Reason};
 
 /// A way of owning the entries of a target.
 pub trait Model: Sized + Send + Sync + 'static {
     /// Whether its kinds have the field `adopt`.
     const ADOPTS: bool;
+    /// Whether a claim can name a Secret.
+    const READS_SECRETS: bool = false;
     type Target: Target;
     type Claim: Send + Sync;
     type Observation: Send + Sync;
@@ -40,11 +44,15 @@ pub trait Model: Sized + Send + Sync + 'static {
 
     /// Returns one outcome for each change, in order.
     fn apply(
-        target: &Self::Target,
+        scene: &Scene<'_, Self>,
         client: &ClientOf<Self::Target>,
         observed: &Self::Observation,
         changes: &[Change<Self::Payload>],
     ) -> impl Future<Output = Vec<Outcome>> + Send;
+
+    fn secret(_claim: &Self::Claim) -> Option<&LocalSecretKeyRef> {
+        None
+    }
 }
 
 /// All claims on a target, seen from one provider.
@@ -54,6 +62,9 @@ pub struct Scene<'a, M: Model> {
     pub claimants: &'a [Claimant<M>],
     /// If set, only these entries matter, and `claimants` are only those who have a part in them.
     pub focus: Option<&'a Focus>,
+    /// A kind that feeds this target, and whose CRD is missing. What its objects would claim is not in view.
+    pub unseen: Option<&'static str>,
+    pub secrets: &'a TenantSecrets,
     pub cluster_name: &'a str,
     pub now: Instant,
 }
@@ -104,9 +115,24 @@ pub struct Change<P> {
     /// A hash of the value to write; empty where the key says it all.
     pub fingerprint: String,
     pub payload: P,
-    /// The claimants behind it. It is sent only if one of them has the entry on record.
+    /// The claimants behind it. It is sent only if one of them has its warrant on record.
     pub claimants: Vec<usize>,
     pub differences: Vec<Difference>,
+    /// For the removal of an entry that nobody has recorded, the key of the scope that it lies in.
+    pub scope: Option<Key>,
+    /// For a write that cannot be read back, the key to record once it is acknowledged.
+    pub receipt: Option<Key>,
+}
+
+impl<P> Change<P> {
+    pub fn new(task: Task, payload: P, claimant: usize, differences: Vec<Difference>) -> Self {
+        let (fingerprint, claimants) = (String::new(), vec![claimant]);
+        Self { task, fingerprint, payload, claimants, differences, scope: None, receipt: None }
+    }
+
+    pub fn warrant(&self) -> &Key {
+        self.scope.as_ref().unwrap_or(&self.task.key)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -180,11 +206,11 @@ impl Verdict {
     }
 }
 
-pub fn in_sync(target: &impl Target) -> Problem {
+pub fn in_sync(target: impl Display) -> Problem {
     Problem { reason: Reason::InSync, message: Arc::from(format!("{target} is as declared.")) }
 }
 
-pub fn drifted(target: &impl Target, differences: &[Difference]) -> Problem {
+pub fn drifted(target: impl Display, differences: &[Difference]) -> Problem {
     let summary = Difference::summary(differences);
     Problem::new(Reason::Drifted, format!("{target} differs ({summary}). Set managementPolicy: Manage to apply this."))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use futures::{StreamExt, stream::select_all};
+use futures::{StreamExt, future::OptionFuture, stream::select_all};
 use tokio::{
     sync::{Notify, Semaphore},
     task::JoinSet,
@@ -10,7 +10,7 @@ use tokio::{
 
 use super::{
     Names,
-    cluster::{Document, Source, Watched},
+    cluster::{Document, Metadata, Source, Watched},
     contract::ProviderOf,
     index::Index,
     lane,
@@ -19,6 +19,7 @@ use super::{
     plan::Model,
     providers::ProviderView,
     runtime::{Engine, lock, resume_panic},
+    tenant_secrets::{self, TenantSecrets},
 };
 
 /// So few drift checks run at once that a change never queues long behind them at a provider's rate limit.
@@ -33,6 +34,7 @@ pub struct Feed<M: Model> {
 
 pub struct Pool<M: Model> {
     pub engine: Arc<Engine>,
+    pub kinds: Vec<&'static Names>,
     pub index: Mutex<Index<M>>,
     pub checks: Semaphore,
     pub writes: Semaphore,
@@ -48,18 +50,30 @@ pub async fn run<M: Model>(
     let mut namespaces = engine.namespaces.clone();
     let mut index = Index::new(feeds.iter().map(|feed| feed.names.kind));
     index.surroundings_changed(mirror::synced(&mut providers).await, mirror::synced(&mut namespaces).await);
+    let kinds = feeds.iter().map(|feed| feed.names).collect();
+    let mut tasks = JoinSet::new();
+    let mut secrets = (M::READS_SECRETS && engine.settings.read_tenant_secrets).then(|| {
+        let events = engine.cluster.watch(Source::SecretVersions);
+        let (versions, follow) = mirror::mirror(events, Metadata::address, tenant_secrets::version);
+        tasks.spawn(follow);
+        versions
+    });
+    let readable = |versions| TenantSecrets::Readable { cluster: engine.cluster.clone(), versions };
+    if let Some(secrets) = &mut secrets {
+        index.secrets_changed(readable(mirror::synced(secrets).await));
+    }
     let watch = |feed: Feed<M>| {
         engine.cluster.watch(Source::Kind(feed.names)).map(move |event| (feed.names, feed.parse, event))
     };
     let mut events = select_all(feeds.into_iter().map(watch));
     let pool = Arc::new(Pool {
         engine: engine.clone(),
+        kinds,
         index: Mutex::new(index),
         checks: Semaphore::new(CONCURRENT_CHECKS),
         writes: Semaphore::new(CONCURRENT_WRITES),
         moved: Notify::new(),
     });
-    let mut lanes = JoinSet::new();
     loop {
         let surroundings = async {
             tokio::select! {
@@ -68,18 +82,23 @@ pub async fn run<M: Model>(
                 () = mirror::changed(&mut namespaces) => {}
             }
         };
+        let new_secrets = OptionFuture::from(secrets.as_mut().map(|secrets| async {
+            mirror::changed(secrets).await;
+            mirror::synced(secrets).await
+        }));
         tokio::select! {
             biased;
             () = surroundings => {
                 let (providers, namespaces) = (mirror::synced(&mut providers).await, mirror::synced(&mut namespaces).await);
                 lock(&pool.index).surroundings_changed(providers, namespaces);
             }
-            Some(ended) = lanes.join_next() => resume_panic(ended),
+            Some(versions) = new_secrets => lock(&pool.index).secrets_changed(readable(versions)),
+            Some(ended) = tasks.join_next() => resume_panic(ended),
             Some((names, parse, event)) = events.next() => take_in(&pool.index, &Feed { names, parse }, event),
             () = pool.moved.notified() => {}
         }
         for (id, wake) in lock(&pool.index).take_opened() {
-            lanes.spawn(lane::run(pool.clone(), id, wake));
+            tasks.spawn(lane::run(pool.clone(), id, wake));
         }
     }
 }

@@ -100,7 +100,8 @@ pub struct Providers<P: Provider> {
 
 impl<P: Provider> Providers<P> {
     pub fn start(engine: &Arc<Engine>, tasks: &mut JoinSet<()>) -> Mirror<ProviderView<P>> {
-        let (objects, follow) = mirror::mirror(engine.cluster.watch(Source::Kind(P::NAMES)), parse::<P>);
+        let (objects, follow) =
+            mirror::mirror(engine.cluster.watch(Source::Kind(P::NAMES)), mirror::by_name, parse::<P>);
         let (views, mirror) = watch::channel(None);
         tasks.spawn(follow);
         tasks.spawn(Arc::new(Self { views, clusters: Mutex::default() }).supervise(engine.clone(), objects));

@@ -11,7 +11,8 @@ use tokio::{
 use super::{
     Family,
     cluster::{Cluster, Source},
-    mirror::{Mirror, mirror},
+    mirror::{Mirror, by_name, mirror},
+    outputs::ConfigMaps,
     secrets::SecretData,
 };
 use crate::api::Labels;
@@ -21,6 +22,8 @@ pub struct Settings {
     pub cluster_name: String,
     /// How long a write of unknown outcome may take to land.
     pub settling_time: Duration,
+    /// Whether objects may name Secrets in their own namespaces.
+    pub read_tenant_secrets: bool,
 }
 
 /// What all of the engine's tasks share.
@@ -29,6 +32,7 @@ pub struct Engine {
     pub(super) settings: Settings,
     pub(super) namespaces: Mirror<Labels>,
     pub(super) secrets: Mirror<SecretData>,
+    pub(super) outputs: ConfigMaps,
     /// Each pass holds this for reading.
     pub(super) passes: RwLock<()>,
 }
@@ -37,11 +41,13 @@ impl Engine {
     /// Starts the watches. The engine runs until the returned tasks are dropped; none of them ends by itself.
     pub fn start(cluster: Arc<dyn Cluster>, settings: Settings, family: &Family) -> (Arc<Self>, JoinSet<()>) {
         let mut tasks = JoinSet::new();
-        let (namespaces, follow) = mirror(cluster.watch(Source::Namespaces), |document| document.metadata.labels);
+        let (namespaces, follow) =
+            mirror(cluster.watch(Source::Namespaces), by_name, |document| document.metadata.labels);
         tasks.spawn(follow);
-        let (secrets, follow) = mirror(cluster.watch(Source::Secrets), |document| document.data);
+        let (secrets, follow) = mirror(cluster.watch(Source::Secrets), by_name, |document| document.data);
         tasks.spawn(follow);
-        let engine = Arc::new(Self { cluster, settings, namespaces, secrets, passes: RwLock::default() });
+        let outputs = ConfigMaps::start(&cluster, &mut tasks);
+        let engine = Arc::new(Self { cluster, settings, namespaces, secrets, outputs, passes: RwLock::default() });
         family.start(&engine, &mut tasks);
         (engine, tasks)
     }

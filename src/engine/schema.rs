@@ -8,17 +8,23 @@ use schemars::{
 };
 use serde_json::{Value, json};
 
-use super::{Kind, Names, Provider, plan::Model};
+use super::{Kind, Names, Provider};
 use crate::api::{CommonSpec, GROUP, ProviderStatus, Status, VERSION};
 
 pub fn managed<K: Kind>() -> Value {
     let (mut spec, mut common) = (of::<K>(), of::<CommonSpec>());
     common["properties"]["deletionPolicy"]["default"] = json!(K::INFO.default_deletion_policy());
-    for field in CommonSpec::FIELDS.into_iter().filter(|field| *field != "adopt" || K::Model::ADOPTS) {
+    let (mut status, outputs) = (of::<Status>(), of::<K::Outputs>());
+    let has_outputs = outputs.get("properties").is_some();
+    let applies = |field: &&str| match *field {
+        "adopt" => K::ADOPTS,
+        "writeOutputsTo" => has_outputs,
+        _ => true,
+    };
+    for field in CommonSpec::FIELDS.into_iter().filter(applies) {
         spec["properties"][field] = common["properties"][field].take();
     }
-    let (mut status, outputs) = (of::<Status>(), of::<K::Outputs>());
-    if outputs.get("properties").is_some() {
+    if has_outputs {
         status["properties"]["remote"] = outputs;
     } else {
         remove_properties(&mut status, &["remote", "operation", "failedChanges"]);

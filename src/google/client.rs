@@ -10,44 +10,15 @@ use reqwest::{
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use super::{credentials::Source, provider::GoogleProvider};
+use super::{compute::RequestIds, provider::GoogleProvider, service::Service};
 use crate::{
     api::Reason,
     engine::{Failure, Problem, Result},
-    net::{Endpoint, Http, Limiter, Rate, Reply},
+    net::{Body, Endpoint, Http, Limiter, Reply, google_credentials::Source},
 };
 
 const QUOTA_PROJECT: &str = "x-goog-user-project";
 const TOKEN_MARGIN: Duration = Duration::from_mins(5);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Service {
-    Composer,
-    Spanner,
-    IamCredentials,
-}
-
-impl Service {
-    /// In the order of their discriminants.
-    pub const ALL: [Self; 3] = [Self::Composer, Self::Spanner, Self::IamCredentials];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Composer => "composer",
-            Self::Spanner => "spanner",
-            Self::IamCredentials => "iamcredentials",
-        }
-    }
-
-    pub fn host(self) -> String {
-        format!("{}.googleapis.com", self.name())
-    }
-
-    pub fn default_rate(self) -> Rate {
-        // Spanner allows 5 administrative calls a second, averaged over 100 seconds.
-        Rate::per_second(if self == Self::Spanner { 4 } else { 10 })
-    }
-}
 
 pub struct Call<'a> {
     pub service: Service,
@@ -66,7 +37,8 @@ impl Call<'_> {
 pub struct Client {
     http: Http,
     source: Source,
-    services: [(Endpoint, Limiter); Service::ALL.len()],
+    services: Vec<(Endpoint, Limiter)>,
+    pub request_ids: RequestIds,
     impersonate: Option<String>,
     /// The impersonated account's token, and when to get another.
     borrowed: Mutex<Option<(HeaderValue, Timestamp)>>,
@@ -80,7 +52,10 @@ impl Client {
             http: Http::new()?,
             source,
             services: Service::ALL
-                .map(|service| (provider.endpoint(service), Limiter::new(service.name(), provider.rate(service)))),
+                .iter()
+                .map(|&service| (provider.endpoint(service), Limiter::new(service.name(), provider.rate(service))))
+                .collect(),
+            request_ids: RequestIds::default(),
             impersonate: provider.impersonate_service_account.clone(),
             borrowed: Mutex::default(),
             quota_project: quota_project.map_err(|_| Problem::invalid("spec.quotaProject is not a project id."))?,
@@ -131,7 +106,7 @@ impl Client {
     async fn send(&self, call: Call<'_>, headers: HeaderMap) -> Result<Value, Failure> {
         let (endpoint, limiter) = &self.services[call.service as usize];
         let url = endpoint.url(&call.path, call.query)?;
-        let reply = self.http.send(limiter, call.method, url, headers, call.body).await?;
+        let reply = self.http.send(limiter, call.method, url, headers, call.body.map(Body::Json)).await?;
         if let Some(wait) = reply.body.as_ref().and_then(retry_delay) {
             limiter.pause(wait);
         }
@@ -157,11 +132,22 @@ fn failure(status: StatusCode, error: &Value) -> Failure {
     let say = |reason, advice: &str| Problem::new(reason, format!("{words} ({status}){advice}"));
     let mut reasons = ["errors", "details"].iter().filter_map(|list| error[list].as_array()).flatten();
     let throttled = reasons.any(|each| {
-        matches!(each["reason"].as_str(), Some("rateLimitExceeded" | "userRateLimitExceeded" | "RATE_LIMIT_EXCEEDED"))
+        matches!(
+            each["reason"].as_str(),
+            Some(
+                "rateLimitExceeded"
+                    | "userRateLimitExceeded"
+                    | "RATE_LIMIT_EXCEEDED"
+                    | "CONCURRENT_OPERATIONS_QUOTA_EXCEEDED"
+                    | "resourceNotReady"
+            )
+        )
     });
+    // Compute names no reason for some of its throttling.
+    let throttled = throttled || (words.contains("Quota exceeded") && words.contains("per minute"));
     match status {
         StatusCode::TOO_MANY_REQUESTS => Failure::Refused(say(Reason::Retrying, "")),
-        StatusCode::FORBIDDEN if throttled => Failure::Refused(say(Reason::Retrying, "")),
+        StatusCode::FORBIDDEN | StatusCode::BAD_REQUEST if throttled => Failure::Refused(say(Reason::Retrying, "")),
         StatusCode::UNAUTHORIZED => {
             Failure::Refused(say(Reason::ProviderNotReady, ". Check the provider's credentials."))
         }

@@ -7,14 +7,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    client::{Client, Service},
-    credentials::Source,
-    names::{Project, Region},
+    client::Client,
+    names::{Ids, Project, Region, last_part},
+    service::Service,
 };
 use crate::{
     api::{AccessRule, Interval, SecretKeyRef},
-    engine::{Column, Names, Provider, Result, Secrets},
-    net::{Endpoint, Rate},
+    engine::{Column, Names, Problem, Provider, Result, Secrets},
+    net::{Endpoint, Rate, google_credentials::Source},
 };
 
 /// Credentials and defaults for Google Cloud, and which namespaces may use them.
@@ -38,10 +38,10 @@ pub struct GoogleProvider {
     /// The project that calls are charged to.
     #[schemars(length(max = 100), regex(pattern = "^[a-z0-9][a-z0-9.:-]*$"))]
     pub quota_project: Option<String>,
-    /// Base URLs by service (`composer`, `spanner`, `iamcredentials`); `default` covers those not named.
+    /// Base URLs by the first part of the API's host name, such as `spanner`; `default` covers those not named.
     #[schemars(extend("maxProperties" = 32, "x-kubernetes-validations" = by_service()))]
     endpoints: Option<BTreeMap<String, Endpoint>>,
-    /// The most calls to make in a second, keyed like `endpoints`. Default: 4 for `spanner`, else 10.
+    /// The most calls to make in a second, keyed like `endpoints`. Default: from 4 to 10, by service.
     #[schemars(extend("maxProperties" = 32, "x-kubernetes-validations" = by_service()))]
     requests_per_second: Option<BTreeMap<String, Rate>>,
 }
@@ -57,6 +57,29 @@ fn for_service<T: Clone>(settings: Option<&BTreeMap<String, T>>, service: Servic
 }
 
 impl GoogleProvider {
+    /// The path of a resource in a region, from `spec.name` and the object's own project and region.
+    pub fn regional(
+        &self,
+        collections: &'static [&'static str],
+        name: &str,
+        (project, region): (Option<&Project>, Option<&Region>),
+    ) -> Result<String> {
+        let id = last_part(name);
+        if id.len() > 63 || id.contains('.') || !id.starts_with(|c: char| c.is_ascii_lowercase()) {
+            return Err(Problem::invalid(format!(
+                "{id} cannot name this resource. Set spec.name to at most 63 lower-case letters, digits and hyphens, \
+                 beginning with a letter."
+            )));
+        }
+        let defaults =
+            [("project", self.project.as_ref().map(Project::id)), ("region", self.region.as_ref().map(Region::id))];
+        Ids::new(collections)
+            .with(0, "project", project.map(Project::id))?
+            .with(1, "region", region.map(Region::id))?
+            .with(2, "name", Some(name))?
+            .finish(&defaults)
+    }
+
     pub fn endpoint(&self, service: Service) -> Endpoint {
         for_service(self.endpoints.as_ref(), service).unwrap_or_else(|| Endpoint(format!("https://{}", service.host())))
     }

@@ -1,19 +1,18 @@
 //! The kind `KafkaAcl`.
 
-use std::net::IpAddr;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    acl_target::{Acl, Acls},
-    provider::{KafkaAccessRule, KafkaProvider},
-    words::{Operation, PatternType, PermissionType, ResourceType, cel_list, folded, listed},
+    acl_target::Acl,
+    provider::{KafkaAccessRule, KafkaProvider, permit},
+    targets::Acls,
+    words::{Operation, PatternType, PermissionType, ResourceType, cel_list, folded, java_spelling, listed},
 };
-use crate::{
-    api::{Key, Reason},
-    engine::{Column, Contents, Kind, KindInfo, Names, Problem, Result, shared::Shared},
+use crate::engine::{
+    Column, Contents, Kind, KindInfo, Names, Problem, Result,
+    shared::{Claim, Shared},
 };
 
 const CLUSTER_NAME: &str = "kafka-cluster";
@@ -136,25 +135,18 @@ impl Kind for KafkaAcl {
         Ok(Acls::of_provider(provider_name))
     }
 
-    fn claim(&self, _: &Acls, rules: &[&KafkaAccessRule]) -> Result<Vec<(Key, ())>> {
+    fn claim(&self, _: &str, _: &Acls, rules: &[&KafkaAccessRule]) -> Result<Claim<()>> {
         let name = match (&self.resource_name, self.resource_type) {
             (Some(name), _) => name,
             (None, ResourceType::Cluster) => CLUSTER_NAME,
             (None, _) => return Err(Problem::invalid("spec.resourceName is missing.")),
         };
-        if !rules.iter().any(|rule| rule.covers(self.resource_type, name)) {
-            let prefixes: Vec<_> = rules.iter().flat_map(|rule| rule.resource_prefixes.iter().flatten()).collect();
-            return Err(Problem::new(
-                Reason::NotPermitted,
-                format!(
-                    "The provider admits this namespace only for topics, groups and transactional ids under {}, not \
-                     for {} {name}. An administrator can widen its resourcePrefixes.",
-                    listed(&prefixes),
-                    self.resource_type,
-                ),
-            ));
-        }
-        let host = broker_spelling(&self.host)?;
+        let can_be_prefixed =
+            matches!(self.resource_type, ResourceType::Topic | ResourceType::Group | ResourceType::TransactionalId);
+        permit(rules, can_be_prefixed.then_some(name), format_args!("{} {name}", self.resource_type))?;
+        let host = if self.host == "*" { Some(self.host.clone()) } else { java_spelling(&self.host) };
+        let host =
+            host.ok_or_else(|| Problem::invalid(format!("spec.host {} is neither * nor an IP address.", self.host)))?;
         let acl = |operation: &Operation| Acl {
             resource_type: self.resource_type,
             pattern_type: self.pattern_type,
@@ -167,16 +159,6 @@ impl Kind for KafkaAcl {
         let mut keys: Vec<_> = self.operations.iter().map(|operation| (acl(operation).key(), ())).collect();
         keys.sort();
         keys.dedup();
-        Ok(keys)
-    }
-}
-
-/// The broker compares hosts as text, with the address as Java prints it.
-fn broker_spelling(host: &str) -> Result<String> {
-    match host.parse::<IpAddr>().map(|address| address.to_canonical()) {
-        Ok(IpAddr::V4(address)) => Ok(address.to_string()),
-        Ok(IpAddr::V6(address)) => Ok(address.segments().map(|group| format!("{group:x}")).join(":")),
-        Err(_) if host == "*" => Ok(host.into()),
-        Err(_) => Err(Problem::invalid(format!("spec.host {host} is neither * nor an IP address."))),
+        Ok(Claim::of(keys))
     }
 }

@@ -1,11 +1,6 @@
 //! The ACLs of one cluster, as a target.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    fmt,
-    str::FromStr,
-    sync::Arc,
-};
+use std::collections::{BTreeMap, HashSet};
 
 use kafka_protocol::{
     messages::{
@@ -16,20 +11,19 @@ use kafka_protocol::{
 };
 
 use super::{
-    client::{Client, check},
-    provider::KafkaProvider,
+    batch::{self, Answers},
+    client::{Client, check, text},
+    targets::Acls,
     words::{Operation, PatternType, PermissionType, ResourceType},
 };
 use crate::{
     api::Key,
     engine::{
-        Failure, Focus, Problem, Result, Target,
+        Failure, Focus, Problem, Result,
         shared::{Grants, Reading},
     },
 };
 
-/// Far below the controller's limit of 10,000 records, and small enough for its quadratic reply.
-const BATCH: usize = 500;
 /// The wire code that matches everything, for the one filter that only reads.
 const ANY: i8 = 1;
 
@@ -96,41 +90,9 @@ impl<'a> Acl<'a> {
     }
 }
 
-fn text(value: &str) -> StrBytes {
-    StrBytes::from_string(value.to_owned())
-}
-
 fn in_common<'a>(mut values: impl Iterator<Item = &'a str>) -> Option<StrBytes> {
     let first = values.next()?;
     values.all(|value| value == first).then(|| text(first))
-}
-
-/// Named by its provider, which is tied to one cluster id.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Acls(Arc<str>);
-
-impl Acls {
-    pub fn of_provider(name: &str) -> Self {
-        Self(name.into())
-    }
-}
-
-impl fmt::Display for Acls {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "kafka/{}/acls", self.0)
-    }
-}
-
-impl FromStr for Acls {
-    type Err = ();
-
-    fn from_str(name: &str) -> Result<Self, ()> {
-        name.strip_prefix("kafka/").and_then(|rest| rest.strip_suffix("/acls")).map(Self::of_provider).ok_or(())
-    }
-}
-
-impl Target for Acls {
-    type Provider = KafkaProvider;
 }
 
 impl Grants for Acls {
@@ -173,6 +135,10 @@ impl Grants for Acls {
         remote.contains(key)
     }
 
+    fn entries(remote: &HashSet<Key>) -> Vec<Key> {
+        remote.iter().cloned().collect()
+    }
+
     fn describe(key: &Key) -> String {
         let parts = key.parts();
         let Some(acl) = Acl::from_parts(&parts) else { return key.to_string() };
@@ -197,10 +163,10 @@ impl Grants for Acls {
         // Over several batches, access is never wider than both before and after: a Deny comes first and goes last.
         let mut creations = encode(add.iter().map(|(key, ())| *key), |acl| acl.creation(), &mut failed);
         creations.sort_by_key(|(_, creation)| creation.permission_type != PermissionType::Deny as i8);
-        send(&creations, &mut failed, |batch| create(client, batch)).await;
+        send(creations, &mut failed, |batch| create(client, batch)).await;
         let mut filters = encode(remove.iter().copied(), |acl| acl.exact_filter(), &mut failed);
         filters.sort_by_key(|(_, filter)| filter.permission_type == PermissionType::Deny as i8);
-        send(&filters, &mut failed, |batch| delete(client, batch)).await;
+        send(filters, &mut failed, |batch| delete(client, batch)).await;
         Ok(failed)
     }
 }
@@ -220,29 +186,14 @@ fn encode<'a, E>(
     keys.filter_map(encode).collect()
 }
 
-type Answers = Result<Vec<Result<(), Failure>>, Failure>;
-
 async fn send<E: Clone, F: Future<Output = Answers>>(
-    entries: &[(&Key, E)],
+    entries: Vec<(&Key, E)>,
     failed: &mut BTreeMap<Key, Failure>,
     call: impl Fn(Vec<E>) -> F,
 ) {
-    let mut outage: Option<Problem> = None;
-    for batch in entries.chunks(BATCH) {
-        let answers = match &outage {
-            Some(problem) => Err(problem.clone().into()),
-            None => call(batch.iter().map(|(_, entry)| entry.clone()).collect()).await,
-        };
-        let answers = match answers {
-            Ok(answers) if answers.len() == batch.len() => answers,
-            Ok(_) => vec![Err(Failure::Unknown(Problem::retrying("the broker's answer is incomplete."))); batch.len()],
-            Err(failure) => {
-                outage = Some(failure.problem().clone());
-                vec![Err(failure); batch.len()]
-            }
-        };
-        failed.extend(batch.iter().zip(answers).filter_map(|((key, _), answer)| Some(((*key).clone(), answer.err()?))));
-    }
+    let (keys, entries): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
+    let answers = keys.into_iter().zip(batch::send(&entries, |_| 1, call).await);
+    failed.extend(answers.filter_map(|(key, answer)| Some((key.clone(), answer.err()?))));
 }
 
 async fn create(client: &Client, creations: Vec<AclCreation>) -> Answers {

@@ -1,6 +1,6 @@
 //! The kind `KafkaProvider`.
 
-use std::time::Duration;
+use std::{fmt::Display, time::Duration};
 
 use schemars::JsonSchema;
 use secrecy::ExposeSecret;
@@ -8,11 +8,12 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    client::{Client, Login, Mechanism, Server, connector},
-    words::ResourceType,
+    client::{Client, Server, connector},
+    login::Sasl,
+    words::listed,
 };
 use crate::{
-    api::{AccessRule, Interval, SecretKeyRef, SecretRef},
+    api::{AccessRule, Interval, Reason, SecretKeyRef, SecretRef},
     engine::{Column, Names, Problem, Provider, Result, Secrets},
     net::Rate,
 };
@@ -36,7 +37,7 @@ pub struct KafkaProvider {
     #[serde(default)]
     #[schemars(extend("default" = json!({"enabled": true})))]
     tls: Tls,
-    /// A login by user name and password.
+    /// A login, by password or by token.
     sasl: Option<Sasl>,
     /// The most requests to send in a second. Default 50.
     requests_per_second: Option<Rate>,
@@ -47,9 +48,10 @@ pub struct KafkaProvider {
 pub struct KafkaAccessRule {
     #[serde(flatten)]
     namespaces: AccessRule,
-    /// Admits only topics, groups and transactional ids whose names begin with one of these; never `*` or the cluster.
+    /// Admits only the topics, groups, transactional ids and users whose names begin with one of these; never `*`, a
+    /// default or the cluster.
     #[schemars(length(min = 1, max = 100), inner(length(min = 1, max = 249), regex(pattern = "^[^*]*$")))]
-    pub resource_prefixes: Option<Vec<String>>,
+    resource_prefixes: Option<Vec<String>>,
 }
 
 impl AsRef<AccessRule> for KafkaAccessRule {
@@ -58,14 +60,21 @@ impl AsRef<AccessRule> for KafkaAccessRule {
     }
 }
 
-impl KafkaAccessRule {
-    /// `name` may itself be a prefix: everything under it is then under the rule's prefix too.
-    pub fn covers(&self, resource_type: ResourceType, name: &str) -> bool {
-        let Some(prefixes) = &self.resource_prefixes else { return true };
-        matches!(resource_type, ResourceType::Topic | ResourceType::Group | ResourceType::TransactionalId)
-            && name != "*"
-            && prefixes.iter().any(|prefix| name.starts_with(prefix))
+/// `name` is `None` for what no prefix can admit. It may itself be a prefix: all under it is then under the rule's too.
+pub fn permit(rules: &[&KafkaAccessRule], name: Option<&str>, what: impl Display) -> Result<()> {
+    let is_under = |prefix: &String| name.is_some_and(|name| name != "*" && name.starts_with(prefix));
+    if rules.iter().any(|rule| rule.resource_prefixes.as_ref().is_none_or(|prefixes| prefixes.iter().any(is_under))) {
+        return Ok(());
     }
+    let prefixes: Vec<_> = rules.iter().flat_map(|rule| rule.resource_prefixes.iter().flatten()).collect();
+    Err(Problem::new(
+        Reason::NotPermitted,
+        format!(
+            "The provider admits this namespace only for topics, groups, transactional ids and users under {}, not for \
+             {what}. An administrator can widen its resourcePrefixes.",
+            listed(&prefixes),
+        ),
+    ))
 }
 
 #[derive(PartialEq, Deserialize, JsonSchema)]
@@ -91,35 +100,6 @@ fn on() -> bool {
 impl Default for Tls {
     fn default() -> Self {
         Self { enabled: on(), ca_secret_ref: None, client_cert_secret_ref: None }
-    }
-}
-
-#[derive(PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[schemars(extend("x-kubernetes-validations" = [{
-    "rule": "has(self.username) != has(self.usernameSecretRef)",
-    "message": "give either username or usernameSecretRef",
-}]))]
-struct Sasl {
-    /// `PLAIN`, `SCRAM-SHA-256` or `SCRAM-SHA-512`.
-    mechanism: Mechanism,
-    /// The user name.
-    #[schemars(length(min = 1, max = 1024))]
-    username: Option<String>,
-    /// The user name, where it is kept in a Secret.
-    username_secret_ref: Option<SecretKeyRef>,
-    /// The password. A final newline is not part of it.
-    password_secret_ref: SecretKeyRef,
-}
-
-impl Sasl {
-    fn login(&self, secrets: &Secrets) -> Result<Login> {
-        let username = match (&self.username, &self.username_secret_ref) {
-            (Some(username), _) => username.as_str().into(),
-            (None, Some(reference)) => secrets.text(reference)?,
-            (None, None) => return Err(Problem::invalid("spec.sasl needs username or usernameSecretRef.")),
-        };
-        Ok(Login { mechanism: self.mechanism, username, password: secrets.text(&self.password_secret_ref)? })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Kafka's enums, with their wire codes. The filter-only values (Unknown, Any, Match) cannot be expressed at all.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, fmt, net::IpAddr};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
@@ -20,6 +20,14 @@ pub fn cel_list<T: fmt::Display>(words: &[T]) -> String {
 
 pub fn listed<T: fmt::Display>(words: &[T]) -> String {
     words.iter().map(T::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// An IP address as Java prints it, since the broker compares addresses as text.
+pub fn java_spelling(address: &str) -> Option<String> {
+    Some(match address.parse::<IpAddr>().ok()?.to_canonical() {
+        IpAddr::V4(address) => address.to_string(),
+        IpAddr::V6(address) => address.segments().map(|group| format!("{group:x}")).join(":"),
+    })
 }
 
 macro_rules! words {

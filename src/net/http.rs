@@ -3,7 +3,7 @@ use std::{error::Error, time::Duration};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use reqwest::{
     Method, Request, RequestBuilder, StatusCode, Url,
-    header::{AUTHORIZATION, HeaderMap, RETRY_AFTER},
+    header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, RETRY_AFTER},
     redirect,
 };
 use schemars::JsonSchema;
@@ -40,6 +40,11 @@ impl Endpoint {
 
 pub struct Http(reqwest::Client);
 
+pub enum Body<'a> {
+    Json(&'a Value),
+    Form(&'a [(&'a str, &'a str)]),
+}
+
 pub struct Reply {
     pub status: StatusCode,
     /// `None` if it is not JSON.
@@ -64,7 +69,7 @@ impl Http {
         method: Method,
         url: Url,
         headers: HeaderMap,
-        body: Option<&Value>,
+        body: Option<Body<'_>>,
     ) -> Result<Reply, Failure> {
         let mut request = Request::new(method, url);
         *request.headers_mut() = headers;
@@ -79,15 +84,22 @@ impl Http {
         reply
     }
 
-    async fn exchange(&self, limiter: &Limiter, request: Request, body: Option<&Value>) -> Result<Reply, Failure> {
+    async fn exchange(&self, limiter: &Limiter, request: Request, body: Option<Body<'_>>) -> Result<Reply, Failure> {
         limiter.wait().await;
         let server = request.url().origin().ascii_serialization();
         let authorization = request.headers().get(AUTHORIZATION).cloned();
         let no_answer = |cause: String| Problem::retrying(format!("no answer from {server}: {cause}."));
-        let mut request = RequestBuilder::from_parts(self.0.clone(), request);
-        if let Some(body) = body {
-            request = request.json(body);
-        }
+        let is_post = request.method() == Method::POST;
+        let request = RequestBuilder::from_parts(self.0.clone(), request);
+        let request = match body {
+            Some(Body::Json(body)) => request.json(body),
+            Some(Body::Form(fields)) => request
+                .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
+                .body(form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish()),
+            // Google answers 411 to a POST of unstated length.
+            None if is_post => request.header(CONTENT_LENGTH, 0),
+            None => request,
+        };
         let response = request.send().await.map_err(|error| match error.is_connect() {
             true => Failure::Refused(no_answer(root_cause(&error))),
             false => Failure::Unknown(no_answer(root_cause(&error))),

@@ -1,9 +1,10 @@
-//! What the families' clients share: bounded HTTP calls and rate limits.
+//! What the families' clients share: bounded HTTP calls, rate limits, and Google's credentials.
 
+pub mod google_credentials;
 mod http;
 mod limiter;
 
-pub use http::{Endpoint, Http, Reply};
+pub use http::{Body, Endpoint, Http, Reply};
 pub use limiter::{Limiter, Rate};
 
 /// The longest that any one call to a service may take.

@@ -2,19 +2,19 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures::{FutureExt, future::BoxFuture, stream::BoxStream};
+use futures::{FutureExt, TryFutureExt, future::BoxFuture, stream::BoxStream};
 use http::{Method, Request, header::CONTENT_TYPE};
 use jiff::Timestamp;
 use kube::Client;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::{definitions, recorder::Recorder, standing::Standing, watches};
+use super::{config_maps, definitions, recorder::Recorder, standing::Standing, watches};
 use crate::{
     api::{GROUP, VERSION},
     engine::{
         Definition, Family, Names,
-        cluster::{ApiError, Cluster, Document, Event, ObjectId, Source, Watched, Write},
+        cluster::{ApiError, Cluster, ConfigMapWrite, Document, Event, ObjectId, Source, Watched, Write},
     },
 };
 
@@ -50,6 +50,14 @@ impl ApiServer {
             }
         };
         answer.boxed()
+    }
+
+    fn read_if_exists(&self, path: String) -> BoxFuture<'static, Result<Option<Document>, ApiError>> {
+        let found = self.send(Request::get(path).body(Vec::new())).map(|answer| match answer {
+            Err(ApiError::Superseded) => Ok(None),
+            answer => answer.map(Some),
+        });
+        found.boxed()
     }
 }
 
@@ -87,13 +95,21 @@ impl Cluster for ApiServer {
         self.send(Request::get(path(id)).body(Vec::new()))
     }
 
+    fn read_secret(&self, namespace: &str, name: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>> {
+        self.read_if_exists(format!("/api/v1/namespaces/{namespace}/secrets/{name}"))
+    }
+
+    fn read_config_map(&self, namespace: &str, name: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>> {
+        self.read_if_exists(format!("/api/v1/namespaces/{namespace}/configmaps/{name}"))
+    }
+
+    fn write_config_map(&self, owner: &ObjectId, write: ConfigMapWrite) -> BoxFuture<'static, Result<(), ApiError>> {
+        self.send(config_maps::request(owner, write)).map_ok(drop).boxed()
+    }
+
     fn definition_deleted(&self, names: &'static Names) -> BoxFuture<'static, Result<Option<Timestamp>, ApiError>> {
-        let path = definitions::path(names.plural);
-        let deleted = self.send(Request::get(path).body(Vec::new())).map(|answer| match answer {
-            Err(ApiError::Superseded) => Ok(Some(Timestamp::MIN)),
-            answer => answer.map(|definition| definition.metadata.deletion_timestamp),
-        });
-        deleted.boxed()
+        let deleted = |found: Option<Document>| found.map_or(Some(Timestamp::MIN), |it| it.metadata.deletion_timestamp);
+        self.read_if_exists(definitions::path(names.plural)).map_ok(deleted).boxed()
     }
 
     fn is_leading(&self) -> bool {

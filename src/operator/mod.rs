@@ -1,6 +1,7 @@
 //! The running process: a Lease and an engine for each family, probes, and a clean end.
 
 mod api_server;
+mod config_maps;
 mod definitions;
 mod lease;
 mod options;
@@ -99,8 +100,11 @@ impl Process {
             }
             let cluster =
                 Arc::new(ApiServer::new(self.client.clone(), self.namespace.clone(), &family, standing.clone()));
-            let settings =
-                Settings { cluster_name: options.cluster_name.clone(), settling_time: options.settling_time };
+            let settings = Settings {
+                cluster_name: options.cluster_name.clone(),
+                settling_time: options.settling_time,
+                read_tenant_secrets: options.read_tenant_secrets,
+            };
             let (engine, mut tasks) = Engine::start(cluster, settings, &family);
             let finish_passes = async {
                 self.stopped().await;

@@ -26,6 +26,9 @@ pub struct Options {
     /// How long a remote write that got no answer may take to land. Its record is kept that long
     #[arg(long, env = "MOORLINE_SETTLING_TIME", default_value = "20s", value_parser = duration, value_name = "TIME")]
     pub settling_time: Duration,
+    /// Let objects name Secrets in their own namespaces, as KafkaScramUser does. Needs the right to read all Secrets
+    #[arg(long, env = "MOORLINE_READ_TENANT_SECRETS")]
+    pub read_tenant_secrets: bool,
     /// The families to run. Each has a Lease of its own, so they can run as separate Deployments
     #[arg(long, env = "MOORLINE_FAMILIES", value_delimiter = ',', default_value = "google,kafka,cpln")]
     pub families: Vec<FamilyName>,

@@ -2,29 +2,26 @@
 
 use std::{borrow::Cow, collections::BTreeMap, fmt, sync::Arc, time::Duration};
 
-use futures::{StreamExt, stream, stream::BoxStream};
-use k8s_openapi::{
-    ByteString,
-    api::core::v1::{Namespace, Secret},
-};
+use futures::{StreamExt, TryStreamExt, stream, stream::BoxStream};
+use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Secret};
 use kube::{
     Api, Client, Resource,
     api::{ApiResource, GroupVersionKind, ObjectMeta},
-    core::DynamicResourceScope,
+    core::{DynamicResourceScope, PartialObjectMeta},
     runtime::watcher,
 };
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    definitions,
+    config_maps, definitions,
     standing::{Listing, Standing},
 };
 use crate::{
     api::{GROUP, VERSION},
     engine::{
         Definition,
-        cluster::{Document, Metadata, Source, Watched},
+        cluster::{Document, Metadata, Owner, Source, Watched},
     },
     metrics::METRICS,
 };
@@ -49,16 +46,25 @@ pub fn watch(
         ),
         Source::Namespaces => (ApiResource::erase::<Namespace>(&()), config),
         // Helm keeps its releases in Secrets, which are large and of no use here.
-        Source::Secrets => (ApiResource::erase::<Secret>(&()), config.fields("type!=helm.sh/release.v1")),
+        Source::Secrets | Source::SecretVersions => {
+            (ApiResource::erase::<Secret>(&()), config.fields("type!=helm.sh/release.v1"))
+        }
+        Source::Outputs => (ApiResource::erase::<ConfigMap>(&()), config.labels(config_maps::LABEL)),
     };
     let api = match source {
         Source::Secrets => Api::<Wire>::namespaced_with(client.clone(), namespace, &resource),
-        Source::Kind(_) | Source::Namespaces => Api::all_with(client.clone(), &resource),
+        _ => Api::all_with(client.clone(), &resource),
     };
+    let events = match source {
+        Source::SecretVersions => versions_only(Api::all(client.clone()), config),
+        _ => watcher(api, config).boxed(),
+    };
+    // Outputs are written without their watch too.
+    let standing = (!matches!(source, Source::Outputs)).then_some(standing);
     let feed = Feed {
-        events: watcher(api, config).boxed(),
+        events,
         plural: resource.plural,
-        listing: Some(standing.begin_listing()),
+        listing: standing.as_deref().map(Standing::begin_listing),
         next_step: Step::Read,
         last_error: None,
         client,
@@ -68,12 +74,30 @@ pub fn watch(
     stream::unfold(feed, |mut feed| async move { Some((feed.next().await?, feed)) }).boxed()
 }
 
+type Events = BoxStream<'static, watcher::Result<watcher::Event<Wire>>>;
+
+/// The API server sends metadata alone. Annotations go as well, since `kubectl apply` copies a Secret's data there.
+fn versions_only(api: Api<PartialObjectMeta<Secret>>, config: watcher::Config) -> Events {
+    let wire = |secret: PartialObjectMeta<Secret>| Wire {
+        metadata: ObjectMeta { annotations: None, ..secret.metadata },
+        ..Wire::default()
+    };
+    let convert = move |event| match event {
+        watcher::Event::Init => watcher::Event::Init,
+        watcher::Event::InitDone => watcher::Event::InitDone,
+        watcher::Event::Apply(secret) | watcher::Event::InitApply(secret) => watcher::Event::Apply(wire(secret)),
+        watcher::Event::Delete(secret) => watcher::Event::Delete(wire(secret)),
+    };
+    watcher(api, config).map_ok(convert).boxed()
+}
+
 struct Feed {
-    events: BoxStream<'static, watcher::Result<watcher::Event<Wire>>>,
+    events: Events,
     plural: String,
     client: Client,
     definition: Option<Definition>,
-    standing: Arc<Standing>,
+    /// `None` for a watch that has no say in whether the process is ready.
+    standing: Option<Arc<Standing>>,
     /// Keeps the process from being ready. A CRD that is missing or old does not: the other kinds work.
     listing: Option<Listing>,
     next_step: Step,
@@ -121,7 +145,7 @@ impl Feed {
                 }
                 Err(error) => {
                     if matches!(error, watcher::Error::InitialListFailed(_)) {
-                        self.listing = Some(self.standing.begin_listing());
+                        self.listing = self.standing.as_deref().map(Standing::begin_listing);
                     }
                     self.failed(error.to_string());
                 }
@@ -177,7 +201,7 @@ struct Wire {
     metadata: ObjectMeta,
     spec: Value,
     status: Value,
-    data: BTreeMap<String, ByteString>,
+    data: BTreeMap<String, String>,
 }
 
 impl From<Wire> for Box<Document> {
@@ -193,6 +217,12 @@ impl From<Wire> for Box<Document> {
             finalizers: metadata.finalizers.unwrap_or_default(),
             labels: metadata.labels.unwrap_or_default(),
             annotations: metadata.annotations.unwrap_or_default(),
+            owner_references: metadata
+                .owner_references
+                .into_iter()
+                .flatten()
+                .map(|it| Owner { uid: it.uid.into() })
+                .collect(),
         };
         Box::new(Document { metadata, spec, status, data })
     }

@@ -69,6 +69,11 @@ impl Gate {
         lock(&self.state).sent.len()
     }
 
+    /// What clients have sent, by connection.
+    pub fn sent(&self) -> Vec<String> {
+        lock(&self.state).sent.iter().map(|bytes| String::from_utf8_lossy(bytes).into_owned()).collect()
+    }
+
     /// How many plain-text Kafka requests with this API key have gone through.
     pub fn kafka_requests(&self, api_key: i16) -> usize {
         let mut count = 0;

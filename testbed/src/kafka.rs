@@ -22,7 +22,7 @@ use crate::{
 pub const TOOLS: [(&str, &str); 4] = [
     ("kafka-acls", "org.apache.kafka.tools.AclCommand"),
     ("kafka-topics", "org.apache.kafka.tools.TopicCommand"),
-    ("kafka-configs", "kafka.admin.ConfigCommand"),
+    ("kafka-configs", "org.apache.kafka.tools.ConfigCommand"),
     ("kafka-console-producer", "org.apache.kafka.tools.ConsoleProducer"),
 ];
 
@@ -54,6 +54,7 @@ pub struct Kafka {
     pub cluster_id: String,
     pub authority: Authority,
     pub install: KafkaInstall,
+    controller_port: u16,
     process: Mutex<Option<Process>>,
     scratch: Scratch,
 }
@@ -68,13 +69,14 @@ impl Kafka {
             cluster_id: URL_SAFE_NO_PAD.encode(&random_token()[..16]),
             authority: Authority::new()?,
             install: tools::kafka()?,
+            controller_port: free_port()?,
             process: Mutex::default(),
             scratch: Scratch::new()?,
         };
         let broker = kafka.authority.issue("broker")?;
         kafka.scratch.write("broker.pem", broker.key + &broker.certificate)?;
         kafka.scratch.write("ca.pem", kafka.authority.certificate())?;
-        kafka.scratch.write("server.properties", properties(ports, free_port()?) + &overrides.join("\n"))?;
+        kafka.scratch.write("server.properties", properties(ports, kafka.controller_port) + &overrides.join("\n"))?;
         let mut format = kafka.java("kafka.tools.StorageTool");
         format.args([
             "format",
@@ -97,14 +99,34 @@ impl Kafka {
     /// Kills the broker, if it runs, and returns once a new one is ready.
     pub fn restart(&self) -> Result<()> {
         self.stop();
+        let process = self.run("server.properties", self.ports.plaintext)?;
+        *self.process.lock().unwrap_or_else(PoisonError::into_inner) = Some(process);
+        Ok(())
+    }
+
+    /// Another broker, with a plain-text port only. It runs until the result is dropped.
+    pub fn add_broker(&self, id: u32, rack: &str) -> Result<Process> {
+        let (port, file) = (free_port()?, format!("broker-{id}.properties"));
+        let own = format!(
+            "process.roles=broker\nnode.id={id}\nlog.dirs=data-{id}\nbroker.rack={rack}\n\
+             listeners=PLAINTEXT://127.0.0.1:{port}\ncontroller.quorum.bootstrap.servers=127.0.0.1:{}\n",
+            self.controller_port
+        );
+        self.scratch.write(&file, [include_str!("server.properties"), &own].concat())?;
+        let mut format = self.java("kafka.tools.StorageTool");
+        output(format.args(["format", "--config", &file, &format!("--cluster-id={}", self.cluster_id)]), "")?;
+        self.run(&file, port)
+    }
+
+    fn run(&self, properties: &str, port: u16) -> Result<Process> {
         let mut command = Command::new(&self.install.java);
         command.current_dir(self.scratch.path("")).args(["-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]);
-        command.arg("-cp").arg(self.install.libs.join("*")).args(["kafka.Kafka", "server.properties"]);
+        command.arg("-cp").arg(self.install.libs.join("*")).args(["kafka.Kafka", properties]);
         let mut process = Process::start(&mut command, &self.scratch.path(&format!("kafka-{}.log", random_token())))?;
         wait_for("Kafka", || {
             process.check_alive()?;
             // A broker that the user supplies may log elsewhere, so the port is asked too.
-            TcpStream::connect(self.bootstrap())?;
+            TcpStream::connect(("127.0.0.1", port))?;
             let started = process.log().contains("Kafka Server started");
             ensure!(
                 started || (!process.log().contains(" INFO ") && self.tool("kafka-topics", &["--list"]).is_ok()),
@@ -112,8 +134,7 @@ impl Kafka {
             );
             Ok(())
         })?;
-        *self.process.lock().unwrap_or_else(PoisonError::into_inner) = Some(process);
-        Ok(())
+        Ok(process)
     }
 
     pub fn bootstrap(&self) -> String {
@@ -154,6 +175,20 @@ impl Kafka {
         Ok(acls)
     }
 
+    /// Logs in with Kafka's own client.
+    pub fn log_in(&self, mechanism: &str, user: &str, password: &str) -> Result<()> {
+        // Java reads properties as Latin-1.
+        let password: String = password.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect();
+        let settings = format!(
+            "security.protocol=SASL_PLAINTEXT\nsasl.mechanism={mechanism}\n\
+             sasl.jaas.config={SCRAM} required username=\"{user}\" password=\"{password}\";\n"
+        );
+        let settings = self.scratch.write(&format!("{}.properties", random_token()), settings)?;
+        let mut list = self.script("kafka-topics");
+        list.args(["--bootstrap-server", &format!("127.0.0.1:{}", self.ports.sasl), "--list", "--command-config"]);
+        output(list.arg(settings), "").map(drop)
+    }
+
     /// Sends one record with Kafka's own producer, as `user`.
     pub fn produce(&self, user: &str, topic: &str) -> Result<()> {
         let settings = self.scratch.write(&format!("{user}.properties"), client_properties(user))?;
@@ -173,6 +208,7 @@ pub fn client_properties(user: &str) -> String {
 
 const PLAIN: &str = "org.apache.kafka.common.security.plain.PlainLoginModule";
 const SCRAM: &str = "org.apache.kafka.common.security.scram.ScramLoginModule";
+const BEARER: &str = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule";
 
 fn properties(Ports { plaintext, sasl, mutual_tls, sasl_tls }: Ports, controller: u16) -> String {
     let listeners =
@@ -182,6 +218,8 @@ fn properties(Ports { plaintext, sasl, mutual_tls, sasl_tls }: Ports, controller
         format!(
             "listener.name.{listener}.plain.sasl.jaas.config={PLAIN} required user_admin=\"{ADMIN_PASSWORD}\" \
              user_alice=\"{USER_PASSWORD}\" user_checkout=\"{USER_PASSWORD}\";\n\
+             listener.name.{listener}.oauthbearer.sasl.jaas.config={BEARER} required \
+             unsecuredLoginStringClaim_sub=\"admin\" unsecuredValidatorRequiredScope=\"kafka\";\n\
              listener.name.{listener}.scram-sha-256.sasl.jaas.config={SCRAM} required;\n\
              listener.name.{listener}.scram-sha-512.sasl.jaas.config={SCRAM} required;\n"
         )

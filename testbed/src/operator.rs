@@ -32,7 +32,15 @@ impl Launcher {
     }
 
     pub fn install_with(cluster: &Cluster, binary: &Path, google: &Emulator<Google>, options: &[&str]) -> Result<Self> {
-        let install = ["install", RELEASE, &chart(), "-n", NAMESPACE, "--create-namespace", "--set=replicaCount=0"];
+        let install = [
+            "install",
+            RELEASE,
+            &chart(),
+            "-n",
+            NAMESPACE,
+            "--create-namespace",
+            "--set=replicaCount=0,readTenantSecrets=true",
+        ];
         cluster.helm(&[&install, options].concat(), "")?;
         Self::for_installed_chart(cluster, RELEASE, binary, google)
     }
@@ -58,7 +66,7 @@ impl Launcher {
     }
 
     pub fn start(&self, arguments: &[&str], log: &Path) -> Result<Process> {
-        Process::start(self.command().arg("run").args(arguments), log)
+        Process::start(self.command().args(["run", "--read-tenant-secrets"]).args(arguments), log)
     }
 }
 

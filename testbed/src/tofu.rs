@@ -25,15 +25,17 @@ impl Tofu {
         // The package's folders spell out the address that the provider is installed under.
         let host = std::fs::read_dir(tofu.prefix.join("plugins"))?.flatten().map(|entry| entry.file_name()).min();
         let source = format!("{}/hashicorp/google", host.unwrap_or_default().display());
-        let endpoint = format!("{}/v1/", google.url());
-        let provider = json!({
+        let mut provider = json!({
             "project": project,
             "region": "us-central1",
             "access_token": google.token,
-            "spanner_custom_endpoint": endpoint,
-            "composer_custom_endpoint": endpoint,
             "add_terraform_attribution_label": false,
         });
+        let in_v1 = ["spanner", "composer", "resource_manager", "pubsub", "kms", "iam", "iam_beta", "clouddeploy"];
+        let others = [("resource_manager_v3", "v3"), ("storage", "storage/v1"), ("compute", "compute/v1")];
+        for (service, root) in in_v1.map(|service| (service, "v1")).into_iter().chain(others) {
+            provider[format!("{service}_custom_endpoint")] = json!(format!("{}/{root}/", google.url()));
+        }
         let settings = json!({"terraform": {"required_providers": {"google": {"source": source}}}, "provider": {"google": provider}});
         tofu.folder.write("provider.tf.json", settings.to_string())?;
         tofu.run(&json!({}), &["init", &format!("-plugin-dir={}", tofu.prefix.join("plugins").display())])?;

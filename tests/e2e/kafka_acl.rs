@@ -1,15 +1,8 @@
-use std::{collections::BTreeSet, sync::Once};
+use std::collections::BTreeSet;
 
 use testbed::gate::Gate;
 
 use crate::support::*;
-
-fn team(name: &'static str) -> Team {
-    static PROVIDER: Once = Once::new();
-    let (team, port) = (Team::new(name), kafka().ports.plaintext);
-    PROVIDER.call_once(|| team.apply_all(&[providers::kafka("default", port)]));
-    team
-}
 
 fn acls_of(user: &str) -> BTreeSet<String> {
     kafka().acls().unwrap().into_iter().filter(|acl| acl.contains(&format!(" User:{user}"))).collect()
@@ -21,7 +14,7 @@ fn set<const N: usize>(lines: [&str; N]) -> BTreeSet<String> {
 
 #[test]
 fn every_resource_type_operation_pattern_and_permission_reads_back_with_kafkas_own_tool() {
-    let team = team("acl-matrix");
+    let team = Team::with_kafka("acl-matrix");
     let (mut manifests, mut expected) = (Vec::new(), BTreeSet::new());
     for (resource, operations) in [
         ("TOPIC", "ALL READ WRITE CREATE DELETE ALTER DESCRIBE DESCRIBE_CONFIGS ALTER_CONFIGS"),
@@ -56,7 +49,7 @@ fn every_resource_type_operation_pattern_and_permission_reads_back_with_kafkas_o
 
 #[test]
 fn a_real_client_is_refused_before_its_acl_admitted_with_it_and_refused_after() {
-    let team = team("acl-client");
+    let team = Team::with_kafka("acl-client");
     kafka().tool("kafka-topics", &["--create", "--topic", "payments"]).unwrap();
     let refused =
         || kafka().produce("alice", "payments").is_err_and(|error| error.to_string().contains("TopicAuthorization"));
@@ -69,7 +62,7 @@ fn a_real_client_is_refused_before_its_acl_admitted_with_it_and_refused_after() 
 
 #[test]
 fn drift_is_repaired_and_a_delete_takes_only_the_exact_acl() {
-    let team = team("acl-exact");
+    let team = Team::with_kafka("acl-exact");
     let by_hand = |arguments: &str| {
         let arguments: Vec<_> =
             arguments.split(' ').chain(["--allow-principal", "User:exact", "--operation", "Write"]).collect();
@@ -89,7 +82,7 @@ fn drift_is_repaired_and_a_delete_takes_only_the_exact_acl() {
 
 #[test]
 fn names_stay_text_and_the_record_has_its_released_form() {
-    let team = team("acl-text");
+    let team = Team::with_kafka("acl-text");
     let spec = json!({"principal": r"User:text|CN=a b,O=c:d\", "host": "::1", "operations": ["Read"], "resourceType": "Group", "resourceName": "g|1"});
     let object = team.reach(ACL, "odd", spec, "InSync");
     assert_eq!(object["status"]["target"], "kafka/default/acls");
@@ -104,7 +97,7 @@ fn names_stay_text_and_the_record_has_its_released_form() {
 
 #[test]
 fn two_namespaces_share_an_acl_until_both_have_given_it_up() {
-    let (one, two) = (team("acl-share-one"), team("acl-share-two"));
+    let (one, two) = (Team::with_kafka("acl-share-one"), Team::with_kafka("acl-share-two"));
     one.reach(ACL, "grant", acl("share", "orders"), "InSync");
     two.reach(ACL, "grant", with(acl("share", "orders"), json!({"operations": ["WRITE"]})), "InSync");
     one.delete(ACL, "grant");

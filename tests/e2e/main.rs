@@ -2,13 +2,20 @@
 
 mod chart;
 mod composer;
+mod compute;
 mod cpln;
 mod failover;
 mod gitops;
 mod google_provider;
+mod iam;
 mod kafka_acl;
+mod kafka_oauth;
 mod kafka_provider;
+mod kafka_quota;
+mod kafka_topic;
+mod kafka_user;
 mod observability;
+mod outputs;
 mod peers;
 mod process;
 mod refusals;

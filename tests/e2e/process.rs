@@ -17,13 +17,14 @@ fn the_examples_converge_and_a_restart_writes_nothing() {
     team.apply_all(&[&defaults.concat()[..], &[providers::kafka("default", kafka().ports.plaintext)]].concat());
     let examples = repository().join("examples").display().to_string();
     let kubectl = |arguments: &[&str]| {
-        team.cluster().kubectl(&[arguments, &["-n", team.name, "-f", &examples]].concat(), "").unwrap()
+        team.cluster().kubectl(&[arguments, &["-n", team.name, "-R", "-f", &examples]].concat(), "").unwrap()
     };
+    team.store_password("billing-kafka", "example-password");
     kubectl(&["apply"]);
     kubectl(&["wait", "--for=condition=Ready", "--timeout=90s"]);
 
     // Neither way of applying sees anything that the operator or the API server has added as a difference.
-    assert_eq!(kubectl(&["apply"]).matches("unchanged").count(), 4);
+    assert_eq!(kubectl(&["apply"]).matches("unchanged").count(), 14);
     assert_eq!(kubectl(&["diff"]), "");
     kubectl(&["apply", "--server-side"]);
     assert_eq!(kubectl(&["diff", "--server-side"]), "");
@@ -32,6 +33,7 @@ fn the_examples_converge_and_a_restart_writes_nothing() {
     let lines: Vec<Value> = team.bed.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let logged = |line: &Value| {
         line["objects"] == "KafkaAcl examples/checkout-writes-orders"
+            && line["span"]["target"] == "kafka/default/acls"
             && line["diff"].to_string().contains("Write Topic orders")
     };
     assert!(lines.iter().any(logged));
@@ -43,11 +45,13 @@ fn the_examples_converge_and_a_restart_writes_nothing() {
             .filter(|it| it.method != "GET" && !it.path.ends_with("getIamPolicy"))
             .count()
     };
-    let reads = || matching(team.google.calls(), "getIamPolicy").len();
+    let reads = || matching(team.google.calls(), "topics/orders:getIamPolicy").len();
     let (before, reads_before) = ((team.api_writes(), remote_writes()), reads());
+    let logged_writes = team.bed.log().matches("remote write").count();
     team.bed.start(&[]);
     team.until("two drift checks", || reads() >= reads_before + 2);
     assert_eq!((team.api_writes(), remote_writes()), before);
+    assert_eq!(team.bed.log().matches("remote write").count(), logged_writes);
     kubectl(&["delete", "--timeout=90s"]);
     assert!(team.google.service().composer.environments.is_empty());
 }
@@ -62,9 +66,17 @@ fn deleting_a_namespace_revokes_its_grants_but_deleting_a_crd_revokes_nothing() 
     bed.cluster.kubectl(&["delete", "namespace", leaving.name, "--wait=false"], "").unwrap();
     leaving.gone(MEMBER, "one");
     leaving.wait(MEMBER, "guarded", "DeletionPrevented");
+    leaving.edit(MEMBER, "guarded", json!({"deletionPolicy": "Orphan"}));
     bed.cluster.kubectl(&["delete", "crd", "spannerdatabaseiammembers.moorline.dev", "--timeout=90s"], "").unwrap();
     assert_eq!((leaving.grants("ann"), staying.grants("ann")), (false, true));
     assert!(leaving.grants("guarded"));
+
+    // Nor does an authoritative object remove what the objects of that CRD had claimed.
+    let whole = json!({"instance": "main", "database": "orders", "bindings": [], "adopt": true});
+    staying.apply("SpannerDatabaseIamPolicy", "whole", whole);
+    staying.wait_saying("SpannerDatabaseIamPolicy", "whole", "DependencyMissing", "CRD of SpannerDatabaseIamMember");
+    staying.delete("SpannerDatabaseIamPolicy", "whole");
+    assert!(staying.grants("ann"));
 
     // It also starts without that CRD, and takes it up once it is there.
     bed.kill();

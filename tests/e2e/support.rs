@@ -1,6 +1,6 @@
 use std::{
     path::Path,
-    sync::{Arc, LazyLock, Mutex, MutexGuard},
+    sync::{Arc, LazyLock, Mutex, MutexGuard, Once},
     time::Duration,
 };
 
@@ -22,6 +22,11 @@ pub use testbed::{
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_moorline");
 pub const ACL: &str = "KafkaAcl";
+pub const TOPIC: &str = "KafkaTopic";
+pub const QUOTA: &str = "KafkaQuota";
+pub const USER: &str = "KafkaScramUser";
+pub const PROXY: &str = "ComputeRegionTargetHttpsProxy";
+pub const LOOKUP: &str = "ComputeInstanceTemplateLookup";
 pub const MEMBER: &str = "SpannerDatabaseIamMember";
 pub const ENVIRONMENT: &str = "ComposerEnvironment";
 pub const POLICY: &str = "CplnPolicy";
@@ -94,6 +99,14 @@ impl Team {
         Self::on(Bed::shared(), name)
     }
 
+    /// A cluster has one provider, which all teams on the shared bed use.
+    pub fn with_kafka(name: &'static str) -> Self {
+        static PROVIDER: Once = Once::new();
+        let (team, port) = (Self::new(name), kafka().ports.plaintext);
+        PROVIDER.call_once(|| team.apply_all(&[providers::kafka("default", port)]));
+        team
+    }
+
     pub fn on(bed: Arc<Bed>, name: &'static str) -> Self {
         let token = random_token();
         let team = Self { name, bed, google: Emulator::start(&token).unwrap(), cpln: Emulator::start(&token).unwrap() };
@@ -113,7 +126,7 @@ impl Team {
     }
 
     pub fn manifest(&self, kind: &str, name: &str, mut spec: Value) -> Value {
-        if kind != ACL && !kind.ends_with("Provider") && spec["providerRef"].is_null() {
+        if !kind.starts_with("Kafka") && !kind.ends_with("Provider") && spec["providerRef"].is_null() {
             spec["providerRef"] = json!({"name": self.name});
         }
         json!({"apiVersion": "moorline.dev/v1alpha1", "kind": kind, "metadata": {"name": name, "namespace": self.name}, "spec": spec})
@@ -137,7 +150,7 @@ impl Team {
     }
 
     pub fn path(&self, kind: &str, name: &str) -> String {
-        let plural = (kind.to_lowercase() + "s").replace("policys", "policies");
+        let plural = (kind.to_lowercase() + "s").replace("ys", "ies");
         let namespace = if kind.ends_with("Provider") { String::new() } else { format!("/namespaces/{}", self.name) };
         format!("/apis/moorline.dev/v1alpha1{namespace}/{plural}/{name}")
     }
@@ -203,6 +216,13 @@ impl Team {
         let policy =
             self.google.service().iam.policy(&format!("projects/{}/instances/main/databases/orders", self.name));
         policy.to_string().contains(&format!("user:{who}@"))
+    }
+
+    pub fn store_password(&self, secret: &str, password: &str) {
+        let metadata = json!({"name": secret, "namespace": self.name});
+        self.apply_all(&[
+            json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"password": password}}),
+        ]);
     }
 
     pub fn events(&self) -> String {
@@ -299,4 +319,12 @@ pub fn environment() -> Value {
 
 pub fn policy() -> Value {
     json!({"targetKind": "secret", "targetLinks": ["db"], "bindings": [{"permissions": ["reveal"], "principalLinks": ["group/data"]}]})
+}
+
+pub fn proxy() -> Value {
+    json!({"urlMap": "shop", "sslCertificates": ["shop"]})
+}
+
+pub fn scram_user(name: &str) -> Value {
+    json!({"username": name, "passwordSecretRef": {"name": "login", "key": "password"}})
 }

@@ -34,6 +34,11 @@ serviceAccount:
 rbac:
   # Adds the managed kinds to the roles view, edit and admin. Providers and status are never added.
   aggregate: true
+  # Lets the operator write ConfigMaps in every namespace, which writeOutputsTo needs and nothing else does.
+  configMaps: true
+
+# Lets the operator read Secrets in every namespace, which KafkaScramUser needs and nothing else does.
+readTenantSecrets: false
 
 admissionPolicies:
   # Refuses to delete an object that says deletionPolicy: Prevent.

@@ -11,6 +11,7 @@ use std::{
     sync::Arc,
 };
 
+use secrecy::SecretString;
 use serde_json::Value;
 
 use super::{
@@ -21,18 +22,27 @@ use super::{
     memory::Memory,
     plan::{Change, Model, Outcome, Plan, Scene},
 };
-use crate::api::{self, Action, Difference, Key, Operation, Outputs};
+use crate::api::{self, Action, Difference, Key, LocalSecretKeyRef, Operation, Outputs};
 
 /// A target whose entries are whole resources.
 pub trait Resources: Target {
+    /// Whether a resource can bear an owner mark. One that cannot is held by its id alone.
+    const MARKED: bool;
+    /// Whether `secret` ever names one.
+    const READS_SECRETS: bool = false;
     /// A spec, checked and normalised.
     type Want: Send + Sync;
     type Remote: Send + Sync;
     /// One update, ready to send.
     type Patch: Send + Sync;
 
-    fn read(&self, client: &ClientOf<Self>, wants: &[&Self::Want])
-    -> impl Future<Output = Result<Self::Remote>> + Send;
+    /// `keys` are all the entries that objects want or have on record.
+    fn read(
+        &self,
+        client: &ClientOf<Self>,
+        keys: &BTreeSet<Key>,
+        wants: &[&Self::Want],
+    ) -> impl Future<Output = Result<Self::Remote>> + Send;
     fn find(remote: &Self::Remote, key: &Key) -> Option<Found>;
     /// The map keys that `want` sets, as (map, key).
     fn map_keys(want: &Self::Want) -> Vec<(&'static str, String)>;
@@ -41,13 +51,33 @@ pub trait Resources: Target {
     /// The updates that would bring an existing resource in line, in the order in which to send them.
     fn diff(remote: &Self::Remote, want: &Self::Want, holding: &Holding<'_>) -> Vec<Step<Self::Patch>>;
 
-    /// Returns the name of the operation, if the write goes on after the answer.
+    /// Returns one answer for each write, in order. No two writes are to the same entry.
     fn write(
         &self,
         client: &ClientOf<Self>,
         remote: &Self::Remote,
-        request: &Request<Self>,
-    ) -> impl Future<Output = Result<Option<String>, Failure>> + Send;
+        writes: &[Write<'_, Self>],
+    ) -> impl Future<Output = Vec<Answer>> + Send;
+
+    /// What messages call an entry.
+    fn describe(&self, _key: &Key) -> String {
+        self.to_string()
+    }
+
+    /// Why nothing can be done about this one entry, as when the read does not tell whether it exists.
+    fn obstacle(_remote: &Self::Remote, _key: &Key) -> Option<Problem> {
+        None
+    }
+
+    /// The Secret whose value goes with every create and update. It cannot be read back, so its version is recorded.
+    fn secret(_want: &Self::Want) -> Option<&LocalSecretKeyRef> {
+        None
+    }
+
+    /// Whether a deletion has anything to remove from a resource that exists. It may be only the holder's map keys.
+    fn has_remains(_remote: &Self::Remote, _holding: &Holding<'_>) -> bool {
+        true
+    }
 
     /// Checks what only the service can tell.
     fn check(_remote: &Self::Remote, _want: &Self::Want) -> Result<()> {
@@ -56,6 +86,11 @@ pub trait Resources: Target {
 
     fn poll(&self, _client: &ClientOf<Self>, _operation: &str) -> impl Future<Output = Result<Progress>> + Send {
         async { Ok(Progress::Forgotten) }
+    }
+
+    /// How an operation stands, where the read tells that and there is nothing to poll.
+    fn progress(_remote: &Self::Remote, _key: &Key) -> Option<Progress> {
+        None
     }
 
     /// The operation that made a resource busy or broken, for when its name was never saved.
@@ -74,6 +109,13 @@ pub struct Found {
     pub owner: Option<String>,
     pub phase: Phase,
     pub outputs: Outputs,
+}
+
+impl Found {
+    /// A resource with no id, mark, phases or outputs.
+    pub fn plain() -> Self {
+        Self { id: String::new(), owner: None, phase: Phase::Steady, outputs: Outputs::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -102,13 +144,15 @@ pub enum Progress {
 pub struct Holding<'a> {
     /// The owner mark to keep on it; `None` when only comparing.
     pub mark: Option<&'a str>,
-    key: &'a Key,
+    pub key: &'a Key,
+    /// Whether the Secret has to be written again.
+    pub secret_is_outdated: bool,
     record: &'a BTreeSet<Key>,
 }
 
 impl<'a> Holding<'a> {
     pub fn new(mark: Option<&'a str>, key: &'a Key, record: &'a BTreeSet<Key>) -> Self {
-        Self { mark, key, record }
+        Self { mark, key, secret_is_outdated: false, record }
     }
 
     /// The keys of `map` that the holder has set at some time. Those that it no longer declares are to be removed.
@@ -146,8 +190,17 @@ impl<P> Step<P> {
 pub enum Request<T: Resources> {
     Create { want: Arc<T::Want>, mark: String },
     Update(T::Patch),
-    Delete,
+    Delete { record: BTreeSet<Key> },
 }
+
+pub struct Write<'a, T: Resources> {
+    pub key: &'a Key,
+    pub request: &'a Request<T>,
+    pub secret: Option<SecretString>,
+}
+
+/// The name of the operation, if the write goes on after the answer.
+pub type Answer = Result<Option<String>, Failure>;
 
 pub struct Claim<W> {
     pub key: Key,
@@ -163,6 +216,7 @@ pub struct Exclusive<T>(PhantomData<T>);
 
 impl<T: Resources> Model for Exclusive<T> {
     const ADOPTS: bool = true;
+    const READS_SECRETS: bool = T::READS_SECRETS;
     type Target = T;
     type Claim = Claim<T::Want>;
     type Observation = Observation<T>;
@@ -177,32 +231,32 @@ impl<T: Resources> Model for Exclusive<T> {
         let holders: Vec<_> = writers.filter_map(|(_, each)| Some((ownership::recorded(each)?, each))).collect();
         let mut operations = HashMap::new();
         // Polling comes first, so that the read shows what a finished operation did.
-        for (key, holder) in &holders {
+        for (_, holder) in &holders {
             let object = &holder.object;
             let saved = memory.started.get(&object.id.uid).or(object.status.operation.as_deref()).cloned();
             if let Some(operation) = saved {
                 let progress = scene.target.poll(client, &operation.name).await?;
-                if progress == Progress::Succeeded {
-                    memory.operation_succeeded(scene.provider, key, &operation, tokio::time::Instant::now());
-                }
                 operations.insert(object.id.uid.clone(), (operation, progress));
             }
         }
-        let wants = scene.acting().filter_map(|(_, claimant)| match &claimant.intent {
-            Intent::Manage(claim) | Intent::Observe(claim) => Some(&*claim.want),
-            _ => None,
-        });
-        let remote = scene.target.read(client, &wants.collect::<Vec<_>>()).await?;
+        let claims: Vec<_> = scene.acting().filter_map(|(_, claimant)| claimant.claim()).collect();
+        let keys = claims.iter().map(|claim| &claim.key).chain(holders.iter().map(|(key, _)| key)).cloned().collect();
+        let wants: Vec<_> = claims.iter().map(|claim| &*claim.want).collect();
+        let remote = scene.target.read(client, &keys, &wants).await?;
         for (key, holder) in &holders {
             let object = &holder.object;
+            if let Some((operation, progress)) = operations.get_mut(&object.id.uid) {
+                *progress = T::progress(&remote, key).unwrap_or(progress.clone());
+                if *progress == Progress::Succeeded {
+                    memory.operation_succeeded(scene.provider, key, operation, tokio::time::Instant::now());
+                }
+                continue;
+            }
             let explained = object.status.failed_changes.iter().any(|failed| failed.action == Action::Create);
             let unexplained = T::find(&remote, key).is_some_and(|found| {
                 matches!(found.phase, Phase::Busy(_)) || (found.phase == Phase::Broken && !explained)
             });
-            if unexplained
-                && !operations.contains_key(&object.id.uid)
-                && let Some((name, action)) = scene.target.find_operation(client, &remote).await?
-            {
+            if unexplained && let Some((name, action)) = scene.target.find_operation(client, &remote).await? {
                 let progress = scene.target.poll(client, &name).await?;
                 let operation = Operation { name, action, field: String::new(), fingerprint: String::new() };
                 operations.insert(object.id.uid.clone(), (operation, progress));
@@ -216,18 +270,51 @@ impl<T: Resources> Model for Exclusive<T> {
     }
 
     async fn apply(
-        target: &T,
+        scene: &Scene<'_, Self>,
         client: &ClientOf<T>,
         observed: &Observation<T>,
         changes: &[Change<Request<T>>],
     ) -> Vec<Outcome> {
-        let mut outcomes = Vec::new();
+        let (mut writes, mut unsent) = (Vec::new(), Vec::new());
         for change in changes {
-            outcomes.push(match target.write(client, &observed.remote, &change.payload).await {
-                Ok(operation) => operation.map_or(Outcome::Done, Outcome::Running),
-                Err(failure) => Outcome::Failed(failure),
-            });
+            let secret = secret_for(scene, change).await;
+            unsent.push(secret.as_ref().err().cloned());
+            writes.extend(secret.map(|secret| Write { key: &change.task.key, request: &change.payload, secret }));
         }
-        outcomes
+        let mut answers = scene.target.write(client, &observed.remote, &writes).await.into_iter();
+        let outcome =
+            |unsent: Option<Problem>| match unsent.map(|problem| Err(problem.into())).or_else(|| answers.next()) {
+                Some(Ok(operation)) => operation.map_or(Outcome::Done, Outcome::Running),
+                Some(Err(failure)) => Outcome::Failed(failure),
+                None => Outcome::Skipped,
+            };
+        unsent.into_iter().map(outcome).collect()
     }
+
+    fn secret(claim: &Self::Claim) -> Option<&LocalSecretKeyRef> {
+        T::secret(&claim.want)
+    }
+}
+
+async fn secret_for<T: Resources>(
+    scene: &Scene<'_, Exclusive<T>>,
+    change: &Change<Request<T>>,
+) -> Result<Option<SecretString>> {
+    let claimant = change.claimants.first().map(|&place| &scene.claimants[place]);
+    match claimant.and_then(|claimant| Some((&claimant.object.id, T::secret(&claimant.claim()?.want)?))) {
+        Some((user, reference)) => scene.secrets.read(user, reference).await.map(Some),
+        None => Ok(None),
+    }
+}
+
+/// For a service that has no batches.
+pub async fn one_by_one<'a, T: Resources, F: Future<Output = Answer>>(
+    writes: &'a [Write<'a, T>],
+    send: impl Fn(&'a Request<T>) -> F,
+) -> Vec<Answer> {
+    let mut answers = Vec::new();
+    for write in writes {
+        answers.push(send(write.request).await);
+    }
+    answers
 }

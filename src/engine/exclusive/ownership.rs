@@ -1,13 +1,15 @@
 //! Who holds a resource, from the records and the owner mark.
 //!
 //! A holder's record is the entry's key, and under it: `id`, the resource that it has seen as its own; `adopting`, the
-//! mark that it is about to replace; and one key for each map key that it has set.
+//! mark that it is about to replace; `secret`, the version of a Secret that it has written; and one key for each map
+//! key that it has set. Where resources bear no mark there are also `creating`, from before a create until its result
+//! is seen, and `presumed`, if that create was never acknowledged.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{Exclusive, Found, Phase, Resources};
 use crate::{
-    api::Key,
+    api::{Key, LocalSecretKeyRef},
     engine::{
         claimant::{Claimant, Intent},
         plan::Scene,
@@ -16,6 +18,9 @@ use crate::{
 
 const ID: &str = "id";
 const ADOPTING: &str = "adopting";
+const CREATING: &str = "creating";
+const PRESUMED: &str = "presumed";
+const SECRET: &str = "secret";
 
 pub type Member<T> = Claimant<Exclusive<T>>;
 
@@ -23,6 +28,8 @@ pub type Member<T> = Claimant<Exclusive<T>>;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Title {
     Owns,
+    /// It appeared after a create that got no answer, so it may be someone else's.
+    Presumed,
     /// Has begun to take it over, and has yet to mark it.
     Adopting,
     MayAdopt,
@@ -38,13 +45,15 @@ pub fn recorded<T: Resources>(claimant: &Member<T>) -> Option<Key> {
 
 pub fn title<T: Resources>(claimant: &Member<T>, key: &Key, found: &Found, cluster_name: &str) -> Title {
     let record = &claimant.object.status.claimed;
-    let has_held = record.iter().any(|recorded| recorded.name_under(key, ID).is_some());
+    let has_held = has_id(key, record);
     let adopts = claimant.object.common.adopt;
     let same_resource = record.contains(&key.child(ID, &found.id));
     let adopting = record.contains(&key.child(ADOPTING, found.owner.as_deref().unwrap_or_default()));
     match &found.owner {
         _ if found.phase == Phase::BuiltIn => Title::Stranger,
         Some(owner) if *owner == claimant.object.mark(cluster_name) => Title::Owns,
+        None if same_resource && record.contains(&flag(key, PRESUMED)) && !adopts => Title::Presumed,
+        None if !same_resource && record.contains(&creating(key)) => Title::Presumed,
         _ if same_resource && adopting && adopts => Title::Adopting,
         _ if same_resource && adopting => Title::Stranger,
         // A mark that was merely wiped is drift.
@@ -55,20 +64,51 @@ pub fn title<T: Resources>(claimant: &Member<T>, key: &Key, found: &Found, clust
     }
 }
 
+fn flag(key: &Key, name: &str) -> Key {
+    key.join(&Key::new([name]))
+}
+
+pub fn creating(key: &Key) -> Key {
+    flag(key, CREATING)
+}
+
+pub fn receipt(key: &Key, reference: &LocalSecretKeyRef, version: &str) -> Key {
+    key.child(SECRET, &format!("{version}/{}", reference.key))
+}
+
 /// The keys under `key` that say which resource is held, and by what right.
-pub fn deeds(key: &Key, found: &Found, title: Title) -> BTreeSet<Key> {
-    let adopting = (title != Title::Owns).then(|| key.child(ADOPTING, found.owner.as_deref().unwrap_or_default()));
-    adopting.into_iter().chain([key.child(ID, &found.id)]).collect()
+pub fn deeds<T: Resources>(key: &Key, found: &Found, title: Title) -> BTreeSet<Key> {
+    let reservation = match title {
+        Title::Presumed => Some(flag(key, PRESUMED)),
+        _ if title == Title::Owns || !T::MARKED => None,
+        _ => Some(key.child(ADOPTING, found.owner.as_deref().unwrap_or_default())),
+    };
+    reservation.into_iter().chain([key.child(ID, &found.id)]).collect()
 }
 
 pub fn is_deed(key: &Key, recorded: &Key) -> bool {
-    [ID, ADOPTING].iter().any(|section| recorded.name_under(key, section).is_some())
+    [ID, ADOPTING, CREATING, PRESUMED].iter().any(|section| recorded.is_within(&flag(key, section)))
 }
 
-/// Everyone who has the entry on record or wants it.
-pub fn rivals<'a, T: Resources>(scene: &Scene<'a, Exclusive<T>>, key: &Key) -> Vec<&'a Member<T>> {
-    let names_it = |each: &&Member<T>| each.records(key) || each.declared().is_some_and(|claim| claim.key == *key);
-    scene.claimants.iter().filter(names_it).collect()
+pub fn is_receipt(key: &Key, recorded: &Key) -> bool {
+    recorded.is_within(&flag(key, SECRET))
+}
+
+/// Whether the record shows that the resource has been seen.
+pub fn has_id(key: &Key, record: &BTreeSet<Key>) -> bool {
+    record.iter().any(|recorded| recorded.is_within(&flag(key, ID)))
+}
+
+/// For each entry, everyone who has it on record or wants it.
+pub fn rivals<'a, T: Resources>(scene: &Scene<'a, Exclusive<T>>) -> HashMap<Key, Vec<&'a Member<T>>> {
+    let mut rivals = HashMap::<_, Vec<_>>::new();
+    for claimant in scene.claimants {
+        let declared = claimant.declared().map(|claim| claim.key.clone());
+        for key in recorded(claimant).into_iter().chain(declared).collect::<BTreeSet<_>>() {
+            rivals.entry(key).or_default().push(claimant);
+        }
+    }
+    rivals
 }
 
 /// The recorded holder, else the object whose mark is on the resource, else the oldest claimant that may take it.
@@ -86,9 +126,5 @@ pub fn holder<'a, T: Resources>(
         .iter()
         .copied()
         .filter(|each| each.records(key) || (can_act(each) && title(each) != Some(Title::Stranger)));
-    eligible.min_by_key(|each| {
-        let object = &each.object;
-        let age = (object.created, &object.id.namespace, &object.id.name);
-        (!each.records(key), title(each) != Some(Title::Owns), age)
-    })
+    eligible.min_by_key(|each| (!each.records(key), title(each) != Some(Title::Owns), each.object.seniority()))
 }

@@ -1,12 +1,16 @@
-//! Grants: an entry lives while any permitted object declares it.
+//! Grants: an entry lives while any permitted object declares it. An authoritative object also removes the entries in
+//! its scope that nobody declares.
 
 mod apply;
+mod authority;
+mod contest;
 mod plan;
 #[cfg(test)]
 mod tests;
 
 use std::{collections::BTreeMap, marker::PhantomData};
 
+pub use self::authority::Scope;
 use super::{
     Failure, Focus, Problem, Result, Target,
     contract::ClientOf,
@@ -30,6 +34,7 @@ pub trait Grants: Target {
         focus: Option<&Focus>,
     ) -> impl Future<Output = Result<Reading<Self::Remote>>> + Send;
     fn contains(remote: &Self::Remote, key: &Key) -> bool;
+    fn entries(remote: &Self::Remote) -> Vec<Key>;
     fn describe(key: &Key) -> String;
 
     /// Returns the entries that failed by themselves; all others succeeded.
@@ -44,6 +49,22 @@ pub trait Grants: Target {
     /// Whether removing this entry widens access.
     fn restricts(_key: &Key) -> bool {
         false
+    }
+}
+
+pub struct Claim<S> {
+    pub entries: Vec<(Key, S)>,
+    /// Makes the claim authoritative.
+    pub scope: Option<Scope>,
+}
+
+impl<S> Claim<S> {
+    pub fn of(entries: Vec<(Key, S)>) -> Self {
+        Self { entries, scope: None }
+    }
+
+    fn declares(&self, key: &Key) -> bool {
+        self.entries.iter().any(|(declared, _)| declared == key)
     }
 }
 
@@ -66,12 +87,12 @@ pub struct Shared<T>(PhantomData<T>);
 impl<T: Grants> Model for Shared<T> {
     const ADOPTS: bool = false;
     type Target = T;
-    type Claim = Vec<(Key, T::Spelling)>;
+    type Claim = Claim<T::Spelling>;
     type Observation = Reading<T::Remote>;
     type Payload = Edit<T::Spelling>;
 
     fn entries(claim: &Self::Claim) -> Option<Vec<&Key>> {
-        Some(claim.iter().map(|(key, _)| key).collect())
+        claim.scope.is_none().then(|| claim.entries.iter().map(|(key, _)| key).collect())
     }
 
     async fn observe(scene: &Scene<'_, Self>, client: &ClientOf<T>, _: &mut Memory) -> Result<Self::Observation> {
@@ -83,13 +104,13 @@ impl<T: Grants> Model for Shared<T> {
     }
 
     async fn apply(
-        target: &T,
+        scene: &Scene<'_, Self>,
         client: &ClientOf<T>,
         observed: &Self::Observation,
         changes: &[Change<Self::Payload>],
     ) -> Vec<Outcome> {
         match observed {
-            Reading::Found(remote) => apply::apply(target, client, remote, changes).await,
+            Reading::Found(remote) => apply::apply(scene.target, client, remote, changes).await,
             Reading::ParentGone(_) => vec![Outcome::Skipped; changes.len()],
         }
     }

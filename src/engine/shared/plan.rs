@@ -1,20 +1,23 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use super::{Edit, Grants, Reading, Shared};
+use super::{
+    Claim, Edit, Grants, Reading, Scope, Shared,
+    authority::{self, Mandate},
+    contest::{Contests, Member, given_up},
+};
 use crate::{
     api::{Action, ConditionType, Difference, Key, Reason},
     engine::{
         Problem,
-        claimant::{Claimant, Intent},
+        claimant::Intent,
         events,
-        memory::{Company, Effect, Memory, STALE_READS, Standing},
+        memory::{Company, Effect, Memory, STALE_READS},
         plan::{Change, Pace, Plan, Scene, Task, Verdict, drifted, in_sync},
         triage,
     },
 };
 
-type Member<T> = Claimant<Shared<T>>;
-type Claim<T> = [(Key, <T as Grants>::Spelling)];
+type Entries<T> = [(Key, <T as Grants>::Spelling)];
 
 pub fn plan<T: Grants>(
     scene: &Scene<'_, Shared<T>>,
@@ -25,22 +28,26 @@ pub fn plan<T: Grants>(
         Reading::Found(remote) => remote,
         Reading::ParentGone(problem) => return without_parent(scene, problem),
     };
+    let mandates = authority::mandates(scene.claimants, remote);
     let mut planner = Planner {
         scene,
         remote,
         memory,
-        contests: contests(scene.claimants),
+        contests: Contests::new(scene, &mandates, remote, memory),
         in_sync: in_sync(scene.target),
         wanted: BTreeMap::new(),
         plan: Plan::default(),
     };
     for (place, claimant) in scene.acting() {
         let verdict = match &claimant.intent {
-            Intent::Manage(claim) if planner.has_no_news(claimant, claim) => continue,
-            Intent::Manage(claim) => planner.manage(place, claimant, claim),
+            Intent::Manage(claim) => match claim.scope.as_ref().zip(mandates.get(&place)) {
+                Some((scope, mandate)) => planner.rule(place, claimant, &claim.entries, scope, mandate),
+                None if planner.has_no_news(claimant, &claim.entries) => continue,
+                None => planner.manage(place, claimant, &claim.entries),
+            },
             Intent::Withdraw => planner.manage(place, claimant, &[]),
             Intent::Observe(claim) => planner.observe(claimant, claim),
-            Intent::Suspend(claim) => planner.suspend(place, claimant, claim.as_deref().map_or(&[], Vec::as_slice)),
+            Intent::Suspend(claim) => planner.suspend(place, claimant, claim.as_deref().map_or(&[], |it| &it.entries)),
             Intent::Release | Intent::Hold(_) | Intent::Barred(_) => continue,
         };
         planner.plan.verdicts.push((place, verdict));
@@ -61,47 +68,15 @@ fn without_parent<T: Grants>(scene: &Scene<'_, Shared<T>>, problem: &Problem) ->
     plan
 }
 
-/// An entry that some object is giving up.
-struct Contest<'a, T: Grants> {
-    leavers: Vec<&'a Member<T>>,
-    keepers: Vec<&'a Member<T>>,
-}
-
-fn declares<T: Grants>(claim: &Claim<T>, key: &Key) -> bool {
-    claim.iter().any(|(declared, _)| declared == key)
-}
-
-fn given_up<T: Grants>(claimant: &Member<T>) -> impl Iterator<Item = &Key> {
-    claimant.object.status.claimed.iter().filter(|key| match &claimant.intent {
-        Intent::Manage(claim) => !declares::<T>(claim, key),
-        Intent::Withdraw => true,
-        _ => false,
-    })
-}
-
-fn contests<T: Grants>(claimants: &[Member<T>]) -> HashMap<&Key, Contest<'_, T>> {
-    let mut contests = HashMap::new();
-    for claimant in claimants {
-        for key in given_up(claimant) {
-            contests.entry(key).or_insert(Contest { leavers: Vec::new(), keepers: Vec::new() }).leavers.push(claimant);
-        }
-    }
-    for claimant in claimants {
-        let record_counts = matches!(claimant.intent, Intent::Suspend(_) | Intent::Hold(_));
-        let held = claimant.object.status.claimed.iter().filter(|_| record_counts);
-        let declared = claimant.declared().into_iter().flatten().map(|(key, _)| key);
-        for key in declared.chain(held) {
-            contests.get_mut(key).into_iter().for_each(|contest| contest.keepers.push(claimant));
-        }
-    }
-    contests
+fn unwanted<T: Grants>(key: &Key) -> Difference {
+    Difference::unwanted(T::describe(key))
 }
 
 struct Planner<'a, T: Grants> {
     scene: &'a Scene<'a, Shared<T>>,
     remote: &'a T::Remote,
     memory: &'a Memory,
-    contests: HashMap<&'a Key, Contest<'a, T>>,
+    contests: Contests<'a, T>,
     in_sync: Problem,
     /// Changes that nothing stands in the way of. An entry is either added or removed, never both.
     wanted: BTreeMap<Key, Change<Edit<T::Spelling>>>,
@@ -117,39 +92,113 @@ struct Replacements {
 
 impl<'a, T: Grants> Planner<'a, T> {
     /// True of nearly every object in a large target, and far cheaper to tell than a verdict is to make and compare.
-    fn has_no_news(&mut self, claimant: &Member<T>, claim: &Claim<T>) -> bool {
+    fn has_no_news(&mut self, claimant: &Member<T>, claim: &Entries<T>) -> bool {
         let object = &claimant.object;
         object.is_at_rest()
             && object.has_finalizer()
             && object.status.claimed.len() == claim.len()
-            && claim.iter().all(|(key, _)| claimant.records(key) && self.is_present(key) && !self.must_prove(key))
+            && claim
+                .iter()
+                .all(|(key, _)| claimant.records(key) && self.is_present(key) && !self.contests.must_prove(key))
     }
 
-    fn manage(&mut self, place: usize, claimant: &Member<T>, claim: &Claim<T>) -> Verdict {
+    fn manage(&mut self, place: usize, claimant: &Member<T>, claim: &Entries<T>) -> Verdict {
         let mut verdict = Verdict::empty(&claimant.object, self.in_sync.clone());
         let mut replacements = Replacements::default();
         for (key, spelling) in claim {
             verdict.record.insert(key.clone());
             if !self.is_present(key) {
                 self.add(place, key, spelling, &mut verdict, &mut replacements);
-            } else if self.must_prove(key) {
+            } else if self.contests.must_prove(key) {
                 self.prove(place, key, spelling);
             }
         }
         for key in given_up(claimant) {
             if let Some(state) = self.give_up(place, key, &replacements, &mut verdict) {
                 verdict.record.insert(key.clone());
-                verdict.pending.push(Difference::unwanted(T::describe(key)));
+                verdict.pending.push(unwanted::<T>(key));
                 verdict.worsen(state);
             }
         }
         verdict
     }
 
-    fn observe(&mut self, claimant: &Member<T>, claim: &Claim<T>) -> Verdict {
+    fn rule(
+        &mut self,
+        place: usize,
+        claimant: &Member<T>,
+        claim: &Entries<T>,
+        scope: &Scope,
+        mandate: &Mandate<'_>,
+    ) -> Verdict {
+        let (reason, why, lost) = match mandate {
+            Mandate::Rules { strays } => {
+                let mut verdict = self.manage(place, claimant, claim);
+                // The read that showed nothing to lose may be stale, and only its first write going through tells.
+                let is_established = claimant.records(scope.key()) || claim.iter().all(|(key, _)| self.is_present(key));
+                if is_established || claimant.object.common.adopt {
+                    verdict.record.insert(scope.key().clone());
+                    strays.iter().for_each(|key| self.sweep(place, key, scope, &mut verdict));
+                }
+                return verdict;
+            }
+            Mandate::NeedsAdoption(lost) => {
+                let why = "applying this would remove entries that no object declares; see pendingChanges. Declare them, \
+                           or set adopt: true to remove them.";
+                (Reason::AlreadyExists, why.to_owned(), lost.as_slice())
+            }
+            Mandate::Overlaps(ruler) => {
+                let why =
+                    format!("{ruler} is authoritative for some of the same entries. Delete or narrow one of the two.");
+                (Reason::Conflict, why, &[][..])
+            }
+        };
+        // It grants nothing new. But it keeps what it has, and takes over from another, or that one could never finish.
+        let (held, waiting): (Vec<_>, Vec<_>) =
+            claim.iter().cloned().partition(|(key, _)| claimant.records(key) || !self.contests.leavers(key).is_empty());
+        let mut verdict = self.manage(place, claimant, &held);
+        verdict.pending.extend(lost.iter().map(unwanted::<T>));
+        let missing = waiting.iter().filter(|(key, _)| !T::contains(self.remote, key));
+        verdict.pending.extend(missing.map(|(key, _)| Difference::missing(T::describe(key))));
+        verdict.state = Problem::new(reason, why).about(self.scene.target);
+        verdict
+    }
+
+    /// Removes an entry in an authoritative scope, unless another object answers for it.
+    fn sweep(&mut self, place: usize, key: &Key, scope: &Scope, verdict: &mut Verdict) {
+        let contests = &self.contests;
+        let is_on_its_way = contests.leavers(key).iter().any(|leaver| contests.is_ours(leaver) && leaver.records(key));
+        if is_on_its_way || contests.is_held_still(key) || !contests.keepers(key).is_empty() {
+            return;
+        }
+        let task = Task::whole(key, Action::Delete);
+        let removed = self.memory.written(key, self.scene.now).filter(|written| written.effect != Effect::Added);
+        if let Some(written) = removed.filter(|written| written.effect != Effect::MaybeRemoved) {
+            self.plan.open.insert(task);
+            return self.plan.wake.by(written.until);
+        }
+        verdict.pending.push(unwanted::<T>(key));
+        if let Some(kind) = self.scene.unseen {
+            self.plan.wake.paced(Pace::Retry);
+            let why = format!("nothing is removed while the CRD of {kind} is missing or cannot be read. Install it.");
+            return verdict.worsen(Problem::new(Reason::DependencyMissing, why).about(self.scene.target));
+        }
+        if let Some(obstacle) = self.obstacle(&task) {
+            return verdict.worsen(obstacle);
+        }
+        verdict.worsen(self.working(place, format!("removing {}", T::describe(key))));
+        let change = Change::new(task, Edit::Remove { after: Vec::new() }, place, vec![unwanted::<T>(key)]);
+        self.wanted.insert(key.clone(), Change { scope: Some(scope.key().clone()), ..change });
+    }
+
+    fn observe(&mut self, claimant: &Member<T>, claim: &Claim<T::Spelling>) -> Verdict {
         let mut verdict = Verdict::empty(&claimant.object, self.in_sync.clone());
-        let missing = claim.iter().filter(|(key, _)| !self.is_present(key));
-        verdict.pending = missing.map(|(key, _)| Difference::missing(T::describe(key))).collect();
+        if let Some(scope) = &claim.scope {
+            let strays = authority::unclaimed(self.scene.claimants, &T::entries(self.remote), scope);
+            verdict.pending = strays.iter().filter(|key| !claim.declares(key)).map(unwanted::<T>).collect();
+        }
+        let missing = claim.entries.iter().filter(|(key, _)| !self.is_present(key));
+        verdict.pending.extend(missing.map(|(key, _)| Difference::missing(T::describe(key))));
         if !verdict.pending.is_empty() {
             verdict.state = drifted(self.scene.target, &verdict.pending);
         }
@@ -157,12 +206,12 @@ impl<'a, T: Grants> Planner<'a, T> {
     }
 
     /// A suspended object still takes over what another gives up, or that one could never finish.
-    fn suspend(&mut self, place: usize, claimant: &Member<T>, claim: &Claim<T>) -> Verdict {
+    fn suspend(&mut self, place: usize, claimant: &Member<T>, claim: &Entries<T>) -> Verdict {
         let mut verdict = triage::suspended(&claimant.object);
         for (key, spelling) in claim {
-            if self.contests.contains_key(key) {
+            if !self.contests.leavers(key).is_empty() {
                 verdict.record.insert(key.clone());
-                if self.must_prove(key) && self.is_present(key) {
+                if self.contests.must_prove(key) && self.is_present(key) {
                     self.prove(place, key, spelling);
                 }
             }
@@ -213,13 +262,6 @@ impl<'a, T: Grants> Planner<'a, T> {
         self.want(place, task, Edit::Add(spelling.clone()), vec![difference]);
     }
 
-    /// Whether another provider's object gives up this entry, and ours has yet to show that it could have made it.
-    fn must_prove(&self, key: &Key) -> bool {
-        let foreign = |leaver: &&Member<T>| **leaver.object.provider() != *self.scene.provider;
-        self.contests.get(key).is_some_and(|contest| contest.leavers.iter().any(foreign))
-            && self.memory.standing(self.scene.provider) != Standing::Proven
-    }
-
     /// Writes an entry that is already there, which changes nothing but shows the right to write.
     fn prove(&mut self, place: usize, key: &Key, spelling: &T::Spelling) {
         let task = Task::whole(key, Action::Create);
@@ -231,8 +273,8 @@ impl<'a, T: Grants> Planner<'a, T> {
     /// Returns why the entry stays on the leaver's record, if it does.
     fn give_up(&mut self, place: usize, key: &Key, edit: &Replacements, verdict: &mut Verdict) -> Option<Problem> {
         let entry = T::describe(key);
-        let keepers: Vec<_> = self.keepers(key).collect();
-        if let Some(keeper) = keepers.iter().find(|keeper| self.has_taken_over(keeper, key)) {
+        let keepers = self.contests.keepers(key);
+        if let Some(keeper) = keepers.iter().find(|keeper| self.contests.has_taken_over(keeper, key)) {
             verdict.events.push(events::kept(&entry, &keeper.object.id));
             return None;
         }
@@ -268,39 +310,6 @@ impl<'a, T: Grants> Planner<'a, T> {
         Some(state)
     }
 
-    /// Those who want the entry to stay, less those whose provider has turned out unable to write it.
-    fn keepers(&self, key: &Key) -> impl Iterator<Item = &'a Member<T>> {
-        let keepers = self.contests.get(key).into_iter().flat_map(|contest| contest.keepers.iter().copied());
-        keepers.filter(move |keeper| {
-            let provider = keeper.object.provider();
-            let refused = self.memory.refusal(provider, &Task::whole(key, Action::Create)).is_some();
-            let can_prove = match &keeper.intent {
-                Intent::Manage(_) => true,
-                Intent::Suspend(Some(claim)) => declares::<T>(claim, key) && T::contains(self.remote, key),
-                _ => false,
-            };
-            **provider == *self.scene.provider
-                || match self.memory.standing(provider) {
-                    Standing::Proven => true,
-                    Standing::Untried => can_prove && !refused,
-                    Standing::ShutOut => false,
-                }
-        })
-    }
-
-    fn has_taken_over(&self, keeper: &Member<T>, key: &Key) -> bool {
-        let provider = keeper.object.provider();
-        // A record that is about to be withdrawn takes over nothing.
-        let withdrawing = self
-            .memory
-            .refusal(provider, &Task::whole(key, Action::Create))
-            .is_some_and(|refusal| refusal.never_held && refusal.problem.reason == Reason::PermissionDenied);
-        keeper.records(key)
-            && keeper.object.has_finalizer()
-            && !withdrawing
-            && (**provider == *self.scene.provider || self.memory.standing(provider) == Standing::Proven)
-    }
-
     fn obstacle(&mut self, task: &Task) -> Option<Problem> {
         self.plan.open.insert(task.clone());
         let obstacle = self.memory.obstacle(self.scene.provider, task, "", self.scene.now, &mut self.plan.wake)?;
@@ -332,9 +341,7 @@ impl<'a, T: Grants> Planner<'a, T> {
                 }
             }
             (None, payload) => {
-                let key = task.key.clone();
-                let change = Change { task, fingerprint: String::new(), payload, claimants: vec![place], differences };
-                self.wanted.insert(key, change);
+                self.wanted.insert(task.key.clone(), Change::new(task, payload, place, differences));
             }
         }
     }

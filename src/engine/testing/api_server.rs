@@ -20,7 +20,7 @@ use tokio::{
 
 use crate::engine::{
     Names,
-    cluster::{ApiError, Cluster, Document, Event, Metadata, ObjectId, Source, Watched, Write},
+    cluster::{ApiError, Cluster, ConfigMapWrite, Document, Event, Metadata, ObjectId, Source, Watched, Write},
 };
 
 pub type Stored = Document;
@@ -190,7 +190,8 @@ impl Cluster for Arc<ModelCluster> {
         let kind = match source {
             Source::Kind(names) => names.kind,
             Source::Namespaces => "Namespace",
-            Source::Secrets => "Secret",
+            Source::Secrets | Source::SecretVersions => "Secret",
+            Source::Outputs => "ConfigMap",
         };
         let (sender, receiver) = mpsc::unbounded_channel();
         self.state().send_listing(kind, &sender);
@@ -227,6 +228,19 @@ impl Cluster for Arc<ModelCluster> {
     fn read(&self, id: &ObjectId) -> BoxFuture<'static, Result<Document, ApiError>> {
         let address = address(id);
         self.serve(move |state| state.objects.get(&address).cloned().ok_or(ApiError::Superseded))
+    }
+
+    fn read_secret(&self, namespace: &str, name: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>> {
+        let address = ("Secret", format!("{namespace}/{name}"));
+        self.serve(move |state| Ok(state.objects.get(&address).cloned()))
+    }
+
+    fn read_config_map(&self, _: &str, _: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>> {
+        panic!("no model kind has outputs")
+    }
+
+    fn write_config_map(&self, _: &ObjectId, _: ConfigMapWrite) -> BoxFuture<'static, Result<(), ApiError>> {
+        panic!("no model kind has outputs")
     }
 
     fn definition_deleted(&self, _: &'static Names) -> BoxFuture<'static, Result<Option<Timestamp>, ApiError>> {

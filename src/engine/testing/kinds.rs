@@ -1,4 +1,4 @@
-//! A provider and three kinds over the model services.
+//! A provider and four kinds over the model services.
 //!
 //! Entries and values that begin with `bad` are rejected, without naming them unless they begin with `bad-named`.
 //! Those that begin with `fail` fail their operation, and those that begin with `ignored` never read back.
@@ -21,12 +21,12 @@ use crate::{
     api::{AccessRule, Action, Difference, Key, OWNER_MARK, Reason},
     engine::{
         Contents, Failure, Focus, Kind, KindInfo, Names, Problem, Provider, Result, Secrets, Target,
-        exclusive::{Claim, Exclusive, Found, Holding, Phase, Progress, Request, Resources, Step},
-        shared::{Grants, Reading, Shared},
+        exclusive::{self, Answer, Claim, Exclusive, Found, Holding, Phase, Progress, Request, Resources, Step, Write},
+        shared::{self, Grants, Reading, Scope, Shared},
     },
 };
 
-const fn names(kind: &'static str) -> Names {
+pub const fn names(kind: &'static str) -> Names {
     Names { kind, plural: "", short: "", columns: &[] }
 }
 
@@ -40,11 +40,11 @@ pub struct ModelProvider {
 }
 
 impl ModelProvider {
-    fn may_write(&self) -> Result<()> {
+    pub fn may_write(&self) -> Result<()> {
         if self.read_only { Err(Problem::new(Reason::PermissionDenied, "read only")) } else { Ok(()) }
     }
 
-    fn written(&self, target: &str, action: Action, what: &str) -> Written {
+    pub fn written(&self, target: &str, action: Action, what: &str) -> Written {
         let (provider, sent) = (self.name.clone(), Instant::now());
         Written { provider, target: target.into(), action, what: what.into(), sent, effective: true }
     }
@@ -112,8 +112,36 @@ impl<const ATOMIC: bool> Kind for Grant<ATOMIC> {
         Ok(Address(named.unwrap_or(if ATOMIC { "policy" } else { "acls" }).into()))
     }
 
-    fn claim(&self, _: &Address<ATOMIC>, _: &[&AccessRule]) -> Result<Vec<(Key, ())>> {
-        Ok(self.entries.iter().map(|entry| (Key::new([entry.as_str()]), ())).collect())
+    fn claim(&self, _: &str, _: &Address<ATOMIC>, _: &[&AccessRule]) -> Result<shared::Claim<()>> {
+        Ok(shared::Claim::of(keys(&self.entries)))
+    }
+}
+
+fn keys(entries: &BTreeSet<String>) -> Vec<(Key, ())> {
+    entries.iter().map(|entry| (Key::new(entry.split('|')), ())).collect()
+}
+
+/// Rules over the target `policy`, or over its entries that begin with `scope` and a bar.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Authority {
+    scope: Option<String>,
+    entries: BTreeSet<String>,
+}
+
+impl Kind for Authority {
+    const INFO: &'static KindInfo =
+        &KindInfo { names: names("Authority"), identity: &[], contents: Contents::Settings };
+    type Model = Shared<Address<true>>;
+    type Outputs = ();
+
+    fn target(&self, _: &str, _: &str, _: &ModelProvider) -> Result<Address<true>> {
+        Ok(Address("policy".into()))
+    }
+
+    fn claim(&self, _: &str, _: &Address<true>, _: &[&AccessRule]) -> Result<shared::Claim<()>> {
+        let scope = self.scope.as_deref().map_or(Scope::everything(), |start| Scope::under(&Key::new([start])));
+        Ok(shared::Claim { entries: keys(&self.entries), scope: Some(scope) })
     }
 }
 
@@ -132,6 +160,10 @@ impl<const ATOMIC: bool> Grants for Address<ATOMIC> {
 
     fn contains(remote: &Self::Remote, key: &Key) -> bool {
         remote.contains(&key.to_string())
+    }
+
+    fn entries(remote: &Self::Remote) -> Vec<Key> {
+        keys(remote).into_iter().map(|(key, ())| key).collect()
     }
 
     fn describe(key: &Key) -> String {
@@ -194,17 +226,18 @@ impl Kind for Thing {
         Ok(Address(self.name.as_deref().unwrap_or("thing").into()))
     }
 
-    fn claim(&self, _: &Address<true>, _: &[&AccessRule]) -> Result<Claim<Fields>> {
+    fn claim(&self, _: &str, _: &Address<true>, _: &[&AccessRule]) -> Result<Claim<Fields>> {
         Ok(Claim { key: Key::new(["thing"]), want: Arc::new(self.fields.clone()) })
     }
 }
 
 impl Resources for Address<true> {
+    const MARKED: bool = true;
     type Want = Fields;
     type Remote = Option<services::Thing>;
     type Patch = (String, Option<String>);
 
-    async fn read(&self, _: &ModelProvider, _: &[&Fields]) -> Result<Self::Remote> {
+    async fn read(&self, _: &ModelProvider, _: &BTreeSet<Key>, _: &[&Fields]) -> Result<Self::Remote> {
         services::read(|services| services.things.get(&self.0).cloned()).await
     }
 
@@ -251,31 +284,8 @@ impl Resources for Address<true> {
         edits.filter(|(field, desired)| thing.fields.get(field) != desired.as_ref()).map(step).collect()
     }
 
-    async fn write(
-        &self,
-        client: &ModelProvider,
-        remote: &Self::Remote,
-        request: &Request<Self>,
-    ) -> Result<Option<String>, Failure> {
-        client.may_write()?;
-        let (action, what, edits): (_, _, Vec<Self::Patch>) = match request {
-            Request::Create { want, mark } => {
-                let fields = want.iter().map(|(key, value)| (key.as_str(), value)).chain([(OWNER_MARK, mark)]);
-                (
-                    Action::Create,
-                    mark.clone(),
-                    fields.map(|(key, value)| (key.to_owned(), Some(value.clone()))).collect(),
-                )
-            }
-            Request::Update(edit) => (Action::Update, edit.0.clone(), vec![edit.clone()]),
-            Request::Delete => (
-                Action::Delete,
-                remote.as_ref().and_then(|thing| thing.fields.get(OWNER_MARK).cloned()).unwrap_or_default(),
-                Vec::new(),
-            ),
-        };
-        let written = client.written(&self.0, action, &what);
-        services::write(move |services| begin(services, written, edits)).await
+    async fn write(&self, client: &ModelProvider, remote: &Self::Remote, writes: &[Write<'_, Self>]) -> Vec<Answer> {
+        exclusive::one_by_one(writes, |request| self.send(client, remote.as_ref(), request)).await
     }
 
     async fn poll(&self, _: &ModelProvider, operation: &str) -> Result<Progress> {
@@ -297,6 +307,30 @@ impl Resources for Address<true> {
             services.operations.iter().enumerate().rfind(explains).map(|(name, it)| (name.to_string(), it.action))
         })
         .await
+    }
+}
+
+impl Address<true> {
+    async fn send(&self, client: &ModelProvider, remote: Option<&services::Thing>, request: &Request<Self>) -> Answer {
+        client.may_write()?;
+        let (action, what, edits): (_, _, Vec<(String, Option<String>)>) = match request {
+            Request::Create { want, mark } => {
+                let fields = want.iter().map(|(key, value)| (key.as_str(), value)).chain([(OWNER_MARK, mark)]);
+                (
+                    Action::Create,
+                    mark.clone(),
+                    fields.map(|(key, value)| (key.to_owned(), Some(value.clone()))).collect(),
+                )
+            }
+            Request::Update(edit) => (Action::Update, edit.0.clone(), vec![edit.clone()]),
+            Request::Delete { .. } => (
+                Action::Delete,
+                remote.and_then(|thing| thing.fields.get(OWNER_MARK).cloned()).unwrap_or_default(),
+                Vec::new(),
+            ),
+        };
+        let written = client.written(&self.0, action, &what);
+        services::write(move |services| begin(services, written, edits)).await
     }
 }
 

@@ -6,9 +6,11 @@ pub mod kinds;
 mod rules;
 pub mod scenes;
 pub mod services;
+mod unmarked;
 
 use std::{sync::Arc, time::Duration};
 
+use base64::{Engine as _, engine::general_purpose::STANDARD as BASE64};
 use serde_json::{Value, json};
 use tokio::{task::JoinSet, time::sleep};
 
@@ -51,9 +53,15 @@ impl Rig {
         let family = Family::of::<kinds::ModelProvider>()
             .kind::<kinds::Grant<false>>()
             .kind::<kinds::Grant<true>>()
+            .kind::<kinds::Authority>()
             .kind::<kinds::Thing>()
+            .kind::<unmarked::Topic>()
             .done();
-        let settings = Settings { cluster_name: self.cluster_name.into(), settling_time: SETTLING_TIME };
+        let settings = Settings {
+            cluster_name: self.cluster_name.into(),
+            settling_time: SETTLING_TIME,
+            read_tenant_secrets: true,
+        };
         self.operator = Some(Engine::start(Arc::new(self.cluster.clone()), settings, &family).1);
     }
 
@@ -78,6 +86,15 @@ impl Rig {
         spec["name"] = json!(name);
         spec["access"] = json!([{"namespaceSelector": {"matchLabels": {"admitted": "true"}}}]);
         self.cluster.apply("ModelProvider", name, spec);
+    }
+
+    /// Sets the key `password` of the Secret `login`.
+    pub fn password(&self, namespace: &str, value: &str) {
+        let (name, data) = (format!("{namespace}/login"), [("password".into(), BASE64.encode(value))]);
+        if self.cluster.get("Secret", &name).is_none() {
+            self.cluster.apply("Secret", &name, Value::Null);
+        }
+        self.cluster.edit("Secret", &name, |it| it.data = data.into());
     }
 
     pub fn request(&self, kind: &'static str, name: &str, token: &str) {

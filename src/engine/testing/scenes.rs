@@ -18,6 +18,7 @@ use crate::{
         cluster::{Document, Metadata},
         object::Object,
         plan::{Model, Scene},
+        tenant_secrets::TenantSecrets,
     },
 };
 
@@ -96,5 +97,14 @@ impl Life {
 }
 
 pub fn scene<'a, M: Model>(target: &'a M::Target, claimants: &'a [Claimant<M>]) -> Scene<'a, M> {
-    Scene { target, provider: "default", claimants, focus: None, cluster_name: "default", now: Instant::now() }
+    Scene {
+        target,
+        provider: "default",
+        claimants,
+        focus: None,
+        unseen: None,
+        secrets: &TenantSecrets::OffLimits,
+        cluster_name: "default",
+        now: Instant::now(),
+    }
 }

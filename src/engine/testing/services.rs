@@ -29,6 +29,8 @@ pub struct Services {
     /// Each target's earlier states, with when each ended.
     past: BTreeMap<String, Vec<(Instant, BTreeSet<String>)>>,
     pub things: BTreeMap<String, Thing>,
+    /// Resources that bear no mark, by name.
+    pub topics: BTreeMap<String, Topic>,
     pub operations: Vec<Operation>,
     pub operation_time: Duration,
     /// What happens to the next writes, before chance has its say.
@@ -77,6 +79,21 @@ pub struct Thing {
     pub busy: Option<Action>,
     /// `fixed`, `size`, `colour`, the owner mark and any labels.
     pub fields: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Topic {
+    pub id: u64,
+    pub maker: Maker,
+    pub size: u8,
+    /// It can be written, but no read shows it.
+    pub password: Option<String>,
+}
+
+impl Topic {
+    pub fn new(maker: Maker) -> Self {
+        Self { id: fastrand::u64(..), maker, size: 0, password: None }
+    }
 }
 
 #[derive(Clone, Debug)]

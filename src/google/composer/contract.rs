@@ -5,21 +5,19 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
-    path::PathBuf,
 };
 
 use serde_json::{Value, json};
 
 use super::{ComposerEnvironment, masks, target::Environment, tree};
-use crate::engine::{
-    Kind,
-    exclusive::{Holding, Step},
-    schema,
+use crate::{
+    engine::{
+        Kind,
+        exclusive::{Holding, Step},
+        schema,
+    },
+    google::recordings::{Exchange, data, logs},
 };
-
-fn data(path: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("MOORLINE_GOOGLE_DATA").expect("MOORLINE_GOOGLE_DATA is not set")).join(path)
-}
 
 fn discovery() -> Value {
     let document: Value = serde_json::from_slice(&fs::read(data("discovery/composer.v1.json")).unwrap()).unwrap();
@@ -51,36 +49,19 @@ fn the_crd_has_every_input_field_and_no_other() {
     inputs(&schemas, &schemas["Environment"], "", &mut theirs);
     inputs(&schemas, &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"], "", &mut ours);
     theirs.remove("state");
-    let own = ["project", "region", "providerRef", "managementPolicy", "deletionPolicy", "suspend", "adopt"];
+    let own = [
+        "project",
+        "region",
+        "providerRef",
+        "managementPolicy",
+        "deletionPolicy",
+        "suspend",
+        "adopt",
+        "writeOutputsTo",
+    ];
     ours.retain(|path, _| !own.iter().any(|own| tree::is_under(path, own)));
     assert!(theirs.len() > 100);
     assert_eq!(ours, theirs);
-}
-
-struct Exchange {
-    request_line: String,
-    request: Value,
-    response: Value,
-}
-
-/// The successful Composer calls of a recording, with placeholders filled in and enums as words.
-fn exchanges(log: &str, schemas: &Value) -> Vec<Exchange> {
-    let log = log.replace("${projectId}", "acme").replace("${uniqueId}", "abc").replace("${projectNumber}", "123");
-    let body = |part: &str| {
-        let mut body = part.find("\n{").map_or(Value::Null, |start| serde_json::from_str(&part[start..]).unwrap());
-        spell_enums(schemas, &schemas["Environment"], &mut body);
-        body
-    };
-    let exchange = |text: &str| {
-        let (request, response) = text.trim().split_once("\n200 OK\n")?;
-        let request_line = request.lines().next().filter(|line| line.contains("composer.googleapis.com"))?.to_owned();
-        request_line.contains("/environments").then(|| Exchange {
-            request_line,
-            request: body(request),
-            response: body(response),
-        })
-    };
-    log.split("\n---\n").filter_map(exchange).collect()
 }
 
 /// Some clients ask for enums as numbers. For the values in the recordings, the number is the place in the list.
@@ -96,20 +77,24 @@ fn spell_enums(schemas: &Value, node: &Value, value: &mut Value) {
     }
 }
 
+/// The successful Composer calls of each recording, with enums as words.
 fn recordings() -> Vec<(String, Vec<Exchange>)> {
-    let (schemas, files) = (discovery(), fs::read_dir(data("traffic/real")).unwrap().flatten());
-    let named = files.map(|file| (file.file_name().display().to_string(), file.path()));
-    let found: Vec<_> = named
-        .filter(|(name, _)| name.starts_with("composer"))
-        .map(|(name, path)| (name, exchanges(&fs::read_to_string(path).unwrap(), &schemas)))
-        .collect();
+    let (schemas, mut found) = (discovery(), logs("real", "composer"));
+    for (_, exchanges) in &mut found {
+        exchanges.retain(|it| {
+            it.request_line.contains("composer.googleapis.com") && it.request_line.contains("/environments")
+        });
+        for body in exchanges.iter_mut().flat_map(|exchange| [&mut exchange.request, &mut exchange.response]) {
+            spell_enums(&schemas, &schemas["Environment"], body);
+        }
+    }
     assert!(found.len() >= 4);
     found
 }
 
 fn steps(spec: &Value, live: &Value) -> Vec<Step<masks::Patch>> {
     let target: Environment = live["name"].as_str().unwrap().parse().unwrap();
-    let claim = serde_json::from_value::<ComposerEnvironment>(spec.clone()).unwrap().claim(&target, &[]).unwrap();
+    let claim = serde_json::from_value::<ComposerEnvironment>(spec.clone()).unwrap().claim("", &target, &[]).unwrap();
     masks::steps(&claim.want, live, &Holding::new(None, &claim.key, &BTreeSet::new()))
 }
 

@@ -22,13 +22,13 @@ use self::{
     want::Want,
 };
 use super::{
-    names::{Ids, Project, Region, last_part},
+    names::{Project, Region},
     provider::GoogleProvider,
 };
 use crate::{
     api::{AccessRule, Key},
     engine::{
-        Column, Contents, Kind, KindInfo, Names, Problem, Result,
+        Column, Contents, Kind, KindInfo, Names, Result,
         exclusive::{Claim, Exclusive},
     },
 };
@@ -87,24 +87,11 @@ impl Kind for ComposerEnvironment {
     type Outputs = target::Outputs;
 
     fn target(&self, object_name: &str, _: &str, provider: &GoogleProvider) -> Result<Environment> {
-        let name = self.name.as_deref().unwrap_or(object_name);
-        let id = last_part(name);
-        if id.len() > 63 || id.contains('.') || !id.starts_with(|c: char| c.is_ascii_lowercase()) {
-            return Err(Problem::invalid(format!(
-                "{id} cannot name an environment. Set spec.name to at most 63 lower-case letters, digits and hyphens, \
-                 beginning with a letter."
-            )));
-        }
-        let (project, region) = (provider.project.as_ref().map(Project::id), provider.region.as_ref().map(Region::id));
-        let path = Ids::new(COLLECTIONS)
-            .with(0, "project", self.project.as_ref().map(Project::id))?
-            .with(1, "region", self.region.as_ref().map(Region::id))?
-            .with(2, "name", Some(name))?
-            .finish(&[("project", project), ("region", region)])?;
-        Ok(Environment(path))
+        let (name, own) = (self.name.as_deref().unwrap_or(object_name), (self.project.as_ref(), self.region.as_ref()));
+        provider.regional(COLLECTIONS, name, own).map(Environment)
     }
 
-    fn claim(&self, target: &Environment, _: &[&AccessRule]) -> Result<Claim<Want>> {
+    fn claim(&self, _: &str, target: &Environment, _: &[&AccessRule]) -> Result<Claim<Want>> {
         Ok(Claim { key: Key::new(["environment"]), want: Arc::new(Want::new(serde_json::json!(self), target)?) })
     }
 }

@@ -1,6 +1,6 @@
 //! One environment, as a target.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeSet, fmt, str::FromStr};
 
 use reqwest::Method;
 use schemars::JsonSchema;
@@ -16,12 +16,13 @@ use crate::{
     api::{self, Action, Key, OWNER_MARK, Reason},
     engine::{
         Failure, Problem, Result, Target,
-        exclusive::{Found, Holding, Phase, Progress, Request, Resources, Step},
+        exclusive::{self, Answer, Found, Holding, Phase, Progress, Request, Resources, Step, Write},
     },
     google::{
-        client::{Call, Client, Service, if_exists},
+        client::{Call, Client, if_exists},
         names::{Ids, last_part},
         provider::GoogleProvider,
+        service::Service,
     },
 };
 
@@ -73,6 +74,39 @@ impl Environment {
             format!("v1/projects/{}/locations/{}/{path}", self.project(), self.region()),
         )
     }
+
+    async fn send(&self, client: &Client, request: &Request<Self>) -> Answer {
+        let answer = match request {
+            Request::Create { want, mark } => {
+                let body = want.creation(self, Some(mark));
+                client.call(Call { body: Some(&body), ..self.call_in_region(Method::POST, "environments") }).await
+            }
+            Request::Update(Patch { mask, body }) => {
+                client.call(Call { query: &[("updateMask", mask)], body: Some(body), ..self.call(Method::PATCH) }).await
+            }
+            Request::Delete { .. } => match if_exists(client.call(self.call(Method::DELETE)).await).transpose() {
+                Some(answer) => answer,
+                None => return Ok(None),
+            },
+        };
+        let says = |problem: &Problem, words: &str| problem.message.contains(words);
+        match answer {
+            Ok(operation) => match operation["name"].as_str() {
+                Some(name) => Ok(Some(name.to_owned())),
+                None => Err(Failure::Unknown(Problem::retrying("the answer is not an operation."))),
+            },
+            Err(Failure::Refused(problem))
+                if says(&problem, "not result in any change") || says(&problem, "No change in") =>
+            {
+                Ok(None)
+            }
+            // Someone else's operation began after our read.
+            Err(Failure::Refused(problem)) if says(&problem, "environment in state") => {
+                Err(Failure::Raced(problem.with_reason(Reason::Retrying)))
+            }
+            Err(failure) => Err(failure),
+        }
+    }
 }
 
 impl fmt::Display for Environment {
@@ -94,11 +128,12 @@ impl Target for Environment {
 }
 
 impl Resources for Environment {
+    const MARKED: bool = true;
     type Want = Want;
     type Remote = Option<Value>;
     type Patch = Patch;
 
-    async fn read(&self, client: &Client, _: &[&Want]) -> Result<Option<Value>> {
+    async fn read(&self, client: &Client, _: &BTreeSet<Key>, _: &[&Want]) -> Result<Option<Value>> {
         match if_exists(client.call(self.call(Method::GET)).await)? {
             Some(live) if !live["state"].is_string() => Err(Problem::retrying("the answer is not an environment.")),
             live => Ok(live),
@@ -142,42 +177,8 @@ impl Resources for Environment {
         remote.iter().flat_map(|live| masks::steps(want, live, holding)).collect()
     }
 
-    async fn write(
-        &self,
-        client: &Client,
-        _: &Option<Value>,
-        request: &Request<Self>,
-    ) -> Result<Option<String>, Failure> {
-        let answer = match request {
-            Request::Create { want, mark } => {
-                let body = want.creation(self, Some(mark));
-                client.call(Call { body: Some(&body), ..self.call_in_region(Method::POST, "environments") }).await
-            }
-            Request::Update(Patch { mask, body }) => {
-                client.call(Call { query: &[("updateMask", mask)], body: Some(body), ..self.call(Method::PATCH) }).await
-            }
-            Request::Delete => match if_exists(client.call(self.call(Method::DELETE)).await).transpose() {
-                Some(answer) => answer,
-                None => return Ok(None),
-            },
-        };
-        let says = |problem: &Problem, words: &str| problem.message.contains(words);
-        match answer {
-            Ok(operation) => match operation["name"].as_str() {
-                Some(name) => Ok(Some(name.to_owned())),
-                None => Err(Failure::Unknown(Problem::retrying("the answer is not an operation."))),
-            },
-            Err(Failure::Refused(problem))
-                if says(&problem, "not result in any change") || says(&problem, "No change in") =>
-            {
-                Ok(None)
-            }
-            // Someone else's operation began after our read.
-            Err(Failure::Refused(problem)) if says(&problem, "environment in state") => {
-                Err(Failure::Raced(problem.with_reason(Reason::Retrying)))
-            }
-            Err(failure) => Err(failure),
-        }
+    async fn write(&self, client: &Client, _: &Option<Value>, writes: &[Write<'_, Self>]) -> Vec<Answer> {
+        exclusive::one_by_one(writes, |request| self.send(client, request)).await
     }
 
     async fn poll(&self, client: &Client, operation: &str) -> Result<Progress> {

@@ -13,19 +13,27 @@ use crate::api::Key;
 }]))]
 pub struct Role(pub String);
 
+const MEMBER: &str = "^(allUsers|allAuthenticatedUsers\
+                      |(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+\
+                      |serviceAccount:[^,[:space:]]+[.]svc[.]id[.]goog[[][^,[:space:]]+[]]\
+                      |domain:[A-Za-z0-9.-]+\
+                      |project(Owner|Editor|Viewer):[a-z0-9.:-]+\
+                      |principal(Set|Hierarchy)?://[^[:space:]]+)$";
+
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 1024, "x-kubernetes-validations" = [{
-    "rule": "self in ['allUsers', 'allAuthenticatedUsers'] \
-             || self.matches('^(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+$') \
-             || self.matches('^serviceAccount:[^,[:space:]]+[.]svc[.]id[.]goog[[][^,[:space:]]+[]]$') \
-             || self.matches('^domain:[A-Za-z0-9.-]+$') \
-             || self.matches('^principal(Set|Hierarchy)?://[^[:space:]]+$')",
+    "rule": format!("self.matches('{MEMBER}')"),
     "message": "write one member with its type in front and no spaces: user:EMAIL, group:EMAIL, serviceAccount:EMAIL, \
                 domain:DOMAIN, principal://... or principalSet://...",
 }]))]
 pub struct Member(pub String);
 
-#[derive(Default, Deserialize, JsonSchema)]
+// In a list, the rule with its message would be over the cost budget of CEL.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("maxLength" = 1024, "pattern" = MEMBER))]
+pub struct ListedMember(pub String);
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Condition {
     /// A short name for the condition.
@@ -43,8 +51,12 @@ pub struct Condition {
 pub type Binding<'a> = [&'a str; 4];
 
 /// White space around a condition's parts, such as YAML's block style leaves, does not make it another condition.
-pub fn key([role, title, description, expression]: Binding<'_>, member: &str) -> Key {
-    Key::new([role, title.trim(), description.trim(), expression.trim(), &fold(member)])
+pub fn binding_key([role, title, description, expression]: Binding<'_>) -> Key {
+    Key::new([role, title.trim(), description.trim(), expression.trim()])
+}
+
+pub fn key(binding: Binding<'_>, member: &str) -> Key {
+    binding_key(binding).join(&Key::new([fold(member).as_str()]))
 }
 
 /// E-mail addresses and domains compare without case. Other identifiers do not, and a `deleted:` one is no longer ours.

@@ -1,9 +1,16 @@
-//! IAM allow policies. One policy is one target, whatever it is attached to.
+//! IAM allow policies. One policy is one target, whatever it is attached to and whichever kinds name it.
 
+#[cfg(test)]
+mod contract;
+mod forms;
 mod grant;
+mod kinds;
 mod parents;
+mod places;
 mod policy;
-mod spanner_member;
 mod target;
 
-pub use spanner_member::SpannerDatabaseIamMember;
+pub use kinds::{
+    GoogleIamBinding, GoogleIamMember, GoogleIamPolicy, SpannerDatabaseIamBinding, SpannerDatabaseIamMember,
+    SpannerDatabaseIamPolicy,
+};

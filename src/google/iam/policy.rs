@@ -1,6 +1,6 @@
 //! A policy as it was read. Edits work on the JSON itself, so that what is not ours goes back exactly as it came.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
@@ -15,7 +15,7 @@ pub const VERSION: u8 = 3;
 
 pub struct Policy {
     document: Value,
-    pub grants: HashSet<Key>,
+    pub grants: BTreeSet<Key>,
 }
 
 fn binding_of(binding: &Value) -> Binding<'_> {

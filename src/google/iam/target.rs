@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     grant,
-    parents::{self, Parent},
+    parents::{self, Dialect, Parent},
     policy::{Policy, VERSION},
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     },
     google::{
         client::{Call, Client},
-        names::Ids,
+        names::last_part,
         provider::GoogleProvider,
     },
 };
@@ -28,10 +28,40 @@ pub struct IamPolicy {
 }
 
 impl IamPolicy {
-    async fn call(&self, client: &Client, path: &str, body: &Value) -> Result<Value, Failure> {
-        let call = Call::new(self.parent.service, Method::POST, path.replace("{}", &self.name));
-        client.call(Call { body: Some(body), ..call }).await
+    fn path(&self, verb: &str) -> String {
+        let (root, name) = (self.parent.root, &self.name);
+        match self.parent.dialect {
+            Dialect::Bucket => format!("{root}/{}/iam", last_part(name)),
+            Dialect::Compute => format!("{root}/{name}/{verb}"),
+            _ => format!("{root}/{name}:{verb}"),
+        }
     }
+
+    /// The call that reads it, and its body.
+    pub fn getter(&self) -> (Call<'static>, Option<Value>) {
+        const DOTTED: &[(&str, &str)] = &[("options.requestedPolicyVersion", "3")];
+        let (method, query) = match self.parent.dialect {
+            Dialect::PostWithBody => (Method::POST, &[][..]),
+            Dialect::PostWithQuery => (Method::POST, DOTTED),
+            Dialect::GetWithQuery => (Method::GET, DOTTED),
+            Dialect::Compute | Dialect::Bucket => (Method::GET, &[("optionsRequestedPolicyVersion", "3")][..]),
+        };
+        let body = query.is_empty().then(|| json!({"options": {"requestedPolicyVersion": VERSION}}));
+        (Call { query, ..Call::new(self.parent.service, method, self.path("getIamPolicy")) }, body)
+    }
+
+    /// With no `updateMask`, so that a service which has one leaves audit configs as they are.
+    pub fn setter(&self, policy: Value) -> (Call<'static>, Option<Value>) {
+        let (method, body) = match self.parent.dialect {
+            Dialect::Bucket => (Method::PUT, policy),
+            _ => (Method::POST, json!({"policy": policy})),
+        };
+        (Call::new(self.parent.service, method, self.path("setIamPolicy")), Some(body))
+    }
+}
+
+async fn send(client: &Client, (call, body): (Call<'_>, Option<Value>)) -> Result<Value, Failure> {
+    client.call(Call { body: body.as_ref(), ..call }).await
 }
 
 impl fmt::Display for IamPolicy {
@@ -46,7 +76,7 @@ impl FromStr for IamPolicy {
     fn from_str(full_name: &str) -> Result<Self, ()> {
         let (host, path) = full_name.strip_prefix("//").and_then(|rest| rest.split_once('/')).ok_or(())?;
         let mut candidates = parents::ALL.iter().filter(|parent| parent.service.host() == host);
-        candidates.find_map(|parent| Some(Self { parent, name: Ids::parse(parent.collections, path)? })).ok_or(())
+        candidates.find(|parent| parent.is_named(path)).map(|parent| Self { parent, name: path.to_owned() }).ok_or(())
     }
 }
 
@@ -61,8 +91,7 @@ impl Grants for IamPolicy {
     type Remote = Policy;
 
     async fn read(&self, client: &Client, _: Option<&Focus>) -> Result<Reading<Policy>> {
-        let options = json!({"options": {"requestedPolicyVersion": VERSION}});
-        match self.call(client, self.parent.get, &options).await.map_err(Problem::from) {
+        match send(client, self.getter()).await.map_err(Problem::from) {
             Ok(document) => Policy::new(document).map(Reading::Found),
             Err(problem) if problem.reason == Reason::DependencyMissing => Ok(Reading::ParentGone(Problem::new(
                 problem.reason,
@@ -76,6 +105,10 @@ impl Grants for IamPolicy {
         remote.grants.contains(key)
     }
 
+    fn entries(remote: &Policy) -> Vec<Key> {
+        remote.grants.iter().cloned().collect()
+    }
+
     fn describe(key: &Key) -> String {
         grant::describe(key)
     }
@@ -87,7 +120,7 @@ impl Grants for IamPolicy {
         add: &[(&Key, &String)],
         remove: &[&Key],
     ) -> Result<BTreeMap<Key, Failure>, Failure> {
-        match self.call(client, self.parent.set, &json!({"policy": remote.edited(add, remove)})).await {
+        match send(client, self.setter(remote.edited(add, remove))).await {
             // Only a policy in reply shows that it was IAM that said yes.
             Ok(stored) => Policy::new(stored).map(|_| BTreeMap::new()).map_err(Failure::Unknown),
             Err(Failure::Refused(problem)) if problem.reason == Reason::Rejected => Err(blame(problem, add)),
@@ -114,7 +147,7 @@ fn blame(problem: Problem, add: &[(&Key, &String)]) -> Failure {
     let roles = culprits(&|key, _| problem.message.starts_with("Role ") && is_named(&key.root().to_string()));
     if !members.is_empty() && problem.message.contains("does not exist") {
         // A new account takes a while to become known, so this is waited for.
-        let message = format!("{problem}. Create it, or mend spec.member.");
+        let message = format!("{problem}. Create it, or mend the member.");
         Failure::Blamed(members, Problem::new(Reason::DependencyMissing, message))
     } else if members.is_empty() && roles.is_empty() {
         Failure::Refused(problem)

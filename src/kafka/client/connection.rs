@@ -16,8 +16,8 @@ use tokio::{
 use tokio_rustls::{TlsConnector, rustls::pki_types::ServerName};
 
 use super::{
-    Login,
-    shape::{self, Call},
+    sasl::Attempt,
+    shape::{Call, Layout},
 };
 use crate::{
     api::Reason,
@@ -68,7 +68,11 @@ pub fn cluster_id(response: MetadataResponse) -> String {
 
 impl Connection {
     /// Returns the connection, logged in, and the id of its cluster.
-    pub async fn open(server: &Server, tls: Option<&TlsConnector>, login: Option<&Login>) -> Result<(Self, String)> {
+    pub async fn open(
+        server: &Server,
+        tls: Option<&TlsConnector>,
+        login: Option<&Attempt<'_>>,
+    ) -> Result<(Self, String)> {
         let stream = dial(server, tls).await?;
         let versions = HashMap::from([(ApiVersionsRequest::KEY, 0..=0)]);
         let mut connection = Self { server: server.clone(), stream, versions, correlation_id: 0, renew_at: None };
@@ -97,17 +101,18 @@ impl Connection {
 
     pub async fn call<R: Call>(&mut self, request: &R) -> Result<R::Response, Failure> {
         let theirs = self.versions.get(&R::KEY);
-        let version = R::SPOKEN.rev().find(|version| theirs.is_some_and(|theirs| theirs.contains(version)));
-        let version = version.ok_or_else(|| {
+        let mut ours = R::LAYOUTS.iter().flat_map(|layout| layout.versions.clone().rev().map(move |it| (it, layout)));
+        let version = ours.find(|(version, _)| theirs.is_some_and(|theirs| theirs.contains(version)));
+        let (version, layout) = version.ok_or_else(|| {
             let message = format!(
-                "{} has no version of {} that Moorline speaks; it needs Kafka 2.5 or later.",
+                "{} has no version of {} that Moorline speaks; ACLs need Kafka 2.5 or later, and the rest 3.5.",
                 self.server,
                 R::NAME
             );
             Problem::new(Reason::Rejected, message)
         })?;
         let frame = self.encode(request, version)?;
-        let answer = timeout(CALL_TIMEOUT, self.exchange::<R>(&frame, version)).await;
+        let answer = timeout(CALL_TIMEOUT, self.exchange::<R>(&frame, version, layout)).await;
         answer.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())).map_err(|error| {
             let cause = match error.kind() {
                 io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset | io::ErrorKind::BrokenPipe => {
@@ -136,7 +141,7 @@ impl Connection {
         Ok(frame)
     }
 
-    async fn exchange<R: Call>(&mut self, request: &[u8], version: i16) -> io::Result<R::Response> {
+    async fn exchange<R: Call>(&mut self, request: &[u8], version: i16, layout: &Layout) -> io::Result<R::Response> {
         self.stream.write_all(request).await?;
         self.stream.flush().await?;
         let prefix = self.stream.read_u32().await?;
@@ -154,7 +159,7 @@ impl Connection {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
         let garbled = || io::Error::other("its reply is not in Kafka's format");
-        let mut frame = shape::is_sound::<R>(&frame).then(|| Bytes::from(frame)).ok_or_else(garbled)?;
+        let mut frame = layout.fits(&frame).then(|| Bytes::from(frame)).ok_or_else(garbled)?;
         let header = ResponseHeader::decode(&mut frame, R::Response::header_version(version)).ok();
         header.filter(|header| header.correlation_id == self.correlation_id).ok_or_else(garbled)?;
         R::Response::decode(&mut frame, version).map_err(|_| garbled())

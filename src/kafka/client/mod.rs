@@ -4,16 +4,20 @@ mod connection;
 mod sasl;
 mod shape;
 mod tls;
+mod token;
 
+use futures::future::OptionFuture;
 use kafka_protocol::{ResponseError, protocol::StrBytes};
+use secrecy::ExposeSecret;
 use tokio::{sync::Mutex, time::timeout};
 use tokio_rustls::TlsConnector;
 
 use self::{connection::Connection, shape::Call};
 pub use self::{
     connection::Server,
-    sasl::{Login, Mechanism},
+    sasl::{Login, Scram, random_bytes},
     tls::connector,
+    token::Issuer,
 };
 use crate::{
     api::Reason,
@@ -43,6 +47,14 @@ struct State {
 impl Client {
     pub fn new(servers: Vec<Server>, tls: Option<TlsConnector>, login: Option<Login>, rate: Rate) -> Self {
         Self { servers, tls, login, limiter: Limiter::new("kafka", rate), state: Mutex::default() }
+    }
+
+    /// The user that it logs in as with a password.
+    pub fn username(&self) -> Option<&str> {
+        match &self.login {
+            Some(Login::Password { username, .. }) => Some(username.expose_secret()),
+            _ => None,
+        }
     }
 
     pub async fn cluster_id(&self) -> Result<String> {
@@ -77,9 +89,10 @@ impl Client {
     }
 
     async fn connect(&self, state: &mut State) -> Result<Connection> {
+        let login = OptionFuture::from(self.login.as_ref().map(Login::prepare)).await.transpose()?;
         let mut problems = Vec::new();
         for (place, server) in self.servers.iter().enumerate().cycle().skip(state.next).take(self.servers.len()) {
-            let opened = timeout(CONNECT_TIMEOUT, Connection::open(server, self.tls.as_ref(), self.login.as_ref()));
+            let opened = timeout(CONNECT_TIMEOUT, Connection::open(server, self.tls.as_ref(), login.as_ref()));
             let timed_out = || Problem::retrying(format!("{server} did not answer in {CONNECT_TIMEOUT:?}."));
             match opened.await.unwrap_or_else(|_| Err(timed_out())) {
                 Ok((connection, found)) if *state.cluster_id.get_or_insert_with(|| found.clone()) == found => {
@@ -101,13 +114,18 @@ impl Client {
     }
 }
 
-/// Turns an error code into a failure. `right` is the operation on the Cluster resource that the call needs.
+pub fn text(value: &str) -> StrBytes {
+    StrBytes::from_string(value.to_owned())
+}
+
+/// Turns an error code into a failure. `right` is the operation, on the cluster or the topic, that the call needs.
 pub fn check(code: i16, message: Option<&StrBytes>, right: &str) -> Result<(), Failure> {
     let Some(error) = ResponseError::try_from_code(code) else { return Ok(()) };
     let words = match message.filter(|message| !message.is_empty()) {
         Some(message) => format!("{error}: {}", message.as_str()),
         None => error.to_string(),
     };
+    let say = |reason| Problem::new(reason, format!("the broker answered {words}"));
     Err(match error {
         // The broker's message here is a dump of the request, which differs every time.
         ResponseError::ClusterAuthorizationFailed => Failure::Refused(Problem::new(
@@ -118,10 +136,25 @@ pub fn check(code: i16, message: Option<&StrBytes>, right: &str) -> Result<(), F
             Reason::Rejected,
             format!("the broker has no authorizer, so it cannot hold ACLs. Set authorizer.class.name on it. ({words})"),
         )),
-        ResponseError::InvalidRequest | ResponseError::PolicyViolation | ResponseError::UnsupportedVersion => {
-            Failure::Refused(Problem::new(Reason::Rejected, format!("the broker answered {words}")))
-        }
+        ResponseError::TopicAuthorizationFailed => Failure::Refused(Problem::new(
+            Reason::PermissionDenied,
+            format!("the broker answered {error}. Allow the provider's principal to {right} the topic."),
+        )),
+        ResponseError::InvalidRequest
+        | ResponseError::PolicyViolation
+        | ResponseError::UnsupportedVersion
+        | ResponseError::InvalidTopicException
+        | ResponseError::InvalidPartitions
+        | ResponseError::InvalidReplicationFactor
+        | ResponseError::InvalidReplicaAssignment
+        | ResponseError::InvalidConfig
+        | ResponseError::TopicDeletionDisabled
+        | ResponseError::UnsupportedSaslMechanism
+        | ResponseError::UnacceptableCredential => Failure::Refused(say(Reason::Rejected)),
+        ResponseError::TopicAlreadyExists => Failure::Refused(say(Reason::AlreadyExists)),
+        ResponseError::ThrottlingQuotaExceeded => Failure::Refused(say(Reason::Retrying)),
+        ResponseError::UnknownTopicOrPartition => Failure::Raced(say(Reason::Retrying)),
         // A broker that gave up on the controller does not know whether the write went through.
-        _ => Failure::Unknown(Problem::retrying(format!("the broker answered {words}"))),
+        _ => Failure::Unknown(say(Reason::Retrying)),
     })
 }

@@ -44,7 +44,7 @@ impl Demo {
     fn converge(&self) -> Result<()> {
         let kafka = if self.with_kafka { ", Apache Kafka and its own clients" } else { " (Kafka is left out)" };
         println!(
-            "\nReal:     Moorline, kube-apiserver, etcd{kafka}.\nEmulated: Google Cloud (Composer, Spanner IAM) and Control Plane."
+            "\nReal:     Moorline, kube-apiserver, etcd{kafka}.\nEmulated: Google Cloud (IAM, Composer, Compute) and Control Plane."
         );
         if self.with_kafka {
             heading("Before: Kafka refuses the user checkout");

@@ -173,8 +173,10 @@ async fn serve<S: Service>(
     headers: HeaderMap,
     bytes: Bytes,
 ) -> Response {
+    let is_form = headers.get(header::CONTENT_TYPE).is_some_and(|it| it == "application/x-www-form-urlencoded");
     let body = match serde_json::from_slice(if bytes.is_empty() { b"null" } else { &bytes }) {
         Ok(body) => body,
+        Err(_) if is_form && uri.path() == "/token" => Value::from_iter(form_urlencoded::parse(&bytes)),
         Err(error) => return S::error(400, &format!("Invalid JSON payload received. {error}")).into_response(),
     };
     let path = if method == Method::CONNECT { uri.to_string() } else { uri.path().into() };

@@ -135,13 +135,18 @@ spec:
                   - message: write a URL such as https://host, with no user name, password or query
                     rule: self.matches('^https?://[^/@?#[:space:]]+(/[^?#[:space:]]*)?$')
                 description: >-
-                  Base URLs by service (`composer`, `spanner`, `iamcredentials`); `default`
-                  covers those not named.
+                  Base URLs by the first part of the API's host name, such as `spanner`;
+                  `default` covers those not named.
                 maxProperties: 32
                 type: object
                 x-kubernetes-validations:
-                - message: the keys are composer, spanner, iamcredentials, default
-                  rule: self.all(key, key in ["composer", "spanner", "iamcredentials", "default"])
+                - message: >-
+                    the keys are composer, spanner, iamcredentials, cloudresourcemanager, iam,
+                    pubsub, cloudkms, storage, compute, clouddeploy, default
+                  rule: >-
+                    self.all(key, key in ["composer", "spanner", "iamcredentials",
+                    "cloudresourcemanager", "iam", "pubsub", "cloudkms", "storage", "compute", "clouddeploy",
+                    "default"])
               impersonateServiceAccount:
                 description: The e-mail address of a service account to act as.
                 maxLength: 254
@@ -173,12 +178,17 @@ spec:
                   maximum: 100000
                   minimum: 1
                   type: integer
-                description: "The most calls to make in a second, keyed like `endpoints`. Default: 4 for `spanner`, else 10."
+                description: "The most calls to make in a second, keyed like `endpoints`. Default: from 4 to 10, by service."
                 maxProperties: 32
                 type: object
                 x-kubernetes-validations:
-                - message: the keys are composer, spanner, iamcredentials, default
-                  rule: self.all(key, key in ["composer", "spanner", "iamcredentials", "default"])
+                - message: >-
+                    the keys are composer, spanner, iamcredentials, cloudresourcemanager, iam,
+                    pubsub, cloudkms, storage, compute, clouddeploy, default
+                  rule: >-
+                    self.all(key, key in ["composer", "spanner", "iamcredentials",
+                    "cloudresourcemanager", "iam", "pubsub", "cloudkms", "storage", "compute", "clouddeploy",
+                    "default"])
             type: object
           status:
             default:

@@ -35,6 +35,9 @@ spec:
             - {{ printf "--http-address=%s:%d" .Values.metrics.host (int .Values.metrics.port) | quote }}
             - --log-format={{ .Values.log.format }}
             - --log-level={{ .Values.log.level }}
+            {{- if .Values.readTenantSecrets }}
+            - --read-tenant-secrets
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}

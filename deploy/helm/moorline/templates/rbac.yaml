@@ -37,6 +37,18 @@ rules:
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create, patch]
+  {{- if dig "configMaps" true .Values.rbac }}
+  # For writeOutputsTo.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list, watch, create, patch, delete]
+  {{- end }}
+  {{- if and .Values.readTenantSecrets (has "kafka" .Values.families) }}
+  # For the passwords of KafkaScramUser objects.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

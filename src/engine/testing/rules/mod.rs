@@ -1,8 +1,10 @@
 //! One test or more for each of the engine's rules, grouped as `docs/architecture.md` groups them.
 
+mod authority;
 mod deleting;
 mod ownership;
 mod timing;
+mod unmarked;
 mod writing;
 
 use serde_json::{Value, json};

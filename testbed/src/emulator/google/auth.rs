@@ -1,18 +1,26 @@
 use std::{collections::HashMap, time::Duration};
 
 use aws_lc_rs::signature::{RSA_PKCS1_2048_8192_SHA256, UnparsedPublicKey};
-use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use base64::{
+    Engine,
+    engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD},
+};
 use jiff::Timestamp;
 use rcgen::{KeyPair, PKCS_RSA_SHA256};
 use serde_json::{Value, json};
 
 use super::{Answer, Google, invalid};
 use crate::{
-    emulator::{Request, Service, json::items},
+    emulator::{
+        Reply, Request, Service,
+        json::{items, text},
+    },
     pki::random_token,
 };
 
 const LIFETIME: Duration = Duration::from_hours(1);
+/// Short, so that a test sees one expire.
+const CLIENT_TOKEN_SECONDS: i64 = 5;
 
 pub struct Auth {
     /// Access tokens, with whose they are.
@@ -44,7 +52,42 @@ impl Auth {
 
     pub fn caller(&self, request: &Request) -> Option<String> {
         let token = request.bearer()?;
-        self.tokens.get(token).cloned().or_else(|| self.signer(token))
+        self.owner_of(token).or_else(|| self.signer(token))
+    }
+
+    pub fn owner_of(&self, access_token: &str) -> Option<String> {
+        self.tokens.get(access_token).cloned()
+    }
+
+    /// The token endpoint. Any client id goes, with a token of the emulator as its secret, and gets an unsigned JWT
+    /// such as Kafka's own test validator takes.
+    pub fn grant(&mut self, request: &Request) -> Answer {
+        // Real servers quote what they refuse.
+        let refuse = |code: &str| {
+            Reply::new(
+                401,
+                json!({"error": code, "error_description": format!("{:?}", request.header("authorization"))}),
+            )
+        };
+        let token = match text(&request.body, "grant_type") {
+            "urn:ietf:params:oauth:grant-type:jwt-bearer" => {
+                let owner = self.signer(text(&request.body, "assertion")).ok_or_else(|| refuse("invalid_grant"))?;
+                self.mint(&owner)
+            }
+            "client_credentials" => {
+                let basic =
+                    request.header("authorization").and_then(|it| STANDARD.decode(it.strip_prefix("Basic ")?).ok());
+                let basic = String::from_utf8(basic.unwrap_or_default()).unwrap_or_default();
+                let client = basic.split_once(':').filter(|(_, secret)| self.tokens.contains_key(*secret));
+                let (client, _) = client.ok_or_else(|| refuse("invalid_client"))?;
+                let (now, scopes) =
+                    (Timestamp::now().as_second(), Vec::from_iter(text(&request.body, "scope").split_whitespace()));
+                let claims = json!({"sub": client, "scope": scopes, "iat": now, "exp": now + CLIENT_TOKEN_SECONDS});
+                [json!({"alg": "none"}), claims].map(|part| URL_SAFE_NO_PAD.encode(part.to_string()) + ".").concat()
+            }
+            _ => return Err(refuse("unsupported_grant_type")),
+        };
+        Ok(json!({"access_token": token, "token_type": "Bearer"}))
     }
 
     /// Google's APIs take a JWT that a service account has signed itself in place of an access token.

@@ -1,4 +1,4 @@
-//! The IAM policies of Spanner instances and databases.
+//! IAM policies, by the path of their parent. That of a bucket is `b/NAME`.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
@@ -8,13 +8,17 @@ use std::{
 use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 use serde_json::{Value, json};
 
-use super::{Answer, Google, has_part_starting, invalid, unknown_name};
+use super::{
+    Answer, Google, has_part_starting, invalid,
+    parents::{Api, Route},
+    unknown_name,
+};
 use crate::emulator::{
     Reply, Request, Service,
     json::{items, matches, merge, put, text, unknown_field},
 };
 
-/// Five calls a second for each project and caller, averaged over 100 seconds.
+/// Spanner's: five calls a second for each project and caller, averaged over 100 seconds.
 const QUOTA: (usize, Duration) = (500, Duration::from_secs(100));
 const MOST_MEMBERS: usize = 1500;
 const NEVER_WRITTEN: &str = "ACAB";
@@ -40,19 +44,26 @@ impl Iam {
         self.policies.get(parent).cloned().unwrap_or_else(|| json!({"etag": NEVER_WRITTEN}))
     }
 
-    pub fn answer(&mut self, project: &str, caller: &str, request: &Request) -> Answer {
-        let route = request.path.trim_start_matches("/v1/").rsplit_once(':').filter(|_| request.method == "POST");
-        let Some((parent, call @ ("getIamPolicy" | "setIamPolicy"))) = route else {
-            return Err(Reply::new(404, Value::Null));
-        };
-        if !matches("projects/[^/]+/instances/[a-z][-a-z0-9]*(/databases/[a-z][-_a-z0-9]*)?", parent) {
-            return Err(invalid(format!("Invalid resource name: {parent}")));
+    pub(super) fn answer(&mut self, route: &Route, caller: &str, request: &Request) -> Answer {
+        let parent = &route.parent;
+        if route.api == Api::Spanner {
+            self.charge(parent.split('/').nth(1).unwrap_or_default(), caller)?;
         }
-        self.charge(project, caller)?;
         if has_part_starting(parent, "missing") || self.deleted.contains(parent) {
-            return Err(Google::error(404, &format!("Database not found: {parent}")));
+            let what = if route.api == Api::Spanner { "Database" } else { "Resource" };
+            return Err(Google::error(404, &format!("{what} not found: {parent}")));
         }
-        if call == "getIamPolicy" { self.get(parent, &request.body) } else { self.set(parent, &request.body) }
+        let mut policy = match route.is_read {
+            true => self.get(parent, &route.requested_version(request)?)?,
+            false => self.set(route, &request.body)?,
+        };
+        if route.api == Api::Storage {
+            merge(
+                &mut policy,
+                &json!({"kind": "storage#policy", "resourceId": parent.replacen("b/", "projects/_/buckets/", 1)}),
+            );
+        }
+        Ok(policy)
     }
 
     fn charge(&mut self, project: &str, caller: &str) -> Result<(), Reply> {
@@ -67,13 +78,9 @@ impl Iam {
         Ok(())
     }
 
-    fn get(&self, parent: &str, body: &Value) -> Answer {
-        if let Some(name) = unknown_field(body, "options").or(unknown_field(&body["options"], "requestedPolicyVersion"))
-        {
-            return Err(unknown_name(name));
-        }
+    fn get(&self, parent: &str, requested: &Value) -> Answer {
         let mut policy = self.policy(parent);
-        if version(&body["options"]["requestedPolicyVersion"])? < 3 && has_conditions(&policy) {
+        if version(requested)? < 3 && has_conditions(&policy) {
             let hide = |binding: &Value| match binding["condition"].to_string().len() {
                 _ if binding["condition"].is_null() => binding.clone(),
                 hash => {
@@ -86,26 +93,37 @@ impl Iam {
         Ok(policy)
     }
 
-    fn set(&mut self, parent: &str, body: &Value) -> Answer {
-        let (stored, sent) = (self.policy(parent), &body["policy"]);
-        if let Some(name) = unknown_field(body, "policy") {
-            return Err(unknown_name(name));
-        }
+    fn set(&mut self, route: &Route, body: &Value) -> Answer {
+        let (parent, stored, (sent, mask)) = (&route.parent, self.policy(&route.parent), route.sent(body)?);
         let fields = sent.as_object().ok_or_else(|| invalid("The request has no policy."))?;
-        let is_known =
-            |name: &&String| ["bindings", "etag", "version"].contains(&name.as_str()) || !stored[name].is_null();
+        let is_known = |name: &&String| route.policy_fields().contains(&name.as_str()) || !stored[name].is_null();
         if let Some(name) = fields.keys().find(|name| !is_known(name)) {
             return Err(unknown_name(name));
         }
         let has_etag = !sent["etag"].is_null();
         if has_etag && sent["etag"] != stored["etag"] {
             let message = "There were concurrent policy changes. Please retry the whole read-modify-write with exponential backoff.";
-            return Err(Google::error(409, message));
+            return Err(Google::error(
+                if matches!(route.api, Api::Storage | Api::Compute) { 412 } else { 409 },
+                message,
+            ));
         }
         if version(&sent["version"])? < 3 && (has_conditions(sent) || (has_etag && has_conditions(&stored))) {
             return Err(invalid("Specified policy version (1) must be at least 3 based on the policy's contents."));
         }
+        let members = || items(&sent["bindings"]).iter().flat_map(|binding| items(&binding["members"]));
+        let public = members().filter_map(Value::as_str).find(|member| member.starts_with("all"));
+        if let Some(member) = public.filter(|_| route.api == Api::ResourceManager) {
+            return Err(invalid(format!("Policy members of type {member} are not allowed on this resource.")));
+        }
         let mut policy = sent.clone();
+        merge(&mut policy, &json!({"kind": null, "resourceId": null}));
+        if mask.is_some_and(|mask| !mask.contains("auditConfigs")) {
+            put(&mut policy, "auditConfigs", &stored["auditConfigs"]);
+        }
+        if route.api == Api::PubSub && has_conditions(sent) {
+            return Err(invalid("Conditions are not supported for this resource."));
+        }
         let bindings = regrouped(items(&sent["bindings"]), items(&stored["bindings"]))?;
         put(&mut policy, "bindings", &json!((!bindings.is_empty()).then_some(bindings)));
         policy["version"] = json!(if has_conditions(&policy) { 3 } else { 1 });
@@ -185,6 +203,7 @@ fn check_member(member: &str) -> Result<(), Reply> {
     let kind = match member.split_once(':') {
         None if matches("allUsers|allAuthenticatedUsers", member) => return Ok(()),
         Some(("domain" | "principal" | "principalSet" | "principalHierarchy" | "deleted", _)) => return Ok(()),
+        Some(("projectOwner" | "projectEditor" | "projectViewer", _)) => return Ok(()),
         Some(("serviceAccount", _)) => "Service account",
         Some(("user", _)) => "User",
         Some(("group", _)) => "Group",

@@ -1,21 +1,24 @@
-//! Google Cloud: tokens, Spanner's IAM policies and Composer.
+//! Google Cloud: tokens, IAM policies, Composer, and a part of Compute.
 //!
 //! Everything exists unless its name starts with `missing`. What is in a project or parent whose name starts with
 //! `forbidden` is denied to all, and an account whose name starts with `viewer` may only read.
 
 mod auth;
 mod composer;
+mod compute;
 mod iam;
+mod parents;
 
 use serde_json::{Value, json};
 
-use self::{auth::Auth, composer::Composer, iam::Iam};
+use self::{auth::Auth, composer::Composer, compute::Compute, iam::Iam, parents::Route};
 use super::{Reply, Request, Service};
 
 pub struct Google {
     auth: Auth,
     pub iam: Iam,
     pub composer: Composer,
+    pub compute: Compute,
 }
 
 type Answer = Result<Value, Reply>;
@@ -46,6 +49,10 @@ impl Google {
         self.auth.revoke_keys(email);
     }
 
+    pub fn owner_of(&self, access_token: &str) -> Option<String> {
+        self.auth.owner_of(access_token)
+    }
+
     /// Whose token a request carries.
     pub fn caller(&self, request: &Request) -> Option<String> {
         self.auth.caller(request)
@@ -54,6 +61,9 @@ impl Google {
     fn answer(&mut self, request: &Request) -> Answer {
         if request.path.starts_with("/computeMetadata/") {
             return self.auth.metadata(request);
+        }
+        if request.path == "/token" {
+            return self.auth.grant(request);
         }
         let caller =
             self.caller(request).ok_or_else(|| Self::error(401, "Request had invalid authentication credentials."))?;
@@ -66,9 +76,12 @@ impl Google {
         {
             return Err(Self::error(403, "The caller does not have permission"));
         }
+        if let Some(route) = Route::of(request)? {
+            return self.iam.answer(&route, &caller, request);
+        }
         match request.segments().as_slice() {
             ["v1", "projects", "-", "serviceAccounts", call] => self.auth.impersonate(call, request),
-            ["v1", "projects", project, "instances", ..] => self.iam.answer(project, &caller, request),
+            ["compute", "v1", "projects", project, rest @ ..] => self.compute.answer(project, rest, request),
             ["v1", "projects", project, "locations", region, rest @ ..] => {
                 self.composer.answer(project, region, rest, request)
             }
@@ -79,7 +92,7 @@ impl Google {
 
 impl Service for Google {
     fn new(token: &str) -> Self {
-        Self { auth: Auth::new(token), iam: Iam::default(), composer: Composer::default() }
+        Self { auth: Auth::new(token), iam: Iam::default(), composer: Composer::default(), compute: Compute::default() }
     }
 
     fn handle(&mut self, request: &Request) -> Reply {

@@ -1,5 +1,9 @@
+mod removal;
+mod secret;
+
 use std::collections::BTreeSet;
 
+use self::secret::SecretState;
 use super::{
     Claim, Exclusive, Found, Holding, Observation, Phase, Progress, Request, Resources, Step,
     ownership::{self, Member, Title},
@@ -7,12 +11,13 @@ use super::{
 use crate::{
     api::{self, Action, Difference, FailedChange, Key, OWNER_MARK, REQUESTED_AT, Reason},
     engine::{
-        Contents, Problem,
+        Problem,
         claimant::{Intent, Turn},
         events,
         memory::{Effect, Memory},
         plan::{Change, Pace, Plan, Scene, Task, Verdict, drifted, in_sync},
         problem::clip,
+        triage,
     },
 };
 
@@ -21,7 +26,7 @@ pub fn plan<T: Resources>(
     observed: &Observation<T>,
     memory: &Memory,
 ) -> Plan<Request<T>> {
-    let mut plan = Plan::default();
+    let (mut plan, rivals) = (Plan::default(), ownership::rivals(scene));
     for (place, claimant) in scene.acting() {
         let key = match &claimant.intent {
             Intent::Manage(claim) | Intent::Observe(claim) => Some(claim.key.clone()),
@@ -29,21 +34,31 @@ pub fn plan<T: Resources>(
             _ => None,
         };
         let Some(key) = key else { continue };
+        if let Some(problem) = T::obstacle(&observed.remote, &key) {
+            if problem.reason.is_outage() {
+                plan.wake.paced(Pace::Retry);
+            }
+            let verdict = triage::unread_verdict(claimant, &problem.about(scene.target.describe(&key)));
+            plan.verdicts.extend(verdict.map(|verdict| (place, verdict)));
+            continue;
+        }
         let found = T::find(&observed.remote, &key);
-        let rivals = ownership::rivals(scene, &key);
+        let rivals = rivals.get(&key).map_or(&[][..], Vec::as_slice);
         // A rival whose copy is behind may have recorded the resource already.
         if !claimant.records(&key) && rivals.iter().any(|rival| rival.turn == Turn::Stale) {
             plan.wake.paced(Pace::Poll);
             continue;
         }
-        let verdict = Verdict::empty(&claimant.object, in_sync(scene.target));
-        let mut case = Case { scene, observed, memory, place, claimant, key, rivals, verdict, plan: &mut plan };
+        let name = scene.target.describe(&key);
+        let (verdict, plan) = (Verdict::empty(&claimant.object, in_sync(&name)), &mut plan);
+        let mut case =
+            Case { scene, observed, memory, place, claimant, key, name, rivals, receipt: None, verdict, plan };
         case.verdict.state = match &claimant.intent {
             Intent::Manage(claim) => case.manage(claim, found.as_ref()),
             Intent::Observe(claim) => case.observe(claim, found.as_ref()),
             _ => case.withdraw(found.as_ref()),
         };
-        let verdict = case.verdict;
+        let Case { verdict, plan, .. } = case;
         plan.verdicts.push((place, verdict));
     }
     plan
@@ -57,7 +72,10 @@ struct Case<'a, T: Resources> {
     place: usize,
     claimant: &'a Member<T>,
     key: Key,
-    rivals: Vec<&'a Member<T>>,
+    name: String,
+    rivals: &'a [&'a Member<T>],
+    /// What to record once the present version of its Secret is written.
+    receipt: Option<Key>,
     verdict: Verdict,
     plan: &'a mut Plan<Request<T>>,
 }
@@ -76,14 +94,14 @@ impl<T: Resources> Case<'_, T> {
             None => vec![Difference::missing(self.key.to_string())],
         };
         match found {
-            _ if !self.verdict.pending.is_empty() => drifted(self.scene.target, &self.verdict.pending),
+            _ if !self.verdict.pending.is_empty() => drifted(&self.name, &self.verdict.pending),
             Some(Found { phase: Phase::Broken, .. }) => self.say(Reason::Drifted, "is in an error state."),
-            _ => in_sync(self.scene.target),
+            _ => in_sync(&self.name),
         }
     }
 
     fn manage(&mut self, claim: &Claim<T::Want>, found: Option<&Found>) -> Problem {
-        let holder = ownership::holder(&self.rivals, &self.observed.remote, &self.key, found, self.scene.cluster_name);
+        let holder = ownership::holder(self.rivals, &self.observed.remote, &self.key, found, self.scene.cluster_name);
         if let Some(holder) = holder.filter(|holder| holder.object.id.uid != self.claimant.object.id.uid) {
             let id = &holder.object.id;
             return self.say(Reason::Conflict, format!("is held by {id}. Delete or rename one of the two objects."));
@@ -98,7 +116,7 @@ impl<T: Resources> Case<'_, T> {
                           switch managementPolicy to Observe and back.";
             return self.say(Reason::Conflict, advice);
         }
-        if let Err(problem) = T::check(&self.observed.remote, &claim.want) {
+        if let Err(problem) = T::check(&self.observed.remote, &claim.want).and_then(|()| self.find_secret(claim)) {
             return problem;
         }
         match found.zip(title) {
@@ -174,13 +192,21 @@ impl<T: Resources> Case<'_, T> {
         self.verdict.failed.retain(|failed| failed.action == Action::Create && failed.fingerprint == fingerprint);
         let refusal = self.memory.refusal(self.scene.provider, &task);
         let withdrawn = !self.verdict.failed.is_empty() || refusal.is_some_and(|refusal| refusal.never_held);
+        let is_settled = self.memory.unsettled_until(&self.key, self.scene.now).is_none();
         let request = Request::Create { want: claim.want.clone(), mark: self.mark() };
         match self.attempt(task, fingerprint, request, self.verdict.pending.clone()) {
             Ok(state) => {
-                self.verdict.record = self.declared_keys(claim);
+                // With no mark to go by, the old id stays: the read that missed the resource may have been stale.
+                self.verdict.record.retain(|key| !T::MARKED && ownership::is_deed(&self.key, key));
+                self.verdict.record.extend(self.declared_keys(claim));
+                self.verdict.record.extend((!T::MARKED).then(|| ownership::creating(&self.key)));
                 state
             }
             Err(obstacle) => {
+                // Whatever appears under this name after a refusal is someone else's.
+                if !T::MARKED && refusal.is_some() && is_settled {
+                    self.verdict.record.remove(&ownership::creating(&self.key));
+                }
                 if withdrawn {
                     self.verdict.record.clear();
                 }
@@ -191,11 +217,15 @@ impl<T: Resources> Case<'_, T> {
 
     fn update(&mut self, claim: &Claim<T::Want>, found: &Found, title: Title) -> Problem {
         let (mark, record) = (self.mark(), &self.claimant.object.status.claimed);
-        let steps = T::diff(&self.observed.remote, &claim.want, &Holding::new(Some(&mark), &self.key, record));
+        let secret = self.secret_state();
+        let holding = Holding::new(Some(&mark), &self.key, record);
+        let holding = Holding { secret_is_outdated: secret == SecretState::Outdated, ..holding };
+        let steps = T::diff(&self.observed.remote, &claim.want, &holding);
         self.verdict.pending = differences(&steps);
         let impossible = differences(steps.iter().filter(|step| step.patch.is_none()));
         if impossible.is_empty() || title != Title::MayAdopt {
             self.hold(claim, found, title, &steps);
+            self.verdict.record.extend(self.receipt.clone().filter(|_| secret == SecretState::Current));
         }
         self.plan.open.extend(steps.iter().map(|step| update_task(&self.key, step)));
         self.verdict.failed.retain(|failed| {
@@ -205,6 +235,10 @@ impl<T: Resources> Case<'_, T> {
         if let Some(state) = self.under_way(Some(found)) {
             return state;
         }
+        if let SecretState::Doubtful(until) = secret {
+            self.plan.wake.by(until);
+            return self.say(Reason::Updating, "is written; waiting in case an earlier write lands late.");
+        }
         match &found.phase {
             Phase::Broken => self.broken(title),
             _ if !impossible.is_empty() => {
@@ -212,7 +246,7 @@ impl<T: Resources> Case<'_, T> {
                 let advice = "Put the old value back, or declare a new resource under another name.";
                 self.say(Reason::ImmutableField, format!("cannot be changed in place ({summary}). {advice}"))
             }
-            Phase::Dormant(problem) if !steps.is_empty() => problem.about(self.scene.target),
+            Phase::Dormant(problem) if !steps.is_empty() => problem.about(&self.name),
             _ => self.next_step(steps),
         }
     }
@@ -228,7 +262,7 @@ impl<T: Resources> Case<'_, T> {
                 Err(obstacle) => first_obstacle = first_obstacle.or(Some(obstacle)),
             }
         }
-        first_obstacle.unwrap_or_else(|| in_sync(self.scene.target))
+        first_obstacle.unwrap_or_else(|| in_sync(&self.name))
     }
 
     /// Records the resource, the map keys that are declared, and those that may still have to be removed.
@@ -238,77 +272,12 @@ impl<T: Resources> Case<'_, T> {
             || self.memory.unsettled_until(&self.key, self.scene.now).is_some();
         let removing = steps.iter().flat_map(|step| &step.removes).map(|(map, name)| self.key.child(map, name));
         let mut record = self.declared_keys(claim);
-        record.extend(removing.chain(ownership::deeds(&self.key, found, title)));
+        record.extend(removing.chain(ownership::deeds::<T>(&self.key, found, title)));
         if may_yet_change || (self.was_just_written() && !steps.is_empty()) {
-            record.extend(self.verdict.record.iter().filter(|key| !ownership::is_deed(&self.key, key)).cloned());
+            let is_map_key = |key: &&Key| !ownership::is_deed(&self.key, key) && !ownership::is_receipt(&self.key, key);
+            record.extend(self.verdict.record.iter().filter(is_map_key).cloned());
         }
         self.verdict.record = record;
-    }
-
-    /// Only a resource that never ran is deleted to be made again, and only on request.
-    fn broken(&mut self, title: Title) -> Problem {
-        let stillborn = self.verdict.failed.iter().find(|failed| failed.action == Action::Create);
-        let Some(stillborn) = stillborn.filter(|_| title == Title::Owns) else {
-            let advice = "is in an error state and takes no updates. It may hold data, so repair or delete it in the \
-                          service.";
-            return self.say(Reason::OperationFailed, advice);
-        };
-        let failed = self.say(
-            Reason::OperationFailed,
-            format!(
-                "could not be created: {} Mend the cause, then change the annotation {REQUESTED_AT} to delete what \
-                 is left and create it again.",
-                sentence(&stillborn.message)
-            ),
-        );
-        if !self.claimant.object.is_requested() {
-            return failed;
-        }
-        let state = self.delete();
-        if state.reason.outlook() < api::Outlook::Stalled {
-            self.verdict.handled_request = self.claimant.object.status.progression.last_handled_requested_at.clone();
-        }
-        state
-    }
-
-    fn withdraw(&mut self, found: Option<&Found>) -> Problem {
-        let gone = self.say(Reason::Deleting, "is no longer held.");
-        let holder = ownership::holder(&self.rivals, &self.observed.remote, &self.key, found, self.scene.cluster_name);
-        let holds = holder.is_some_and(|holder| holder.object.id.uid == self.claimant.object.id.uid);
-        if !holds || found.is_some_and(|found| self.title(found) != Title::Owns) {
-            self.verdict.events.push(events::left_behind(self.scene.target, "it belongs to someone else"));
-            return gone;
-        }
-        let holds_data = self.claimant.object.kind.contents == Contents::Data;
-        let inherits = |rival: &&&Member<T>| rival.declared().is_some() && (holds_data || rival.object.common.adopt);
-        if let Some(heir) = self.rivals.iter().find(inherits) {
-            let why = format!("{} names it too", heir.object.id);
-            self.verdict.events.push(events::left_behind(self.scene.target, &why));
-            return gone;
-        }
-        self.resume(found);
-        if let Some(state) = self.under_way(found) {
-            return state.with_reason(Reason::Deleting);
-        }
-        match found.map(|found| &found.phase) {
-            Some(Phase::Dormant(problem)) => problem.about(self.scene.target),
-            Some(_) => self.delete(),
-            None if self.may_yet_appear() => {
-                self.plan.wake.paced(Pace::Poll);
-                self.say(Reason::Deleting, "reads as absent; waiting in case an earlier write lands late.")
-            }
-            None => {
-                self.verdict.record.clear();
-                gone
-            }
-        }
-    }
-
-    fn delete(&mut self) -> Problem {
-        let unwanted = vec![Difference::unwanted(self.key.to_string())];
-        let task = Task::whole(&self.key, Action::Delete);
-        self.plan.open.insert(task.clone());
-        self.attempt(task, String::new(), Request::Delete, unwanted).unwrap_or_else(|obstacle| obstacle)
     }
 
     /// Plans a change, or finds it already made, and returns the state meanwhile. Fails with what stands in its way.
@@ -320,6 +289,10 @@ impl<T: Resources> Case<'_, T> {
         differences: Vec<Difference>,
     ) -> Result<Problem, Problem> {
         let (scene, summary) = (self.scene, Difference::summary(&differences));
+        let fingerprint = match &self.receipt {
+            Some(receipt) => api::digest(&format!("{fingerprint}{receipt}")),
+            None => fingerprint,
+        };
         let same = |failed: &&FailedChange| {
             (failed.action, &failed.field, &failed.fingerprint) == (task.action, &task.field, &fingerprint)
         };
@@ -333,8 +306,7 @@ impl<T: Resources> Case<'_, T> {
         if self.memory.just_applied(scene.provider, &task, &fingerprint, scene.now) {
             return Ok(self.awaiting(task.action));
         }
-        let about =
-            |problem: &Problem| Problem::new(problem.reason, format!("{}: {problem} ({summary})", scene.target));
+        let about = |problem: &Problem| Problem::new(problem.reason, format!("{}: {problem} ({summary})", self.name));
         if let Some(obstacle) =
             self.memory.obstacle(scene.provider, &task, &fingerprint, scene.now, &mut self.plan.wake)
         {
@@ -343,7 +315,8 @@ impl<T: Resources> Case<'_, T> {
         // While a refused change is tried again the object stays as it was, and does not flap.
         let refusal = self.memory.refusal(scene.provider, &task).filter(|refusal| refusal.fingerprint == fingerprint);
         let state = refusal.map_or_else(|| self.working(task.action), |refusal| about(&refusal.problem));
-        self.plan.changes.push(Change { task, fingerprint, payload, claimants: vec![self.place], differences });
+        let change = Change::new(task, payload, self.place, differences);
+        self.plan.changes.push(Change { fingerprint, receipt: self.receipt.clone(), ..change });
         Ok(state)
     }
 
@@ -373,22 +346,23 @@ impl<T: Resources> Case<'_, T> {
         self.memory.written(&self.key, self.scene.now).is_some_and(|written| written.effect == Effect::Added)
     }
 
-    /// Whether a create may be in flight, or done but not yet readable. One that was seen to land cannot be.
-    fn may_yet_appear(&self) -> bool {
-        let seen = self.verdict.record.iter().any(|key| ownership::is_deed(&self.key, key));
-        let deleting = Task::whole(&self.key, Action::Delete);
-        let just_deleted = self.memory.just_applied(self.scene.provider, &deleting, "", self.scene.now);
-        (self.was_just_written() && !just_deleted)
-            || (!seen && self.memory.unsettled_until(&self.key, self.scene.now).is_some())
-    }
-
     fn declared_keys(&self, claim: &Claim<T::Want>) -> BTreeSet<Key> {
         let map_keys = T::map_keys(&claim.want).into_iter().map(|(map, name)| self.key.child(map, &name));
         map_keys.chain([self.key.clone()]).collect()
     }
 
     fn title(&self, found: &Found) -> Title {
-        ownership::title(self.claimant, &self.key, found, self.scene.cluster_name)
+        let title = ownership::title(self.claimant, &self.key, found, self.scene.cluster_name);
+        if title != Title::Presumed || !self.claimant.records(&ownership::creating(&self.key)) {
+            return title;
+        }
+        let polled = self.observed.operations.get(&self.claimant.object.id.uid);
+        match polled.filter(|(operation, _)| operation.action == Action::Create).map(|(_, progress)| progress) {
+            Some(Progress::Failed(_)) if found.phase != Phase::Broken => Title::Stranger,
+            Some(Progress::Running | Progress::Failed(_)) => Title::Owns,
+            _ if self.memory.was_accepted(self.scene.provider, &Task::whole(&self.key, Action::Create)) => Title::Owns,
+            _ => title,
+        }
     }
 
     fn mark(&self) -> String {
@@ -396,7 +370,7 @@ impl<T: Resources> Case<'_, T> {
     }
 
     fn say(&self, reason: Reason, predicate: impl AsRef<str>) -> Problem {
-        Problem::new(reason, format!("{} {}", self.scene.target, predicate.as_ref()))
+        Problem::new(reason, format!("{} {}", self.name, predicate.as_ref()))
     }
 }
 

@@ -1,18 +1,19 @@
 //! One run over one target.
 
+mod prepare;
+mod report;
+
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeSet, HashSet},
     sync::Arc,
     time::Duration,
 };
 
-use futures::{StreamExt, stream};
 use tokio::time::Instant;
 
 use super::{
-    Focus, Problem, Result,
-    claimant::{self, Claimant, Intent, Turn},
-    cluster::ApiError,
+    Focus, Result,
+    claimant::{self, Claimant, Turn},
     contract::{ClientOf, ProviderOf},
     events,
     index::{LaneId, View},
@@ -20,19 +21,15 @@ use super::{
     memory::Sending,
     mirror::Snapshot,
     plan::{Change, Model, Outcome, Pace, Plan, Scene, Task, Verdict, Wake},
-    pool::{CONCURRENT_WRITES, Pool},
+    pool::Pool,
     providers::{Connection, ProviderView},
-    runtime::lock,
-    store::Revision,
+    tenant_secrets::TenantSecrets,
     triage,
 };
 use crate::{
     api::{Difference, Key, Operation},
     metrics::METRICS,
 };
-
-/// Bounds how long a revocation waits when every object of a large target has news to report.
-const MOST_REPORTS: usize = 500;
 
 pub struct Pass<'a, M: Model> {
     pool: &'a Pool<M>,
@@ -41,6 +38,8 @@ pub struct Pass<'a, M: Model> {
     claimants: Vec<Claimant<M>>,
     focus: Option<Focus>,
     providers: Snapshot<ProviderView<ProviderOf<M>>>,
+    secrets: TenantSecrets,
+    unseen: Option<&'static str>,
     state: &'a mut LaneState<M>,
     drift_interval: Duration,
     wake: Wake,
@@ -57,8 +56,21 @@ impl<'a, M: Model> Pass<'a, M> {
         state: &'a mut LaneState<M>,
         drift_interval: Duration,
     ) -> Self {
-        let View { claimants, focus, providers } = view;
-        Self { pool, lane, name, claimants, focus, providers, state, drift_interval, wake: Wake::default(), stored: 0 }
+        let (View { claimants, focus, providers, secrets }, wake) = (view, Wake::default());
+        Self {
+            pool,
+            lane,
+            name,
+            claimants,
+            focus,
+            providers,
+            secrets,
+            unseen: None,
+            state,
+            drift_interval,
+            wake,
+            stored: 0,
+        }
     }
 
     pub async fn run(mut self) -> Wake {
@@ -96,6 +108,10 @@ impl<'a, M: Model> Pass<'a, M> {
             Err(problem) => return self.report_unread(target, provider, &problem).await,
         };
         let mut plan = self.plan(target, provider, &observed);
+        if plan.changes.iter().any(|change| change.scope.is_some()) {
+            self.unseen = self.unseen_kind().await;
+            plan = self.plan(target, provider, &observed);
+        }
         if self.claimants.iter().all(|each| each.turn == Turn::Now) {
             let is_out_of_view = |task: &Task| self.focus.as_ref().is_some_and(|focus| !focus.contains(&task.key));
             self.state.memory.retain(provider, |task| plan.open.contains(task) || is_out_of_view(task));
@@ -118,78 +134,8 @@ impl<'a, M: Model> Pass<'a, M> {
             plan.verdicts.retain(|(place, verdict)| !(unsent.contains(place) && grows(place, verdict)));
         }
         self.wake.merge(plan.wake);
+        self.write_outputs(&mut plan.verdicts).await;
         self.report(plan.verdicts).await;
-    }
-
-    async fn prepare(&mut self) {
-        let now = Instant::now();
-        self.state.memory.begin_pass(now);
-        self.verify_unknown_writes().await;
-        triage::share_out(&mut self.claimants);
-        self.orphan_if_definition_deleted().await;
-        let granted = std::mem::take(&mut self.state.requests);
-        for object in self.claimants.iter().map(|each| &each.object).filter(|object| object.is_requested()) {
-            let request = (object.id.uid.clone(), object.requested_at.clone());
-            if !granted.contains(&request) {
-                self.state.memory.forgive(object.provider(), now);
-            }
-            self.state.requests.insert(request);
-        }
-        self.state.memory.started.retain(|uid, _| self.claimants.iter().any(|each| each.object.id.uid == *uid));
-        if self.focus.is_some() {
-            return;
-        }
-        let in_use: HashSet<_> = self.claimants.iter().map(|each| each.object.provider()).collect();
-        for (_, unused) in self.state.providers.extract_if(|name, _| !in_use.contains(name)) {
-            unused.health.report(self.name.unwrap_or_default(), None);
-        }
-    }
-
-    /// After a write of unknown outcome, nothing is done for an object until a read has shown where it stands.
-    async fn verify_unknown_writes(&mut self) {
-        let unverified = std::mem::take(&mut self.state.unverified);
-        for claimant in self.claimants.iter_mut().filter(|each| unverified.contains(&each.object.id.uid)) {
-            let object = &claimant.object;
-            let version = match self.pool.engine.cluster.read(&object.id).await {
-                Ok(read) if read.metadata.uid == object.id.uid => read.metadata.version(),
-                Ok(_) | Err(ApiError::Superseded) => object.version + 1,
-                Err(_) => {
-                    self.state.unverified.insert(object.id.uid.clone());
-                    self.wake.paced(Pace::Retry);
-                    claimant.turn = Turn::Stale;
-                    continue;
-                }
-            };
-            if version > object.version {
-                lock(&self.pool.index).await_version(&object.id.uid, version);
-                claimant.turn = Turn::Stale;
-            }
-        }
-    }
-
-    /// Deleting a CRD marks all of its objects as deleted. Nobody asked for that to revoke anything.
-    async fn orphan_if_definition_deleted(&mut self) {
-        let mut answers = BTreeMap::new();
-        for claimant in &mut self.claimants {
-            let (names, Some(deleted)) = (claimant.object.id.names, claimant.object.deleted) else { continue };
-            if claimant.turn != Turn::Now || matches!(claimant.intent, Intent::Release) {
-                continue;
-            }
-            if !answers.contains_key(names.kind) {
-                let answer = self.pool.engine.cluster.definition_deleted(names).await;
-                let answer =
-                    answer.inspect_err(|error| tracing::warn!(%error, "cannot read the CRD, so deletions wait"));
-                answers.insert(names.kind, answer.ok());
-            }
-            match answers.get(names.kind) {
-                Some(Some(Some(definition))) if deleted >= *definition => claimant.intent = Intent::Release,
-                Some(Some(_)) => {}
-                _ => {
-                    claimant.turn = Turn::Stale;
-                    self.wake.paced(Pace::Retry);
-                }
-            }
-        }
     }
 
     /// `None` while the provider is still connecting; it wakes this target when it is done.
@@ -211,8 +157,9 @@ impl<'a, M: Model> Pass<'a, M> {
         provider: &Arc<str>,
         client: &ClientOf<M::Target>,
     ) -> Result<M::Observation> {
-        let scene = scene(self.pool, target, provider, &self.claimants, self.focus.as_ref());
-        let observed = M::observe(&scene, client, &mut self.state.memory).await;
+        let mut memory = std::mem::take(&mut self.state.memory);
+        let observed = M::observe(&self.scene(target, provider), client, &mut memory).await;
+        self.state.memory = memory;
         let observed = observed.map_err(|problem| problem.about(target));
         let problem = observed.as_ref().err();
         self.state.memory.read_answered(provider, problem);
@@ -231,7 +178,22 @@ impl<'a, M: Model> Pass<'a, M> {
     }
 
     fn plan(&self, target: &M::Target, provider: &str, observed: &M::Observation) -> Plan<M::Payload> {
-        M::plan(&scene(self.pool, target, provider, &self.claimants, self.focus.as_ref()), observed, &self.state.memory)
+        M::plan(&self.scene(target, provider), observed, &self.state.memory)
+    }
+
+    fn scene<'s>(&'s self, target: &'s M::Target, provider: &'s str) -> Scene<'s, M> {
+        let (claimants, secrets, cluster_name) =
+            (&self.claimants, &self.secrets, &self.pool.engine.settings.cluster_name);
+        Scene {
+            target,
+            provider,
+            claimants,
+            focus: self.focus.as_ref(),
+            unseen: self.unseen,
+            secrets,
+            cluster_name,
+            now: Instant::now(),
+        }
     }
 
     fn held(&self, changes: &[Change<M::Payload>]) -> HashSet<Key> {
@@ -242,8 +204,11 @@ impl<'a, M: Model> Pass<'a, M> {
 
     /// The objects for which a change can only be the repair of drift.
     fn resting(&self, changes: &[Change<M::Payload>]) -> HashSet<usize> {
-        let places = changes.iter().flat_map(|change| change.claimants.iter().copied());
-        places.filter(|&place| self.claimants[place].object.is_at_rest()).collect()
+        let rests = |change: &Change<_>, claimant: &Claimant<M>| {
+            claimant.object.is_at_rest() && change.receipt.as_ref().is_none_or(|receipt| claimant.records(receipt))
+        };
+        let places = changes.iter().flat_map(|change| change.claimants.iter().map(move |&place| (change, place)));
+        places.filter(|(change, place)| rests(change, &self.claimants[*place])).map(|(_, place)| place).collect()
     }
 
     /// Puts entries on record before they are written, and drops the changes for which that failed.
@@ -266,7 +231,7 @@ impl<'a, M: Model> Pass<'a, M> {
         self.report(first).await;
         plan.changes.retain(|change| {
             let mut behind = change.claimants.iter().map(|&place| &self.claimants[place]);
-            behind.any(|each| each.turn == Turn::Now && each.records(&change.task.key) && each.object.has_finalizer())
+            behind.any(|each| each.turn == Turn::Now && each.records(change.warrant()) && each.object.has_finalizer())
         });
         any
     }
@@ -288,7 +253,7 @@ impl<'a, M: Model> Pass<'a, M> {
             return std::future::pending().await;
         }
         let sent = Instant::now();
-        let outcomes = M::apply(target, client, observed, &changes).await;
+        let outcomes = M::apply(&self.scene(target, provider), client, observed, &changes).await;
         let (settling_time, drift_interval) = (self.pool.engine.settings.settling_time, self.drift_interval);
         let sending = Sending { provider, sent, answered: Instant::now(), settling_time, drift_interval, held };
         self.state.memory.learn(&sending, &changes, &outcomes);
@@ -329,62 +294,4 @@ impl<'a, M: Model> Pass<'a, M> {
             Outcome::Suspected(_) | Outcome::Skipped => tracing::debug!(provider, action, objects, diff, "put off"),
         }
     }
-
-    async fn report_unread(&mut self, target: &M::Target, provider: &str, problem: &Problem) {
-        let affected = scene(self.pool, target, provider, &self.claimants, self.focus.as_ref())
-            .acting()
-            .filter(|(_, each)| each.needs_remote());
-        let verdicts = affected.filter_map(|(place, each)| Some((place, triage::unread_verdict(each, problem)?)));
-        self.report(verdicts.collect()).await;
-    }
-
-    /// Stores the verdicts that say something new. An object that could not be written sits out the rest of the pass.
-    async fn report(&mut self, verdicts: Vec<(usize, Verdict)>) {
-        let mut revisions = Vec::new();
-        for (place, mut verdict) in verdicts {
-            let claimant = &mut self.claimants[place];
-            let started = self.state.memory.started.get(&claimant.object.id.uid);
-            if !claimant.needs_remote() || verdict.state.reason.is_outage() {
-                // No plan has seen the operation, and it must not be lost.
-                verdict.operation =
-                    started.filter(|_| !verdict.record.is_empty()).cloned().map(Box::new).or(verdict.operation);
-            }
-            match Revision::of(&claimant.object, self.name, verdict) {
-                Some(revision) if revisions.len() < MOST_REPORTS || claimant.object.is_changed() => {
-                    revisions.push((place, revision));
-                }
-                Some(_) => claimant.turn = Turn::Deferred,
-                None => {}
-            }
-        }
-        let (pool, lane) = (self.pool, self.lane);
-        let store = |(place, revision): (usize, Revision<M>)| async move { (place, revision.store(pool, lane).await) };
-        let mut stored = stream::iter(revisions).map(store).buffer_unordered(CONCURRENT_WRITES);
-        while let Some((place, (object, result))) = stored.next().await {
-            let uid = object.id.uid.clone();
-            self.claimants[place].object = object;
-            let Err(error) = result else {
-                self.state.memory.started.remove(&uid);
-                self.stored += 1;
-                continue;
-            };
-            self.claimants[place].turn = Turn::Stale;
-            if !matches!(error, ApiError::Superseded) {
-                self.wake.paced(Pace::Retry);
-            }
-            if matches!(error, ApiError::Unknown(_)) {
-                self.state.unverified.insert(uid);
-            }
-        }
-    }
-}
-
-fn scene<'a, M: Model>(
-    pool: &'a Pool<M>,
-    target: &'a M::Target,
-    provider: &'a str,
-    claimants: &'a [Claimant<M>],
-    focus: Option<&'a Focus>,
-) -> Scene<'a, M> {
-    Scene { target, provider, claimants, focus, cluster_name: &pool.engine.settings.cluster_name, now: Instant::now() }
 }

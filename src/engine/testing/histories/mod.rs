@@ -2,6 +2,8 @@
 //!
 //! `MOORLINE_SEEDS=FIRST..END` chooses the histories.
 
+mod judge;
+
 use std::{
     collections::{BTreeMap, BTreeSet},
     time::Duration,
@@ -17,11 +19,13 @@ use super::{
     seconds,
     services::{self, Maker, services},
 };
-use crate::api::{self, Action, OWNER_MARK};
+use crate::api;
 
 const STEPS: usize = 40;
-const GRANT_KINDS: [(&str, &str); 2] = [("Acl", "acls"), ("Member", "policy")];
-const KINDS: [&str; 3] = ["Acl", "Member", "Thing"];
+const GRANT_KINDS: [(&str, &str); 3] = [("Acl", "acls"), ("Member", "policy"), ("Authority", "policy")];
+const KINDS: [&str; 5] = ["Acl", "Member", "Authority", "Thing", "Topic"];
+const ENTRIES: [&str; 5] = ["w", "x", "r|y", "r|z", "deny"];
+const TOPICS: [&str; 2] = ["orders", "payments"];
 /// Longer than the watch can lag and a pass can take together. A change younger than this may not have been seen.
 const BLIND_SPOT: Duration = Duration::from_secs(30);
 
@@ -52,7 +56,11 @@ struct History {
     ever_claimed: BTreeSet<Entry>,
     /// What a user chose to leave behind, by `Orphan` or `Observe`. For a resource, the entry is its owner mark.
     let_go: BTreeSet<Entry>,
-    /// The marks of the objects that were deleted with `Delete`, and when.
+    /// The scopes that authorities were free to sweep, each from one step to the next.
+    rulings: Vec<(Value, Instant, Option<Instant>)>,
+    /// What objects with `adopt` have named: the topic, or the scope.
+    adopted: Vec<Value>,
+    /// The marks of the things, and the names of the topics, that were deleted with `Delete`, and when.
     deletions: Vec<(String, Instant)>,
     /// Since when namespace `b` has been admitted.
     admitted: Option<Instant>,
@@ -69,14 +77,21 @@ impl History {
             spans: BTreeMap::new(),
             ever_claimed: BTreeSet::new(),
             let_go: BTreeSet::new(),
+            rulings: Vec::new(),
+            adopted: Vec::new(),
             deletions: Vec::new(),
             admitted: Some(began),
         };
         for (_, target) in GRANT_KINDS {
             services().set_grant(target, "foreign", Some(Maker::Outsider));
         }
+        // An entry that no read can show yet is as good as made later.
+        seconds(5).await;
+        ["a", "b"].iter().for_each(|namespace| history.rig.password(namespace, namespace));
+        // A few kinds at a time, so that their objects often meet.
+        let kinds = history.pick(&[&KINDS[..], &KINDS[..1], &KINDS[1..3], &KINDS[1..3], &KINDS[3..4], &KINDS[4..]]);
         for _ in 0..STEPS {
-            history.step();
+            history.step(kinds);
             history.take_stock();
             let longest = history.pick(&[0, 20, 500, 5_000, 60_000]);
             sleep(Duration::from_millis(history.dice.u64(..=longest))).await;
@@ -96,8 +111,8 @@ impl History {
         self.story.push(format!("{:>9.3?} {what}", self.began.elapsed()));
     }
 
-    fn step(&mut self) {
-        let (kind, name) = (self.pick(&KINDS), self.pick(&["a/one", "a/two", "a/three", "b/one", "b/two"]));
+    fn step(&mut self, kinds: &[&'static str]) {
+        let (kind, name) = (self.pick(kinds), self.pick(&["a/one", "a/two", "a/three", "b/one", "b/two"]));
         let existing = self.rig.cluster.list(kind);
         let chosen = self.dice.choice(&existing).cloned();
         match (self.dice.u8(..20), chosen) {
@@ -144,9 +159,21 @@ impl History {
         let mut spec = self.rig.cluster.get(kind, name).map_or(fresh, |object| object.spec);
         if kind == "Thing" {
             spec["fields"] = json!({self.pick(&["size", "colour"]): self.pick(&["1", "2"])});
-            spec["adopt"] = json!(self.dice.u8(..4) == 0);
+        } else if kind == "Topic" {
+            spec["name"] = json!(spec["name"].as_str().unwrap_or(self.pick(&TOPICS)));
+            (spec["size"], spec["password"]) = (json!(self.dice.u8(..2)), json!({"name": "login", "key": "password"}));
         } else {
-            spec["entries"] = (0..self.dice.u8(1..3)).map(|_| self.pick(&["w", "x", "y", "z", "deny"])).collect();
+            if kind == "Authority" {
+                spec["scope"] = json!(self.dice.bool().then_some("r"));
+            }
+            let allowed: Vec<_> = ENTRIES.into_iter().filter(|entry| covers(&spec["scope"], entry)).collect();
+            spec["entries"] = (0..self.dice.u8(1..3)).map(|_| self.pick(&allowed)).collect();
+        }
+        if !["Acl", "Member"].contains(&kind) {
+            spec["adopt"] = json!(self.dice.u8(..4) == 0);
+        }
+        if spec["adopt"] == true && kind != "Thing" {
+            self.adopted.push(spec[if kind == "Topic" { "name" } else { "scope" }].clone());
         }
         self.note(format!("apply {kind} {name} {spec}"));
         self.rig.cluster.apply(kind, name, spec);
@@ -154,20 +181,36 @@ impl History {
 
     fn delete(&mut self, kind: &'static str, name: &str) {
         self.note(format!("delete {kind} {name}"));
-        if kind == "Thing" && self.rig.cluster.get(kind, name).is_some_and(|it| it.spec["deletionPolicy"] == "Delete") {
-            self.deletions.push((mark(name), Instant::now()));
+        match self.rig.cluster.get(kind, name).filter(|it| it.spec["deletionPolicy"] == "Delete") {
+            Some(_) if kind == "Thing" => self.deletions.push((mark(name), Instant::now())),
+            Some(it) if kind == "Topic" => {
+                self.deletions.push((it.spec["name"].as_str().unwrap().into(), Instant::now()))
+            }
+            _ => {}
         }
         self.rig.cluster.delete(kind, name);
     }
 
     fn meddle(&mut self) {
-        let ((_, target), entry, adds) = (self.pick(&GRANT_KINDS), self.pick(&["w", "x", "y", "z"]), self.dice.bool());
+        let ((_, target), entry, adds) = (self.pick(&GRANT_KINDS), self.pick(&ENTRIES[..4]), self.dice.bool());
         self.note(format!("an outsider sets {entry} in {target} to {adds}"));
         services().set_grant(target, entry, adds.then_some(Maker::Outsider));
         if self.dice.u8(..4) == 0 {
             self.note("an outsider makes the thing, unless it exists".into());
             let theirs = services::Thing { id: 1000 + self.story.len(), ..Default::default() };
             services().things.entry("thing".into()).or_insert(theirs);
+        }
+        let (topic, namespace) = (self.pick(&TOPICS), self.pick(&["a", "b"]));
+        match self.dice.u8(..4) {
+            0 => {
+                self.note(format!("an outsider makes topic {topic} anew"));
+                services().topics.insert(topic.into(), services::Topic::new(Maker::Outsider));
+            }
+            1 | 2 => {
+                self.note(format!("change the password in {namespace}"));
+                self.rig.password(namespace, &format!("{namespace}{}", self.story.len()));
+            }
+            _ => {}
         }
     }
 
@@ -186,6 +229,7 @@ impl History {
     /// Notes what is declared just now, from the specs alone.
     fn take_stock(&mut self) {
         let (now, mut declared) = (Instant::now(), BTreeSet::new());
+        self.rulings.iter_mut().for_each(|(_, _, end)| *end = end.or(Some(now)));
         let b_is_known_admitted =
             self.admitted.is_some_and(|since| since == self.began || since.elapsed() > BLIND_SPOT);
         for (kind, target) in GRANT_KINDS.into_iter().chain([("Thing", "thing")]) {
@@ -198,6 +242,9 @@ impl History {
                     self.let_go.extend(
                         entries.clone().chain(object.claimed().iter().map(|it| (target.into(), it.to_string()))),
                     );
+                }
+                if kind == "Authority" && !observes && !deleted && object.spec["suspend"] != true {
+                    self.rulings.push((object.spec["scope"].clone(), now, None));
                 }
                 if !observes {
                     self.ever_claimed.extend(entries.clone());
@@ -224,82 +271,15 @@ impl History {
                 self.rig.cluster.list(kind).into_iter().filter(|(_, object)| object.spec["suspend"] == true);
             suspended.for_each(|(name, _)| self.rig.cluster.set(kind, &name, "suspend", false));
         }
+        self.take_stock();
         seconds(80 * 60).await;
         self.admitted = Some(self.began);
         self.take_stock();
     }
-
-    async fn judge(&mut self) -> Result<(), String> {
-        self.rig.check_alive();
-        self.judge_writes()?;
-        self.judge_outcome()?;
-        let writes = || (self.rig.cluster.state().writes, services().writes.len());
-        let before = writes();
-        seconds(11 * 60).await;
-        check(writes() == before, "a pass after everything had settled wrote something")
-    }
-
-    fn judge_writes(&self) -> Result<(), String> {
-        for write in &services().writes {
-            let entry = (write.target.clone(), write.what.clone());
-            if write.target == "thing" {
-                let by_holder = self.deletions.iter().any(|(mark, at)| *mark == write.what && *at <= write.sent);
-
-                check(write.action != Action::Delete || by_holder, "a resource was deleted by other than its holder")?;
-                continue;
-            }
-            check(self.ever_claimed.contains(&entry), format!("{entry:?} was written, though nobody claimed it"))?;
-            let throughout = |(start, end): &(Instant, Option<Instant>)| {
-                *start + BLIND_SPOT <= write.sent && end.is_none_or(|end| write.sent < end)
-            };
-            let declared = self.spans.get(&entry).is_some_and(|spans| spans.iter().any(throughout));
-            let revoked = write.action == Action::Delete && write.effective;
-            check(
-                !(revoked && declared),
-                format!("{entry:?} was revoked at {:?} while declared", write.sent - self.began),
-            )?;
-        }
-        Ok(())
-    }
-
-    fn judge_outcome(&self) -> Result<(), String> {
-        let is_declared =
-            |entry: &Entry| self.spans.get(entry).is_some_and(|spans| spans.iter().any(|(_, end)| end.is_none()));
-        let services = services();
-        for (target, entries) in &services.grants {
-            for entry in entries
-                .iter()
-                .filter(|(_, maker)| **maker == Maker::Operator)
-                .map(|(it, _)| (target.clone(), it.clone()))
-            {
-                check(is_declared(&entry) || self.let_go.contains(&entry), format!("{entry:?} was leaked"))?;
-            }
-        }
-        for (target, entry) in self.spans.keys().filter(|entry| entry.0 != "thing" && is_declared(entry)) {
-            check(services.entries(target).contains(entry), format!("{entry} is missing from {target}"))?;
-        }
-        for kind in KINDS {
-            for (name, object) in self.rig.cluster.list(kind) {
-                let reason = object.ready("reason");
-                let at_rest = ["InSync", "Drifted", "Conflict", "AlreadyExists"].contains(&reason.as_str());
-                check(
-                    at_rest && object.metadata.deletion_timestamp.is_none(),
-                    format!("{kind} {name} is stuck in {reason}"),
-                )?;
-                let owner = services.things.get("thing").and_then(|thing| thing.fields.get(OWNER_MARK));
-                let holds = kind == "Thing" && reason == "InSync" && object.spec["managementPolicy"] != "Observe";
-                check(
-                    !holds || owner == Some(&mark(&name)),
-                    format!("{name} is Ready, but the resource is not its own"),
-                )?;
-            }
-        }
-        Ok(())
-    }
 }
 
-fn check(holds: bool, otherwise: impl Into<String>) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(otherwise.into()) }
+fn covers(scope: &Value, entry: &str) -> bool {
+    scope.as_str().is_none_or(|start| entry.starts_with(&format!("{start}|")))
 }
 
 fn mark(name: &str) -> String {

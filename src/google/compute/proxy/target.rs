@@ -1,0 +1,210 @@
+//! One proxy, as a target.
+
+use std::{collections::BTreeSet, fmt, str::FromStr};
+
+use reqwest::Method;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::links;
+use crate::{
+    api::{self, Difference, Key, Reason, Scalar},
+    engine::{
+        Failure, Problem, Result, Target,
+        exclusive::{self, Answer, Found, Holding, Progress, Request, Resources, Step, Write},
+    },
+    google::{
+        client::{Call, Client, if_exists},
+        compute::{ROOT, operations},
+        names::{Ids, last_part},
+        provider::GoogleProvider,
+        service::Service,
+    },
+};
+
+pub const COLLECTIONS: &[&str] = &["projects", "regions", "targetHttpsProxies"];
+/// The section of the record for the policies that the object has set.
+const POLICIES: &str = "policies";
+
+/// What Compute reports.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Outputs {
+    /// What tells this proxy from another of the same name.
+    proxy_id: Option<String>,
+    /// The proxy's link, for a forwarding rule.
+    self_link: Option<String>,
+    /// When it was created.
+    creation_timestamp: Option<String>,
+}
+
+/// Under the API's names, with its links in full.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Want {
+    pub description: Option<String>,
+    pub url_map: String,
+    pub ssl_certificates: Vec<String>,
+    pub ssl_policy: Option<String>,
+    pub server_tls_policy: Option<String>,
+    pub http_keep_alive_timeout_sec: Option<u32>,
+}
+
+pub struct Patch {
+    /// `None` for a field that is patched.
+    pub setter: Option<&'static str>,
+    pub body: Value,
+}
+
+/// `projects/…/regions/…/targetHttpsProxies/…`
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Proxy(pub String);
+
+impl Proxy {
+    pub fn project(&self) -> &str {
+        self.0.split('/').nth(1).unwrap_or_default()
+    }
+
+    pub fn region(&self) -> &str {
+        self.0.split('/').nth(3).unwrap_or_default()
+    }
+
+    fn region_path(&self) -> String {
+        format!("projects/{}/regions/{}", self.project(), self.region())
+    }
+
+    async fn send(&self, client: &Client, live: Option<&Value>, request: &Request<Self>) -> Answer {
+        let begin = async |method, path: String, body: Option<Value>| {
+            operations::begin(client, &self.0, method, &path, body.as_ref()).await
+        };
+        match request {
+            Request::Create { want, .. } => {
+                let collection = format!("{}/targetHttpsProxies", self.region_path());
+                begin(Method::POST, collection, Some(self.creation(want))).await.map_err(|failure| match failure {
+                    Failure::Raced(problem) if problem.message.contains("already exists") => {
+                        Failure::Refused(problem.with_reason(Reason::AlreadyExists))
+                    }
+                    failure => failure,
+                })
+            }
+            Request::Update(Patch { setter: Some(setter), body }) => {
+                begin(Method::POST, format!("{self}/{setter}"), Some(body.clone())).await
+            }
+            Request::Update(Patch { setter: None, body }) => {
+                let mut body = body.clone();
+                body["fingerprint"] = live.map(|live| live["fingerprint"].clone()).unwrap_or_default();
+                begin(Method::PATCH, self.0.clone(), Some(body)).await
+            }
+            Request::Delete { .. } => if_exists(begin(Method::DELETE, self.0.clone(), None).await).map(Option::flatten),
+        }
+    }
+}
+
+impl fmt::Display for Proxy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl FromStr for Proxy {
+    type Err = ();
+
+    fn from_str(name: &str) -> Result<Self, ()> {
+        Ids::parse(COLLECTIONS, name).map(Self).ok_or(())
+    }
+}
+
+impl Target for Proxy {
+    type Provider = GoogleProvider;
+}
+
+impl Resources for Proxy {
+    const MARKED: bool = false;
+    type Want = Want;
+    type Remote = Option<Value>;
+    type Patch = Patch;
+
+    async fn read(&self, client: &Client, _: &BTreeSet<Key>, _: &[&Want]) -> Result<Option<Value>> {
+        match if_exists(client.call(Call::new(Service::Compute, Method::GET, format!("{ROOT}/{self}"))).await)? {
+            Some(live) if !live["id"].is_string() => Err(Problem::retrying("the answer is not a proxy.")),
+            live => Ok(live),
+        }
+    }
+
+    fn find(remote: &Option<Value>, _: &Key) -> Option<Found> {
+        let read = |field| remote.as_ref()?[field].as_str().map(str::to_owned);
+        let outputs = Outputs {
+            proxy_id: read("id"),
+            self_link: read("selfLink"),
+            creation_timestamp: read("creationTimestamp"),
+        };
+        Some(Found { outputs: api::present_fields(&outputs), id: outputs.proxy_id?, ..Found::plain() })
+    }
+
+    fn map_keys(want: &Want) -> Vec<(&'static str, String)> {
+        policies(want)
+            .into_iter()
+            .filter(|(_, link)| link.is_some())
+            .map(|(field, _)| (POLICIES, field.into()))
+            .collect()
+    }
+
+    fn creation(&self, want: &Want) -> Value {
+        let mut body = api::present_fields(want);
+        body.insert("name".into(), last_part(&self.0).into());
+        body.into()
+    }
+
+    fn diff(remote: &Option<Value>, want: &Want, holding: &Holding<'_>) -> Vec<Step<Patch>> {
+        let Some(live) = remote else { return Vec::new() };
+        let fixed = [
+            ("description", json!(want.description)),
+            ("httpKeepAliveTimeoutSec", json!(want.http_keep_alive_timeout_sec)),
+        ];
+        let fixed = fixed.iter().filter(|(field, value)| !value.is_null() && shown(value) != shown(&live[field]));
+        let mut steps: Vec<_> = fixed.map(|(field, value)| Step::impossible(difference(live, field, value))).collect();
+        let update = |field: &str, setter, value: Value| {
+            let (current, desired) = (texts(&live[field]), texts(&value));
+            let is_same = current.len() == desired.len() && current.iter().zip(desired).all(|(a, b)| links::same(a, b));
+            let patch = Patch { setter, body: json!({field: value}) };
+            (!is_same).then(|| Step::update(field, &value, difference(live, field, &value), patch))
+        };
+        // Who may connect is settled before what they reach.
+        for (field, link) in policies(want) {
+            let is_dropped = link.is_none() && holding.once_set(POLICIES).iter().any(|once| once == field);
+            let step = (link.is_some() || is_dropped).then(|| update(field, None, json!(link))).flatten();
+            steps.extend(step.map(|step| step.removing(Vec::from_iter(is_dropped.then(|| (POLICIES, field.into()))))));
+        }
+        steps.extend(update("sslCertificates", Some("setSslCertificates"), json!(want.ssl_certificates)));
+        steps.extend(update("urlMap", Some("setUrlMap"), json!(want.url_map)));
+        steps
+    }
+
+    async fn write(&self, client: &Client, remote: &Option<Value>, writes: &[Write<'_, Self>]) -> Vec<Answer> {
+        exclusive::one_by_one(writes, |request| self.send(client, remote.as_ref(), request)).await
+    }
+
+    async fn poll(&self, client: &Client, operation: &str) -> Result<Progress> {
+        operations::poll(client, &self.region_path(), last_part(operation)).await
+    }
+}
+
+fn policies(want: &Want) -> [(&'static str, Option<&String>); 2] {
+    [("serverTlsPolicy", want.server_tls_policy.as_ref()), ("sslPolicy", want.ssl_policy.as_ref())]
+}
+
+/// One link, a list of them, or none.
+fn texts(value: &Value) -> Vec<&str> {
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    items.iter().filter_map(Value::as_str).filter(|text| !text.is_empty()).collect()
+}
+
+/// The service leaves out an empty text.
+fn shown(value: &Value) -> Option<String> {
+    (!value.is_null() && value != "").then(|| Scalar::text_of(value))
+}
+
+fn difference(live: &Value, field: &str, desired: &Value) -> Vec<Difference> {
+    vec![Difference { field: field.into(), current: shown(&live[field]), desired: shown(desired) }]
+}

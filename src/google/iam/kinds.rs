@@ -1,0 +1,83 @@
+//! The six kinds: each is a way of naming a policy, and a way of declaring grants in it.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::{
+    forms::{Binding, Form, GuardedPolicy, OneMember, WholePolicy},
+    places::{Database, Place, Resource},
+    target::IamPolicy,
+};
+use crate::{
+    api::AccessRule,
+    engine::{
+        Column, Contents, Kind, KindInfo, Names, Problem, Result,
+        shared::{Claim, Shared},
+    },
+    google::provider::GoogleProvider,
+};
+
+macro_rules! kinds {
+    ($(#[$doc:meta] $kind:ident($place:ident, $form:ident), $plural:literal, $short:literal, [$($column:ident),*];)+) => {$(
+        #[$doc]
+        #[derive(Deserialize, JsonSchema)]
+        #[schemars(extend("x-kubernetes-validations" = [$place::rules(), $form::rules()].concat()))]
+        pub struct $kind {
+            #[serde(flatten)]
+            place: $place,
+            #[serde(flatten)]
+            form: $form,
+            // serde cannot deny unknown fields beside flattened ones.
+            #[serde(flatten)]
+            #[schemars(skip)]
+            unknown: BTreeMap<String, IgnoredAny>,
+        }
+
+        impl Kind for $kind {
+            const INFO: &'static KindInfo = &KindInfo {
+                names: Names {
+                    kind: stringify!($kind),
+                    plural: $plural,
+                    short: $short,
+                    columns: &[$place::COLUMN, $($column),*],
+                },
+                identity: $place::IDENTITY,
+                contents: Contents::Settings,
+            };
+            const ADOPTS: bool = $form::IS_AUTHORITATIVE;
+            type Model = Shared<IamPolicy>;
+            type Outputs = ();
+
+            fn target(&self, _: &str, _: &str, provider: &GoogleProvider) -> Result<IamPolicy> {
+                self.place.policy(provider)
+            }
+
+            fn claim(&self, _: &str, policy: &IamPolicy, _: &[&AccessRule]) -> Result<Claim<String>> {
+                match self.unknown.keys().next() {
+                    Some(field) => Err(Problem::invalid(format!("spec: unknown field `{field}`"))),
+                    None => self.form.claim(policy.parent),
+                }
+            }
+        }
+    )+};
+}
+
+const ROLE: Column = Column { name: "Role", path: ".spec.role" };
+const MEMBER: Column = Column { name: "Member", path: ".spec.member" };
+
+kinds! {
+    /// Grants one role on a Spanner database to one member, and leaves the rest of the policy alone.
+    SpannerDatabaseIamMember(Database, OneMember), "spannerdatabaseiammembers", "spannermember", [ROLE, MEMBER];
+    /// All members of one role and condition on a Spanner database. Members that no object declares are removed.
+    SpannerDatabaseIamBinding(Database, Binding), "spannerdatabaseiambindings", "spannerbinding", [ROLE];
+    /// The whole IAM policy of a Spanner database. Grants that no object declares are removed.
+    SpannerDatabaseIamPolicy(Database, WholePolicy), "spannerdatabaseiampolicies", "spannerpolicy", [];
+    /// Grants one role on a Google Cloud resource to one member, and leaves the rest of the policy alone.
+    GoogleIamMember(Resource, OneMember), "googleiammembers", "giammember", [ROLE, MEMBER];
+    /// All members of one role and condition on a Google Cloud resource. Members that no object declares are removed.
+    GoogleIamBinding(Resource, Binding), "googleiambindings", "giambinding", [ROLE];
+    /// The whole IAM policy of a Google Cloud resource. Grants that no object declares are removed.
+    GoogleIamPolicy(Resource, GuardedPolicy), "googleiampolicies", "giampolicy", [];
+}

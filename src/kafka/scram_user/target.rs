@@ -1,0 +1,184 @@
+//! The SCRAM credentials of one cluster, as a target.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    num::NonZeroU32,
+};
+
+use kafka_protocol::{
+    ResponseError,
+    messages::{
+        AlterUserScramCredentialsRequest, DescribeUserScramCredentialsRequest,
+        alter_user_scram_credentials_request::{ScramCredentialDeletion, ScramCredentialUpsertion},
+    },
+    protocol::StrBytes,
+};
+use serde_json::{Value, json};
+
+use crate::{
+    api::{Difference, Key, LocalSecretKeyRef, Reason},
+    engine::{
+        Problem, Result,
+        exclusive::{Answer, Found, Holding, Request, Resources, Step, Write},
+    },
+    kafka::{
+        batch::{self, Answers, in_order},
+        client::{Client, Scram, check, random_bytes, text},
+        targets::Users,
+    },
+};
+
+pub struct Credential {
+    pub mechanism: Scram,
+    pub username: String,
+}
+
+impl Credential {
+    pub fn key(&self) -> Key {
+        Key::new([format!("{}:{}", self.mechanism.name(), self.username).as_str()])
+    }
+
+    fn from_key(key: &Key) -> Option<Self> {
+        let whole = key.parts().pop()?;
+        let (name, username) = whole.split_once(':')?;
+        Some(Self { mechanism: Scram::ALL.into_iter().find(|it| it.name() == name)?, username: username.into() })
+    }
+}
+
+pub struct Want {
+    pub iterations: NonZeroU32,
+    pub password: LocalSecretKeyRef,
+}
+
+pub struct Remote {
+    iterations: HashMap<Key, i32>,
+    own_user: Option<String>,
+}
+
+#[derive(Clone)]
+enum Alteration {
+    Upsert(ScramCredentialUpsertion),
+    Delete(ScramCredentialDeletion),
+}
+
+impl Resources for Users {
+    const MARKED: bool = false;
+    const READS_SECRETS: bool = true;
+    type Want = Want;
+    type Remote = Remote;
+    /// The iterations. The password goes with every write.
+    type Patch = NonZeroU32;
+
+    async fn read(&self, client: &Client, _: &BTreeSet<Key>, _: &[&Want]) -> Result<Remote> {
+        let response = client.read(&DescribeUserScramCredentialsRequest::default().with_users(None)).await?;
+        check(response.error_code, response.error_message.as_ref(), "Describe")?;
+        let mut iterations = HashMap::new();
+        for user in &response.results {
+            check(user.error_code, user.error_message.as_ref(), "Describe")?;
+            iterations.extend(user.credential_infos.iter().filter_map(|info| {
+                let mechanism = Scram::ALL.into_iter().find(|it| *it as i8 == info.mechanism)?;
+                Some((Credential { mechanism, username: user.user.to_string() }.key(), info.iterations))
+            }));
+        }
+        Ok(Remote { iterations, own_user: client.username().map(str::to_owned) })
+    }
+
+    fn describe(&self, key: &Key) -> String {
+        format!("{self}/{key}")
+    }
+
+    fn obstacle(remote: &Remote, key: &Key) -> Option<Problem> {
+        let message =
+            "the provider logs in as this user, so it is neither changed nor deleted. Manage it some other way.";
+        (Some(Credential::from_key(key)?.username) == remote.own_user)
+            .then(|| Problem::new(Reason::NotPermitted, message))
+    }
+
+    fn secret(want: &Want) -> Option<&LocalSecretKeyRef> {
+        Some(&want.password)
+    }
+
+    fn find(remote: &Remote, key: &Key) -> Option<Found> {
+        remote.iterations.get(key).map(|_| Found::plain())
+    }
+
+    fn map_keys(_: &Want) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+
+    fn creation(&self, want: &Want) -> Value {
+        json!(want.iterations)
+    }
+
+    fn diff(remote: &Remote, want: &Want, holding: &Holding<'_>) -> Vec<Step<NonZeroU32>> {
+        let (current, desired) =
+            (remote.iterations.get(holding.key).map(i32::to_string), Some(want.iterations.to_string()));
+        let iterations = (current != desired).then(|| Difference { field: "iterations".into(), current, desired });
+        let password = holding.secret_is_outdated.then(|| Difference {
+            field: "password".into(),
+            current: Some("unknown".into()),
+            desired: Some(format!("that in Secret {}", want.password.name)),
+        });
+        let differences: Vec<_> = iterations.into_iter().chain(password).collect();
+        let step = |differences| Step::update("credential", &json!(want.iterations), differences, want.iterations);
+        Vec::from_iter((!differences.is_empty()).then(|| step(differences)))
+    }
+
+    async fn write(&self, client: &Client, _: &Remote, writes: &[Write<'_, Self>]) -> Vec<Answer> {
+        // A request may name a user only once, so each mechanism gets its own.
+        let (mut by_mechanism, mut answers) = (BTreeMap::<_, (Vec<_>, Vec<_>)>::new(), BTreeMap::new());
+        for (place, write) in writes.iter().enumerate() {
+            match alteration(write) {
+                Ok((mechanism, alteration)) => by_mechanism.entry(mechanism).or_default().extend([(place, alteration)]),
+                Err(problem) => drop(answers.insert(place, Err(problem.into()))),
+            }
+            // Salting a password takes milliseconds.
+            tokio::task::yield_now().await;
+        }
+        for (places, alterations) in by_mechanism.into_values() {
+            answers
+                .extend(places.into_iter().zip(batch::send(&alterations, |_| 1, |batch| alter(client, batch)).await));
+        }
+        answers.into_values().map(|answer| answer.map(|()| None)).collect()
+    }
+}
+
+fn alteration(write: &Write<'_, Users>) -> Result<(i8, Alteration)> {
+    let incomplete = || Problem::invalid("this is not a complete credential.");
+    let Credential { mechanism, username } = Credential::from_key(write.key).ok_or_else(incomplete)?;
+    let (name, code) = (text(&username), mechanism as i8);
+    let iterations = match write.request {
+        Request::Create { want, .. } => want.iterations,
+        Request::Update(iterations) => *iterations,
+        Request::Delete { .. } => {
+            return Ok((
+                code,
+                Alteration::Delete(ScramCredentialDeletion::default().with_name(name).with_mechanism(code)),
+            ));
+        }
+    };
+    let salt = random_bytes()?;
+    let salted = mechanism.salted(write.secret.as_ref().ok_or_else(incomplete)?, &salt, iterations);
+    let upsertion = ScramCredentialUpsertion::default()
+        .with_name(name)
+        .with_mechanism(code)
+        .with_iterations(iterations.get().cast_signed())
+        .with_salt(salt.to_vec().into())
+        .with_salted_password(salted.into());
+    Ok((code, Alteration::Upsert(upsertion)))
+}
+
+async fn alter(client: &Client, batch: Vec<Alteration>) -> Answers {
+    let (mut request, mut asked) = (AlterUserScramCredentialsRequest::default(), Vec::<StrBytes>::new());
+    for alteration in batch {
+        match alteration {
+            Alteration::Upsert(upsertion) => asked.push(request.upsertions.push_mut(upsertion).name.clone()),
+            Alteration::Delete(deletion) => asked.push(request.deletions.push_mut(deletion).name.clone()),
+        }
+    }
+    let given = client.write(&request).await?.results.into_iter().map(|it| match it.error_code {
+        code if code == ResponseError::ResourceNotFound.code() => (it.user, Ok(())),
+        code => (it.user, check(code, it.error_message.as_ref(), "Alter")),
+    });
+    in_order(asked, given)
+}

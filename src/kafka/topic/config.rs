@@ -1,0 +1,85 @@
+//! Topic configs. The broker parses each value and prints it again, so they compare by type.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::engine::{Problem, Result};
+
+/// The longest string that Kafka's metadata log holds.
+const LONGEST: usize = i16::MAX as usize;
+
+#[derive(Clone, Copy)]
+pub enum Type {
+    Boolean,
+    Integer,
+    Double,
+    List,
+    Text,
+}
+
+impl Type {
+    pub fn from_code(code: i8) -> Self {
+        match code {
+            1 => Self::Boolean,
+            3..=5 => Self::Integer,
+            6 => Self::Double,
+            7 => Self::List,
+            _ => Self::Text,
+        }
+    }
+}
+
+/// One of a topic's own overrides.
+pub struct Override {
+    /// `None` if it is sensitive.
+    pub value: Option<String>,
+    pub r#type: Type,
+}
+
+impl Override {
+    pub fn means(&self, declared: &str) -> bool {
+        let Some(live) = &self.value else { return true };
+        let (live, declared) = (live.trim(), declared.trim());
+        live == declared
+            || match self.r#type {
+                Type::Boolean => live.eq_ignore_ascii_case(declared),
+                Type::Integer => live.parse::<i64>().is_ok_and(|live| Ok(live) == declared.parse()),
+                Type::Double => live.parse::<f64>().is_ok_and(|live| Ok(live) == declared.parse()),
+                Type::List => items(live) == items(declared),
+                Type::Text => false,
+            }
+    }
+}
+
+fn items(list: &str) -> BTreeSet<&str> {
+    list.split(',').map(str::trim).collect()
+}
+
+/// One value that cannot be stored would fail a whole request.
+pub fn checked(config: BTreeMap<String, String>) -> Result<BTreeMap<String, String>> {
+    let is_name = |key: &str| (1..=255).contains(&key.len()) && key.bytes().all(|byte| byte.is_ascii_graphic());
+    match config.iter().find(|(key, value)| !is_name(key) || value.len() > LONGEST) {
+        Some((key, _)) if is_name(key) => Err(Problem::invalid(format!("spec.config: {key} is over {LONGEST} bytes."))),
+        Some((key, _)) => Err(Problem::invalid(format!("spec.config: {key:?} is not the name of a config."))),
+        None => Ok(config),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_compare_by_their_type() {
+        for (code, live, same, other) in [
+            (1, "true", "TRUE", "false"),
+            (5, "9223372036854775807", "+9223372036854775807", "9223372036854775806"),
+            (6, "1.0E-4", "0.0001", "0.001"),
+            (6, "1.0", "1", "one"),
+            (7, "compact,delete", "delete, compact", "compact"),
+            (2, "zstd", "zstd\n", "ZSTD"),
+        ] {
+            let live = Override { value: Some(live.into()), r#type: Type::from_code(code) };
+            assert!(live.means(same) && !live.means(other), "{same}");
+        }
+    }
+}

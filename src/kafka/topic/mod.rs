@@ -1,0 +1,115 @@
+//! The kind `KafkaTopic`.
+
+mod config;
+mod placement;
+mod read;
+mod target;
+mod write;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    provider::{KafkaAccessRule, KafkaProvider, permit},
+    targets::Topics,
+};
+use crate::{
+    api::{self, Key, Scalar},
+    engine::{
+        Column, Contents, Kind, KindInfo, Names, Problem, Result,
+        exclusive::{Claim, Exclusive},
+    },
+};
+
+const INTERNAL: [&str; 5] =
+    ["__consumer_offsets", "__transaction_state", "__share_group_state", "__cluster_metadata", "__remote_log_metadata"];
+const LONGEST_NAME: usize = 249;
+
+/// A Kafka topic. Only the fields that are given are compared with the live one.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct KafkaTopic {
+    /// The topic's name. Default: `metadata.name`.
+    #[schemars(length(max = LONGEST_NAME), extend("x-kubernetes-validations" = [
+        {
+            "rule": "self.matches('^[A-Za-z0-9._-]+$') && !(self in ['.', '..'])",
+            "message": "write letters, digits, dots, underscores and hyphens",
+        },
+        {"rule": format!("!(self in {INTERNAL:?})"), "message": "this topic is Kafka's own, and cannot be managed"},
+    ]))]
+    name: Option<String>,
+    /// It can grow, which changes the partition that a key goes to, but never shrink. Default: the broker's.
+    #[schemars(range(min = 1, max = 1_000_000))]
+    partitions: Option<i32>,
+    /// A change is carried out by moving replicas. Default: the broker's.
+    #[schemars(range(min = 1, max = 1000), extend("format" = "int32"))]
+    replication_factor: Option<i16>,
+    /// Overrides, such as `retention.ms`. Those that others set are left alone.
+    #[schemars(extend("maxProperties" = 200))]
+    config: Option<BTreeMap<String, Scalar>>,
+}
+
+/// What the cluster reports.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Outputs {
+    /// The topic's name.
+    name: String,
+    /// What tells this topic from another of the same name, as Kafka's tools print it.
+    topic_id: String,
+    /// How many partitions it has.
+    partitions: usize,
+    /// The fewest replicas that any partition has.
+    replication_factor: usize,
+    /// All of its overrides, whoever set them.
+    config: BTreeMap<String, String>,
+}
+
+#[derive(Serialize)]
+pub struct Want {
+    name: String,
+    partitions: Option<i32>,
+    replication_factor: Option<i16>,
+    config: BTreeMap<String, String>,
+}
+
+impl Kind for KafkaTopic {
+    const INFO: &'static KindInfo = &KindInfo {
+        names: Names {
+            kind: "KafkaTopic",
+            plural: "kafkatopics",
+            short: "ktopic",
+            columns: &[
+                Column { name: "Topic", path: ".status.remote.name" },
+                Column { name: "Partitions", path: ".status.remote.partitions" },
+                Column { name: "Replicas", path: ".status.remote.replicationFactor" },
+            ],
+        },
+        identity: &["name"],
+        contents: Contents::Data,
+    };
+    type Model = Exclusive<Topics>;
+    type Outputs = Outputs;
+
+    fn target(&self, _: &str, provider_name: &str, _: &KafkaProvider) -> Result<Topics> {
+        Ok(Topics::of_provider(provider_name))
+    }
+
+    fn claim(&self, object_name: &str, _: &Topics, rules: &[&KafkaAccessRule]) -> Result<Claim<Want>> {
+        let name = self.name.as_deref().unwrap_or(object_name);
+        permit(rules, Some(name), format_args!("topic {name}"))?;
+        if name.len() > LONGEST_NAME {
+            return Err(Problem::invalid(format!(
+                "A topic's name has at most {LONGEST_NAME} characters. Set spec.name."
+            )));
+        }
+        let (partitions, replication_factor) = (self.partitions, self.replication_factor);
+        let config = config::checked(api::texts(self.config.as_ref()))?;
+        Ok(Claim {
+            key: Key::new([name]),
+            want: Arc::new(Want { name: name.into(), partitions, replication_factor, config }),
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! Where each service takes the two calls on an IAM policy, and in which form.
+
+use serde_json::{Value, json};
+
+use super::{invalid, unknown_name};
+use crate::emulator::{
+    Reply, Request,
+    json::{matches, unknown_field},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Api {
+    Spanner,
+    ResourceManager,
+    PubSub,
+    Kms,
+    Iam,
+    Storage,
+    Compute,
+    Deploy,
+}
+
+pub struct Route {
+    pub api: Api,
+    /// Its path, after the API's version.
+    pub parent: String,
+    pub is_read: bool,
+}
+
+const PATHS: [(Api, &str); 10] = [
+    (Api::Spanner, "/v1/projects/[^/]+/instances/[a-z][-a-z0-9]*(/databases/[a-z][-_a-z0-9]*)?"),
+    (Api::ResourceManager, "/v[13]/projects/[-.:a-z0-9]+"),
+    (Api::ResourceManager, "/v[23]/folders/([0-9]+|missing)"),
+    (Api::ResourceManager, "/v[13]/organizations/([0-9]+|missing)"),
+    (Api::PubSub, r"/v1/projects/[^/]+/(topics|subscriptions)/[A-Za-z][-\w.~+%]{2,254}"),
+    (Api::Kms, r"/v1/projects/[^/]+/locations/[^/]+/keyRings/[-\w]{1,63}(/cryptoKeys/[-\w]{1,63})?"),
+    (Api::Iam, r"/v1/projects/[^/]+/serviceAccounts/[-\w.]+@[-\w.]+"),
+    (Api::Storage, "/storage/v1/b/[a-z0-9][-_.a-z0-9]+"),
+    (Api::Compute, "/compute/v1/projects/[^/]+/regions/[^/]+/subnetworks/[a-z][-a-z0-9]*"),
+    (Api::Deploy, "/v1/projects/[^/]+/locations/[^/]+/targets/[a-z][-a-z0-9]*"),
+];
+
+impl Route {
+    /// `None` if the request is not about a policy.
+    pub fn of(request: &Request) -> Result<Option<Self>, Reply> {
+        let full = request.path.replace("%40", "@");
+        let ends = [":getIamPolicy", ":setIamPolicy", "/getIamPolicy", "/setIamPolicy", "/iam"];
+        let is_bucket = full.starts_with("/storage/");
+        let ends = ends.into_iter().filter(|end| is_bucket == (*end == "/iam"));
+        let Some((path, end)) = ends.filter_map(|end| Some((full.strip_suffix(end)?, end))).next() else {
+            return Ok(None);
+        };
+        let api = PATHS.iter().find(|(_, pattern)| matches(pattern, path)).map(|(api, _)| *api);
+        let api = api.ok_or_else(|| invalid(format!("Invalid resource name: {path}")))?;
+        let is_read = match (api, request.method.as_str(), end) {
+            (Api::Storage, "GET", _) | (Api::Compute, "GET", "/getIamPolicy") => true,
+            (Api::Storage, "PUT", _) | (Api::Compute, "POST", "/setIamPolicy") => false,
+            (Api::Spanner | Api::ResourceManager | Api::Iam, "POST", ":getIamPolicy") => true,
+            (Api::PubSub | Api::Kms | Api::Deploy, "GET", ":getIamPolicy") => true,
+            (_, "POST", ":setIamPolicy") if api != Api::Compute => false,
+            _ => return Err(Reply::new(404, Value::Null)),
+        };
+        let depth = if matches!(api, Api::Storage | Api::Compute) { 3 } else { 2 };
+        Ok(Some(Self { api, parent: path.splitn(depth + 1, '/').last().unwrap_or_default().to_owned(), is_read }))
+    }
+
+    /// A version given in another service's way is refused.
+    pub fn requested_version(&self, request: &Request) -> Result<Value, Reply> {
+        let parameter = match self.api {
+            Api::Spanner | Api::ResourceManager => None,
+            Api::Storage | Api::Compute => Some("optionsRequestedPolicyVersion"),
+            _ => Some("options.requestedPolicyVersion"),
+        };
+        let (body, in_body) = (&request.body, if parameter.is_none() { "options" } else { "" });
+        let misplaced =
+            request.query.keys().find(|name| name.contains("PolicyVersion") && Some(name.as_str()) != parameter);
+        match misplaced.or(unknown_field(body, in_body)).or(unknown_field(&body["options"], "requestedPolicyVersion")) {
+            Some(name) => Err(unknown_name(name)),
+            None => Ok(match parameter {
+                Some(name) => json!(request.query.get(name).map(|version| version.parse().unwrap_or(-1))),
+                None => body["options"]["requestedPolicyVersion"].clone(),
+            }),
+        }
+    }
+
+    /// The policy in a write, and the mask that goes with it if the service has masks.
+    pub fn sent<'a>(&self, body: &'a Value) -> Result<(&'a Value, Option<&'a str>), Reply> {
+        let has_mask = matches!(self.api, Api::ResourceManager | Api::Kms | Api::Iam | Api::Deploy);
+        match unknown_field(body, if has_mask { "policy updateMask" } else { "policy" }) {
+            _ if self.api == Api::Storage => Ok((body, None)),
+            Some(name) => Err(unknown_name(name)),
+            None => Ok((&body["policy"], has_mask.then(|| body["updateMask"].as_str().unwrap_or("bindings,etag")))),
+        }
+    }
+
+    pub fn policy_fields(&self) -> &'static [&'static str] {
+        match self.api {
+            Api::Spanner | Api::PubSub => &["bindings", "etag", "version"],
+            Api::Storage => &["bindings", "etag", "version", "kind", "resourceId"],
+            _ => &["bindings", "etag", "version", "auditConfigs"],
+        }
+    }
+}
