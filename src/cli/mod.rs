@@ -1,17 +1,26 @@
 //! The command line.
 
+mod catalogue;
+mod cluster;
 mod crds;
+mod import;
+mod input;
 mod logs;
+mod plan;
+mod providers;
+mod terminal;
+mod validate;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
-use crate::operator;
+use crate::{engine::Problem, operator};
 
 /// Keeps Google Cloud, Apache Kafka and Control Plane resources as their Kubernetes manifests declare them.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = "Example:\n  moorline plan -R -f manifests/")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -30,15 +39,68 @@ enum Command {
     /// Print the CustomResourceDefinitions as YAML
     #[command(after_help = "Example:\n  moorline crds | kubectl apply --server-side -f -")]
     Crds,
+    /// Check manifests, with no cluster or credentials. Exits 1 if any is invalid
+    #[command(after_help = "Example:\n  moorline validate -R -f manifests/")]
+    Validate(validate::Options),
+    /// Show what applying manifests would do, and change nothing. Exits 1 if there are changes
+    #[command(after_help = "Example:\n  moorline plan -R -f manifests/ --prune --selector app=shop --output markdown")]
+    Plan(plan::Options),
+    /// Print manifests for what already exists, from a service, an import id or a state file
+    #[command(after_help = "Examples:\n  moorline import KafkaAcl --principal User:checkout\n  \
+                            moorline import KafkaAcl --id 'User:producer|*|Write|Allow|Topic|orders|Literal'\n  \
+                            moorline import --terraform-state terraform.tfstate")]
+    Import(Box<import::Options>),
+    /// Print a script that completes this command in a shell
+    #[command(after_help = "Example:\n  source <(moorline completions bash)")]
+    Completions { shell: Shell },
+}
+
+/// A fault in usage or input, or something that could not be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Error(String);
+
+type Result<T> = std::result::Result<T, Error>;
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self(problem.to_string())
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Clean = 0,
+    /// Something is invalid, or would change.
+    Found = 1,
+    Trouble = 2,
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run { options, logs } => {
             logs.install();
-            operator::run(*options).map_err(|error| tracing::error!("{error}"))
+            return operator::run(*options)
+                .inspect_err(|error| tracing::error!("{error}"))
+                .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
         }
-        Command::Crds => crds::print().map_err(|error| eprintln!("error: {error}")),
+        Command::Crds => crds::print().map(|()| Exit::Clean),
+        Command::Validate(options) => validate::run(&options),
+        Command::Plan(options) => block_on(plan::run(&options)),
+        Command::Import(options) => block_on(import::run(&options)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "moorline", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Clean)
+        }
     };
-    outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    ExitCode::from(outcome.inspect_err(terminal::error).unwrap_or(Exit::Trouble) as u8)
+}
+
+fn block_on(command: impl Future<Output = Result<Exit>>) -> Result<Exit> {
+    let runtime = tokio::runtime::Runtime::new().map_err(|error| Error(format!("cannot start: {error}")))?;
+    let outcome = runtime.block_on(command);
+    // A name lookup that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
 }

@@ -55,7 +55,9 @@ impl Client {
 
     /// `None` if the service says that `link` does not exist. An answer with no JSON in it is `Null`.
     pub async fn call(&self, method: Method, link: &str, body: Option<&Value>) -> Result<Option<Value>, Failure> {
-        let url = self.endpoint.url(link.trim_start_matches('/'), &[])?;
+        let (path, query) = link.split_once('?').map_or((link, None), |(path, query)| (path, Some(query)));
+        let mut url = self.endpoint.url(path.trim_start_matches('/'), &[])?;
+        url.set_query(query);
         let Reply { status, body } =
             self.http.send(&self.limiter, method, url, self.headers.clone(), body.map(Body::Json)).await?;
         match body {

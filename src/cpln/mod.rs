@@ -1,6 +1,7 @@
 //! Control Plane (controlplane.com).
 
 mod client;
+mod import;
 mod links;
 mod policy;
 mod provider;
@@ -10,5 +11,5 @@ mod target;
 use crate::engine::Family;
 
 pub fn family() -> Family {
-    Family::of::<provider::CplnProvider>().kind::<policy::CplnPolicy>().done()
+    Family::of::<provider::CplnProvider>().importable::<policy::CplnPolicy>().done()
 }

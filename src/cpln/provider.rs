@@ -4,13 +4,19 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::client::Client;
 use crate::{
     api::{AccessRule, Interval, SecretKeyRef},
-    engine::{Column, Names, Provider, Result, Secrets},
+    engine::{
+        Column, Names, Provider, Result, Secrets,
+        preview::{Destination, LocalSecret, Portable},
+    },
     net::{Endpoint, Rate},
 };
+
+const PUBLIC: &str = "https://api.cpln.io";
 
 /// A key for one Control Plane org, and which namespaces may use it.
 #[derive(PartialEq, Deserialize, JsonSchema)]
@@ -52,7 +58,7 @@ impl Provider for CplnProvider {
 
     fn client(&self, secrets: &Secrets) -> Result<Client> {
         Client::new(
-            self.endpoint.clone().unwrap_or_else(|| Endpoint("https://api.cpln.io".into())),
+            self.endpoint.clone().unwrap_or_else(|| Endpoint(PUBLIC.into())),
             &self.org,
             &secrets.text(&self.token_secret_ref)?,
             self.requests_per_second.unwrap_or(Rate::per_second(20)),
@@ -61,5 +67,29 @@ impl Provider for CplnProvider {
 
     async fn probe(client: &Client) -> Result<Option<String>> {
         client.probe().await.map(|()| None)
+    }
+}
+
+impl Portable for CplnProvider {
+    /// Links in full give the org away.
+    fn stand_in(name: &str, object: &Value) -> Value {
+        let text = object.to_string();
+        let linked = text.split_once("\"/org/").and_then(|(_, rest)| rest.split(['/', '"']).next());
+        let org = linked.map_or_else(|| format!("org-of-{}", name.replace('.', "-")), str::to_owned);
+        json!({"org": org, "tokenSecretRef": {"name": name, "key": name}})
+    }
+
+    fn destinations(&self) -> Vec<Destination> {
+        self.endpoint.iter().map(|endpoint| Destination::url(&endpoint.0)).filter(|it| it.address != PUBLIC).collect()
+    }
+
+    fn localise(spec: &mut Value, local: &mut LocalSecret<'_>) -> Result<()> {
+        spec["tokenSecretRef"] = local.require("CPLN_TOKEN")?;
+        Ok(())
+    }
+
+    fn implicit(local: &LocalSecret<'_>) -> Option<Value> {
+        let (_, org) = local.first(&["CPLN_ORG"])?;
+        Some(Self::stand_in("implicit", &json!(format!("/org/{org}"))))
     }
 }

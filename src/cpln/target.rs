@@ -186,10 +186,12 @@ impl Resources for Policy {
         removes.retain(|key| !want.tags.contains_key(key) && !live[TAGS][key].is_null());
         let declared = want.tags.iter().map(|(key, value)| (key.as_str(), json!(value)));
         let removed = removes.iter().map(|key| (key.as_str(), Value::Null));
-        let tags: BTreeMap<_, _> =
+        let mut tags: BTreeMap<_, _> =
             declared.chain(holding.mark.map(|mark| (OWNER_MARK, json!(mark)))).chain(removed).collect();
         differences
             .extend(tags.iter().filter_map(|(key, value)| difference(&format!("tags.{key}"), &live[TAGS][key], value)));
+        // Sent again, a tag that someone stored as a number would become a string, and match other queries.
+        tags.retain(|key, value| difference(key, &live[TAGS][key], value).is_some());
         patch[TAGS] = json!(tags);
         let removes = removes.into_iter().map(|key| (TAGS, key)).collect();
         let step = (!differences.is_empty()).then(|| Step::update("policy", &patch.clone(), differences, patch));

@@ -9,17 +9,20 @@ use super::{
 };
 use crate::api::{ConditionType, Difference, Operation, Outlook, Progression};
 
+pub const KEPT: &str = "EntryKept";
+pub const LEFT_BEHIND: &str = "LeftBehind";
+
 fn event(severity: Severity, reason: &str, note: &str) -> Event {
     // The API server takes notes of up to 1 KiB.
     Event { severity, reason: reason.into(), note: clip(note, 1000) }
 }
 
 pub fn kept(entry: &str, keeper: &ObjectId) -> Event {
-    event(Severity::Normal, "EntryKept", &format!("{keeper} keeps {entry}, so it was not removed."))
+    event(Severity::Normal, KEPT, &format!("{keeper} keeps {entry}, so it was not removed."))
 }
 
 pub fn left_behind(target: impl Display, why: &str) -> Event {
-    event(Severity::Normal, "LeftBehind", &format!("Nothing was removed from {target}: {why}."))
+    event(Severity::Normal, LEFT_BEHIND, &format!("Nothing was removed from {target}: {why}."))
 }
 
 pub fn drift_repaired(target: impl Display, differences: &[Difference]) -> Event {

@@ -37,6 +37,14 @@ impl<T: Question> Model for Lookup<T> {
         None
     }
 
+    fn describe(target: &T, _: &Key) -> String {
+        target.to_string()
+    }
+
+    fn monopoly((): &()) -> Option<&Key> {
+        None
+    }
+
     async fn observe(scene: &Scene<'_, Self>, client: &ClientOf<T>, _: &mut Memory) -> Result<Answer> {
         scene.target.ask(client).await
     }

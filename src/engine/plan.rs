@@ -23,6 +23,7 @@ use crate::api::{Action, Difference, FailedChange, Key, LocalSecretKeyRef, Opera
 pub trait Model: Sized + Send + Sync + 'static {
     /// Whether its kinds have the field `adopt`.
     const ADOPTS: bool;
+    const ENTRIES: Entries = Entries::Resources;
     /// Whether a claim can name a Secret.
     const READS_SECRETS: bool = false;
     type Target: Target;
@@ -50,9 +51,24 @@ pub trait Model: Sized + Send + Sync + 'static {
         changes: &[Change<Self::Payload>],
     ) -> impl Future<Output = Vec<Outcome>> + Send;
 
+    /// What messages call an entry.
+    fn describe(target: &Self::Target, key: &Key) -> String;
+
+    /// The key at and under which no other object may have a monopoly.
+    fn monopoly(claim: &Self::Claim) -> Option<&Key>;
+
+    /// For a forecast: amends an observation by what a change would do, where memory does not tell.
+    fn assume(_observed: &mut Self::Observation, _task: &Task) {}
+
     fn secret(_claim: &Self::Claim) -> Option<&LocalSecretKeyRef> {
         None
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entries {
+    Grants,
+    Resources,
 }
 
 /// All claims on a target, seen from one provider.
@@ -122,12 +138,14 @@ pub struct Change<P> {
     pub scope: Option<Key>,
     /// For a write that cannot be read back, the key to record once it is acknowledged.
     pub receipt: Option<Key>,
+    /// The updates that later passes will send if this one works, each as its field and differences.
+    pub sequel: Vec<(String, Vec<Difference>)>,
 }
 
 impl<P> Change<P> {
     pub fn new(task: Task, payload: P, claimant: usize, differences: Vec<Difference>) -> Self {
         let (fingerprint, claimants) = (String::new(), vec![claimant]);
-        Self { task, fingerprint, payload, claimants, differences, scope: None, receipt: None }
+        Self { task, fingerprint, payload, claimants, differences, scope: None, receipt: None, sequel: Vec::new() }
     }
 
     pub fn warrant(&self) -> &Key {

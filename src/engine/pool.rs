@@ -19,7 +19,7 @@ use super::{
     plan::Model,
     providers::ProviderView,
     runtime::{Engine, lock, resume_panic},
-    tenant_secrets::{self, TenantSecrets},
+    tenant_secrets::TenantSecrets,
 };
 
 /// So few drift checks run at once that a change never queues long behind them at a provider's rate limit.
@@ -54,7 +54,7 @@ pub async fn run<M: Model>(
     let mut tasks = JoinSet::new();
     let mut secrets = (M::READS_SECRETS && engine.settings.read_tenant_secrets).then(|| {
         let events = engine.cluster.watch(Source::SecretVersions);
-        let (versions, follow) = mirror::mirror(events, Metadata::address, tenant_secrets::version);
+        let (versions, follow) = mirror::mirror(events, Metadata::address, TenantSecrets::version_of);
         tasks.spawn(follow);
         versions
     });

@@ -48,7 +48,7 @@ impl Engine {
         tasks.spawn(follow);
         let outputs = ConfigMaps::start(&cluster, &mut tasks);
         let engine = Arc::new(Self { cluster, settings, namespaces, secrets, outputs, passes: RwLock::default() });
-        family.start(&engine, &mut tasks);
+        family.kinds.start(&engine, &mut tasks);
         (engine, tasks)
     }
 

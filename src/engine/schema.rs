@@ -105,7 +105,7 @@ fn definition(names: &Names, scope: &str, mut spec: Value, mut status: Value, ru
     })
 }
 
-fn of<T: JsonSchema>() -> Value {
+pub fn of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::openapi3().with(|settings| {
         settings.inline_subschemas = true;
         settings.meta_schema = None;

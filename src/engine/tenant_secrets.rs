@@ -1,7 +1,7 @@
 //! The Secrets that objects name in their own namespaces. Only their versions are kept; a value is read when it is
 //! about to be written.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use secrecy::SecretString;
 
@@ -16,10 +16,6 @@ use crate::api::{LocalSecretKeyRef, Reason};
 /// The uid and resourceVersion of a Secret, as `UID/VERSION`.
 pub type Version = String;
 
-pub fn version(secret: Document) -> Version {
-    format!("{}/{}", secret.metadata.uid, secret.metadata.resource_version)
-}
-
 #[derive(Clone, Default)]
 pub enum TenantSecrets {
     #[default]
@@ -28,13 +24,24 @@ pub enum TenantSecrets {
         cluster: Arc<dyn Cluster>,
         versions: Snapshot<Version>,
     },
+    /// For a forecast, which writes nothing. `None` is a Secret that the person may not look at.
+    Listed(BTreeMap<String, Option<Version>>),
 }
 
 impl TenantSecrets {
-    pub fn version(&self, user: &ObjectId, reference: &LocalSecretKeyRef) -> Result<&Version> {
-        let Self::Readable { versions, .. } = self else { return Err(off_limits()) };
+    pub fn version_of(secret: Document) -> Version {
+        format!("{}/{}", secret.metadata.uid, secret.metadata.resource_version)
+    }
+
+    /// `None` if it cannot be told, when the Secret is taken to be unchanged.
+    pub fn version(&self, user: &ObjectId, reference: &LocalSecretKeyRef) -> Result<Option<&Version>> {
         let address = format!("{}/{}", user.namespace.as_deref().unwrap_or_default(), reference.name);
-        versions.get(address.as_str()).map(Arc::as_ref).ok_or_else(|| missing(reference))
+        let found = match self {
+            Self::OffLimits => return Err(off_limits()),
+            Self::Readable { versions, .. } => versions.get(address.as_str()).map(|version| Some(&**version)),
+            Self::Listed(versions) => versions.get(&address).map(Option::as_ref),
+        };
+        found.ok_or_else(|| missing(reference))
     }
 
     pub async fn read(&self, user: &ObjectId, reference: &LocalSecretKeyRef) -> Result<SecretString> {

@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use super::{compute::RequestIds, provider::GoogleProvider, service::Service};
 use crate::{
     api::Reason,
-    engine::{Failure, Problem, Result},
+    engine::{Failure, Problem, Result, import::MOST_PAGES},
     net::{Body, Endpoint, Http, Limiter, Reply, google_credentials::Source},
 };
 
@@ -65,6 +65,22 @@ impl Client {
     /// Fails with `DependencyMissing` only if Google itself says that the thing does not exist.
     pub async fn call(&self, call: Call<'_>) -> Result<Value, Failure> {
         self.send(call, self.authorize().await?).await
+    }
+
+    /// The items under `field`, through all pages.
+    pub async fn list(&self, service: Service, path: &str, field: &str) -> Result<Vec<Value>> {
+        let (mut items, mut token) = (Vec::new(), String::new());
+        for _ in 0..MOST_PAGES {
+            let query = [("pageToken", token.as_str())];
+            let call = Call::new(service, Method::GET, path.to_owned());
+            let mut page = self.call(Call { query: &query[..usize::from(!token.is_empty())], ..call }).await?;
+            items.append(page[field].as_array_mut().unwrap_or(&mut Vec::new()));
+            token = page["nextPageToken"].as_str().unwrap_or_default().to_owned();
+            if token.is_empty() {
+                return Ok(items);
+            }
+        }
+        Err(Problem::retrying(format!("the listing has more than {MOST_PAGES} pages.")))
     }
 
     /// The headers that every call carries.

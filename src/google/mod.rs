@@ -8,20 +8,21 @@ mod names;
 mod provider;
 #[cfg(test)]
 mod recordings;
+mod regional_import;
 mod service;
 
 use crate::engine::Family;
 
 pub fn family() -> Family {
     Family::of::<provider::GoogleProvider>()
-        .kind::<composer::ComposerEnvironment>()
-        .kind::<iam::SpannerDatabaseIamMember>()
-        .kind::<iam::SpannerDatabaseIamBinding>()
-        .kind::<iam::SpannerDatabaseIamPolicy>()
-        .kind::<iam::GoogleIamMember>()
-        .kind::<iam::GoogleIamBinding>()
-        .kind::<iam::GoogleIamPolicy>()
-        .kind::<compute::ComputeRegionTargetHttpsProxy>()
+        .importable::<composer::ComposerEnvironment>()
+        .importable::<iam::SpannerDatabaseIamMember>()
+        .importable::<iam::SpannerDatabaseIamBinding>()
+        .importable::<iam::SpannerDatabaseIamPolicy>()
+        .importable::<iam::GoogleIamMember>()
+        .importable::<iam::GoogleIamBinding>()
+        .importable::<iam::GoogleIamPolicy>()
+        .importable::<compute::ComputeRegionTargetHttpsProxy>()
         .kind::<compute::ComputeInstanceTemplateLookup>()
         .done()
 }

@@ -13,7 +13,10 @@ use super::{
 };
 use crate::{
     api::{AccessRule, Interval, SecretKeyRef},
-    engine::{Column, Names, Problem, Provider, Result, Secrets},
+    engine::{
+        Column, Names, Problem, Provider, Result, Secrets,
+        preview::{Destination, LocalSecret, Portable},
+    },
     net::{Endpoint, Rate, google_credentials::Source},
 };
 
@@ -117,5 +120,38 @@ impl Provider for GoogleProvider {
 
     async fn probe(client: &Client) -> Result<Option<String>> {
         client.authorize().await.map(|_| None)
+    }
+}
+
+impl Portable for GoogleProvider {
+    fn stand_in(name: &str, _: &Value) -> Value {
+        json!({"project": format!("project-of-{name}"), "region": format!("region-of-{name}")})
+    }
+
+    fn destinations(&self) -> Vec<Destination> {
+        let is_public =
+            |service: Service| self.endpoint(service).0.trim_end_matches('/') == format!("https://{}", service.host());
+        Service::ALL
+            .iter()
+            .filter(|service| !is_public(**service))
+            .map(|it| Destination::url(&self.endpoint(*it).0))
+            .collect()
+    }
+
+    fn localise(spec: &mut Value, local: &mut LocalSecret<'_>) -> Result<()> {
+        let file = local.file(&["GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON"], "{")?;
+        spec["credentialsSecretRef"] = json!(file.map(|file| local.store("GOOGLE_CREDENTIALS", file)));
+        let project = ["GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT"];
+        let region = ["GOOGLE_REGION", "GCLOUD_REGION", "CLOUDSDK_COMPUTE_REGION"];
+        for (field, variables) in [("project", &project[..]), ("region", &region[..])] {
+            if spec[field].is_null() {
+                spec[field] = json!(local.first(variables).map(|(_, value)| value));
+            }
+        }
+        Ok(())
+    }
+
+    fn implicit(_: &LocalSecret<'_>) -> Option<Value> {
+        Some(json!({}))
     }
 }

@@ -51,7 +51,7 @@ impl<'a> Acl<'a> {
         ])
     }
 
-    fn from_parts(parts: &'a [String]) -> Option<Self> {
+    pub fn from_parts(parts: &'a [String]) -> Option<Self> {
         let [resource_type, pattern_type, resource_name, principal, host, operation, permission_type] = parts else {
             return None;
         };

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::client::{Issuer, Login, Scram};
 use crate::{
     api::SecretKeyRef,
-    engine::{Problem, Result, Secrets},
+    engine::{Problem, Result, Secrets, preview::LocalSecret},
     net::Endpoint,
 };
 
@@ -110,6 +111,29 @@ impl Sasl {
         let password = self.password_secret_ref.as_ref();
         let password = secrets.text(password.ok_or_else(|| Problem::invalid("spec.sasl needs passwordSecretRef."))?)?;
         Ok(Login::Password { scram, username, password })
+    }
+
+    pub fn token_url(&self) -> Option<&str> {
+        self.client_credentials.as_ref().map(|credentials| credentials.token_url.0.as_str())
+    }
+
+    /// For client credentials, the user name is the client's id and the password its secret.
+    pub fn localise(sasl: &mut Value, local: &mut LocalSecret<'_>) -> Result<()> {
+        let (username, password) = ("KAFKA_SASL_USERNAME", "KAFKA_SASL_PASSWORD");
+        let given = local.first(&[username]).map(|(_, name)| json!(name));
+        if let Some(google) = sasl.get_mut("googleManagedKafka") {
+            google["credentialsSecretRef"] = Value::Null;
+            given.into_iter().for_each(|account| google["serviceAccount"] = account);
+        } else if let Some(client) = sasl.get_mut("clientCredentials") {
+            client["clientSecretRef"] = local.require(password)?;
+            given.into_iter().for_each(|id| client["clientId"] = id);
+        } else {
+            sasl["passwordSecretRef"] = local.require(password)?;
+            if given.is_some() || sasl["username"].is_null() {
+                (sasl["username"], sasl["usernameSecretRef"]) = (Value::Null, local.require(username)?);
+            }
+        }
+        Ok(())
     }
 
     fn issuer(&self, secrets: &Secrets) -> Result<Issuer> {

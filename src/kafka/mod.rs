@@ -1,6 +1,7 @@
 //! Apache Kafka.
 
 mod acl;
+mod acl_import;
 mod acl_target;
 mod batch;
 mod client;
@@ -16,9 +17,9 @@ use crate::engine::Family;
 
 pub fn family() -> Family {
     Family::of::<provider::KafkaProvider>()
-        .kind::<acl::KafkaAcl>()
-        .kind::<topic::KafkaTopic>()
-        .kind::<quota::KafkaQuota>()
-        .kind::<scram_user::KafkaScramUser>()
+        .importable::<acl::KafkaAcl>()
+        .importable::<topic::KafkaTopic>()
+        .importable::<quota::KafkaQuota>()
+        .importable::<scram_user::KafkaScramUser>()
         .done()
 }

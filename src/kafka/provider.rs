@@ -5,7 +5,7 @@ use std::{fmt::Display, time::Duration};
 use schemars::JsonSchema;
 use secrecy::ExposeSecret;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     client::{Client, Server, connector},
@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     api::{AccessRule, Interval, Reason, SecretKeyRef, SecretRef},
-    engine::{Column, Names, Problem, Provider, Result, Secrets},
+    engine::{
+        Column, Names, Problem, Provider, Result, Secrets,
+        preview::{Destination, LocalSecret, Portable},
+    },
     net::Rate,
 };
 
@@ -147,5 +150,37 @@ impl Provider for KafkaProvider {
 
     fn cluster_id(&self) -> Option<&str> {
         self.cluster_id.as_deref()
+    }
+}
+
+impl Portable for KafkaProvider {
+    fn stand_in(_: &str, _: &Value) -> Value {
+        json!({"bootstrapServers": []})
+    }
+
+    /// Without TLS, or under another authority, someone else can read or answer for the same address.
+    fn destinations(&self) -> Vec<Destination> {
+        let protection = format!("{} {:?}", self.tls.enabled, self.tls.ca_secret_ref);
+        let servers = self
+            .bootstrap_servers
+            .iter()
+            .map(|it| Destination { address: it.to_string(), protection: protection.clone() });
+        servers.chain(self.sasl.as_ref().and_then(Sasl::token_url).map(Destination::url)).collect()
+    }
+
+    fn localise(spec: &mut Value, local: &mut LocalSecret<'_>) -> Result<()> {
+        const PEM: &str = "-----";
+        if spec["tls"]["enabled"] != false {
+            let authority = local.file(&["KAFKA_CA_CERT"], PEM)?.map(|pem| local.store("KAFKA_CA_CERT", pem));
+            let has_identity =
+                spec["tls"]["clientCertSecretRef"].is_object() || local.first(&["KAFKA_CLIENT_CERT"]).is_some();
+            spec["tls"] = json!({"caSecretRef": authority});
+            if has_identity {
+                local.store("tls.crt", local.require_file("KAFKA_CLIENT_CERT", PEM)?);
+                local.store("tls.key", local.require_file("KAFKA_CLIENT_KEY", PEM)?);
+                spec["tls"]["clientCertSecretRef"] = json!({"name": LocalSecret::NAME});
+            }
+        }
+        spec.get_mut("sasl").filter(|sasl| sasl.is_object()).map_or(Ok(()), |sasl| Sasl::localise(sasl, local))
     }
 }

@@ -3,6 +3,7 @@
 mod api_server;
 mod config_maps;
 mod definitions;
+mod kubeconfig;
 mod lease;
 mod options;
 mod probes;
@@ -21,8 +22,11 @@ use tokio::{
     time::timeout,
 };
 
-pub use self::options::{FamilyName, Options};
 use self::{api_server::ApiServer, lease::Election, standing::Standing};
+pub use self::{
+    kubeconfig::{DEFAULT_NAMESPACE, Kubeconfig},
+    options::{FamilyName, Options},
+};
 use crate::engine::{Engine, Settings};
 
 /// How long passes under way get to finish. One that is cut short is safe too: the record is written first.
@@ -52,7 +56,8 @@ pub fn run(options: Options) -> Result<(), Error> {
 
 async fn serve(options: Options) -> Result<(), Error> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let (config, namespace) = options.connection().await?;
+    let (config, namespace) = options.kubeconfig.load().await?;
+    let namespace = options.namespace.clone().unwrap_or(namespace);
     // The random part tells a restarted container from the one before it, whose writes may still be in flight.
     let identity = format!("{}_{:08x}", std::env::var("HOSTNAME").unwrap_or("moorline".into()), fastrand::u32(..));
     tracing::info!(version = env!("CARGO_PKG_VERSION"), server = %config.cluster_url, namespace, identity, "starting");

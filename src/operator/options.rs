@@ -1,25 +1,18 @@
-use std::{net::SocketAddr, path::PathBuf, time::Duration};
+use std::{net::SocketAddr, time::Duration};
 
 use clap::{Args, ValueEnum};
 use jiff::SignedDuration;
-use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 
-use super::Error;
+use super::Kubeconfig;
 use crate::{cpln, engine::Family, google, kafka};
-
-const DEFAULT_NAMESPACE: &str = "moorline-system";
 
 #[derive(Args)]
 pub struct Options {
-    /// The kubeconfig file [default: $KUBECONFIG, then ~/.kube/config, then the pod's service account]
-    #[arg(long, env = "MOORLINE_KUBECONFIG", value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
-    /// The kubeconfig context [default: the current one]
-    #[arg(long, env = "MOORLINE_CONTEXT")]
-    context: Option<String>,
+    #[command(flatten)]
+    pub kubeconfig: Kubeconfig,
     /// The namespace that holds the providers' Secrets and the Leases [default: the pod's own, else moorline-system]
     #[arg(long, short, env = "MOORLINE_NAMESPACE")]
-    namespace: Option<String>,
+    pub namespace: Option<String>,
     /// Goes into the owner marks on remote resources. Give each cluster its own, and never change it
     #[arg(long, env = "MOORLINE_CLUSTER_NAME", default_value = "default", value_name = "NAME")]
     pub cluster_name: String,
@@ -73,26 +66,4 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
     parsed
         .filter(|time| allowed.contains(time) && time.subsec_nanos() == 0)
         .ok_or("write whole seconds from 1s to 1h, such as 30s or 2m")
-}
-
-impl Options {
-    /// How to reach the cluster, and the operator's namespace in it.
-    pub async fn connection(&self) -> Result<(Config, String), Error> {
-        let chosen = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
-        let from_file = match self.kubeconfig.as_ref().map(Kubeconfig::read_from) {
-            Some(Ok(file)) => Config::from_custom_kubeconfig(file, &chosen).await,
-            Some(Err(error)) => Err(error),
-            None => Config::from_kubeconfig(&chosen).await,
-        };
-        let (config, namespace) = match (from_file, Config::incluster()) {
-            (Ok(config), _) => (config, DEFAULT_NAMESPACE.to_owned()),
-            (Err(_), Ok(config)) if self.kubeconfig.is_none() && self.context.is_none() => {
-                let namespace = config.default_namespace.clone();
-                (config, namespace)
-            }
-            // A parser's message goes on to quote the file, which holds credentials.
-            (Err(error), _) => return Err(Error::Kubeconfig(error.to_string().lines().take(1).collect())),
-        };
-        Ok((config, self.namespace.clone().unwrap_or(namespace)))
-    }
 }

@@ -45,8 +45,13 @@ impl Tofu {
     /// Runs a command on `configuration`, with the state that earlier ones left.
     pub fn run(&self, configuration: &Value, arguments: &[&str]) -> Result<String> {
         self.folder.write("main.tf.json", configuration.to_string())?;
+        self.read(&[arguments, &["-no-color", "-input=false"]].concat())
+    }
+
+    /// Runs a command on the last configuration, as it is given.
+    pub fn read(&self, arguments: &[&str]) -> Result<String> {
         let mut tofu = Command::new(self.prefix.join("bin/tofu"));
         tofu.env_clear().envs(self.environment.clone()).env("HOME", self.folder.path(""));
-        output(tofu.current_dir(self.folder.path("")).args(arguments).args(["-no-color", "-input=false"]), "")
+        output(tofu.current_dir(self.folder.path("")).args(arguments), "")
     }
 }

@@ -1,6 +1,7 @@
 //! The operator as a process, on a real API server and real Kafka, with Google and Control Plane emulated.
 
 mod chart;
+mod cli;
 mod composer;
 mod compute;
 mod cpln;

@@ -65,12 +65,10 @@ fn opentofu_manages_an_environment_and_members_and_reads_back_what_moorline_wrot
     assert!(plan.contains("2 to import, 0 to add, 0 to change, 0 to destroy"), "{plan}");
 }
 
-#[test]
-#[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
-fn opentofu_shares_every_iam_parent_with_moorline_and_reads_back_its_members_and_proxy() {
-    let team = Team::new("peer-parents");
-    let (tofu, path) = (Tofu::new(&team.google, "acme-prod").unwrap(), |n: usize| PARENTS[n].1);
-    let places = [
+/// For each of `PARENTS`: the name of its resources, their fields that name it, and its import id.
+pub fn places() -> [(&'static str, Value, &'static str); 13] {
+    let path = |n: usize| PARENTS[n].1;
+    [
         ("spanner_database", json!({"instance": "main", "database": "orders"}), "acme-prod/main/orders"),
         ("spanner_instance", json!({"instance": "main"}), "acme-prod/main"),
         ("project", json!({"project": "acme-prod"}), "acme-prod"),
@@ -84,7 +82,15 @@ fn opentofu_shares_every_iam_parent_with_moorline_and_reads_back_its_members_and
         ("storage_bucket", json!({"bucket": "b/acme.assets"}), "b/acme.assets"),
         ("compute_subnetwork", json!({"subnetwork": path(11)}), path(11)),
         ("clouddeploy_target", json!({"name": path(12)}), path(12)),
-    ];
+    ]
+}
+
+#[test]
+#[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
+fn opentofu_shares_every_iam_parent_with_moorline_and_reads_back_its_members_and_proxy() {
+    let team = Team::new("peer-parents");
+    let (tofu, path) = (Tofu::new(&team.google, "acme-prod").unwrap(), |n: usize| PARENTS[n].1);
+    let places = places();
     let grant = |who: &str| json!({"role": "roles/viewer", "member": format!("user:{who}@example.com")});
     let resources = |who: &str, url_map: &str| {
         let members = places.iter().map(|(kind, place, _)| {

@@ -20,7 +20,7 @@ use super::{
     cluster::Uid,
     contract::ClientOf,
     memory::Memory,
-    plan::{Change, Model, Outcome, Plan, Scene},
+    plan::{Change, Model, Outcome, Plan, Scene, Task},
 };
 use crate::api::{self, Action, Difference, Key, LocalSecretKeyRef, Operation, Outputs};
 
@@ -58,6 +58,11 @@ pub trait Resources: Target {
         remote: &Self::Remote,
         writes: &[Write<'_, Self>],
     ) -> impl Future<Output = Vec<Answer>> + Send;
+
+    /// The updates that a create leaves for later, each as its field and differences.
+    fn after_creation(_want: &Self::Want) -> Vec<(String, Vec<Difference>)> {
+        Vec::new()
+    }
 
     /// What messages call an entry.
     fn describe(&self, _key: &Key) -> String {
@@ -169,21 +174,41 @@ pub struct Step<P> {
     pub patch: Option<P>,
     /// The map keys that this step removes, as (map, key). They stay on record until they are gone.
     removes: Vec<(&'static str, String)>,
+    /// What a second update of the same field does, where this one only clears the way.
+    second_half: Option<Vec<Difference>>,
 }
 
 impl<P> Step<P> {
     /// `value` is what is declared for `field`. A step that failed is not repeated until that changes.
     pub fn update(field: impl Into<String>, value: &Value, differences: Vec<Difference>, patch: P) -> Self {
         let fingerprint = api::digest(&value.to_string());
-        Self { field: field.into(), fingerprint, differences, patch: Some(patch), removes: Vec::new() }
+        Self {
+            field: field.into(),
+            fingerprint,
+            differences,
+            patch: Some(patch),
+            removes: Vec::new(),
+            second_half: None,
+        }
     }
 
     pub fn removing(self, removes: Vec<(&'static str, String)>) -> Self {
         Self { removes, ..self }
     }
 
+    pub fn followed_by(self, second_half: Option<Vec<Difference>>) -> Self {
+        Self { second_half, ..self }
+    }
+
     pub fn impossible(differences: Vec<Difference>) -> Self {
-        Self { field: String::new(), fingerprint: String::new(), differences, patch: None, removes: Vec::new() }
+        Self {
+            field: String::new(),
+            fingerprint: String::new(),
+            differences,
+            patch: None,
+            removes: Vec::new(),
+            second_half: None,
+        }
     }
 }
 
@@ -210,6 +235,7 @@ pub struct Claim<W> {
 pub struct Observation<T: Resources> {
     remote: T::Remote,
     operations: HashMap<Uid, (Operation, Progress)>,
+    assumed_gone: Vec<Key>,
 }
 
 pub struct Exclusive<T>(PhantomData<T>);
@@ -224,6 +250,18 @@ impl<T: Resources> Model for Exclusive<T> {
 
     fn entries(claim: &Self::Claim) -> Option<Vec<&Key>> {
         Some(vec![&claim.key])
+    }
+
+    fn describe(target: &T, key: &Key) -> String {
+        target.describe(key)
+    }
+
+    fn monopoly(claim: &Self::Claim) -> Option<&Key> {
+        Some(&claim.key)
+    }
+
+    fn assume(observed: &mut Observation<T>, task: &Task) {
+        observed.assumed_gone.extend((task.action == Action::Delete).then(|| task.key.clone()));
     }
 
     async fn observe(scene: &Scene<'_, Self>, client: &ClientOf<T>, memory: &mut Memory) -> Result<Observation<T>> {
@@ -262,7 +300,7 @@ impl<T: Resources> Model for Exclusive<T> {
                 operations.insert(object.id.uid.clone(), (operation, progress));
             }
         }
-        Ok(Observation { remote, operations })
+        Ok(Observation { remote, operations, assumed_gone: Vec::new() })
     }
 
     fn plan(scene: &Scene<'_, Self>, observed: &Observation<T>, memory: &Memory) -> Plan<Request<T>> {

@@ -36,7 +36,7 @@ proptest! {
         let mark = marked_by.map(|place| claimants.get(place).map_or("foreign".into(), |it| it.object.mark("default")));
         let fields = mark.into_iter().map(|mark| (OWNER_MARK.to_owned(), mark)).collect();
         let remote = exists.then(|| services::Thing { id, fields, ..Default::default() });
-        let observed = Observation { remote, operations: HashMap::new() };
+        let observed = Observation { remote, operations: HashMap::new(), assumed_gone: Vec::new() };
         let plan = Exclusive::plan(&scenes::scene(&Address("thing".into()), &claimants), &observed, &Memory::default());
 
         prop_assert!(plan.changes.len() <= 1);

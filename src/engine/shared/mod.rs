@@ -15,7 +15,7 @@ use super::{
     Failure, Focus, Problem, Result, Target,
     contract::ClientOf,
     memory::Memory,
-    plan::{Change, Model, Outcome, Plan, Scene},
+    plan::{Change, Entries, Model, Outcome, Plan, Scene},
 };
 use crate::api::Key;
 
@@ -86,6 +86,7 @@ pub struct Shared<T>(PhantomData<T>);
 
 impl<T: Grants> Model for Shared<T> {
     const ADOPTS: bool = false;
+    const ENTRIES: Entries = Entries::Grants;
     type Target = T;
     type Claim = Claim<T::Spelling>;
     type Observation = Reading<T::Remote>;
@@ -93,6 +94,14 @@ impl<T: Grants> Model for Shared<T> {
 
     fn entries(claim: &Self::Claim) -> Option<Vec<&Key>> {
         claim.scope.is_none().then(|| claim.entries.iter().map(|(key, _)| key).collect())
+    }
+
+    fn describe(_: &T, key: &Key) -> String {
+        T::describe(key)
+    }
+
+    fn monopoly(claim: &Self::Claim) -> Option<&Key> {
+        claim.scope.as_ref().map(Scope::key)
     }
 
     async fn observe(scene: &Scene<'_, Self>, client: &ClientOf<T>, _: &mut Memory) -> Result<Self::Observation> {

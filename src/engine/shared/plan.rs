@@ -168,7 +168,11 @@ impl<'a, T: Grants> Planner<'a, T> {
     fn sweep(&mut self, place: usize, key: &Key, scope: &Scope, verdict: &mut Verdict) {
         let contests = &self.contests;
         let is_on_its_way = contests.leavers(key).iter().any(|leaver| contests.is_ours(leaver) && leaver.records(key));
-        if is_on_its_way || contests.is_held_still(key) || !contests.keepers(key).is_empty() {
+        let keeper = contests.keepers(key).first().map(|keeper| &keeper.object.id);
+        if let Some(keeper) = keeper.filter(|_| !is_on_its_way && self.scene.claimants[place].object.is_changed()) {
+            verdict.events.push(events::kept(&T::describe(key), keeper));
+        }
+        if is_on_its_way || contests.is_held_still(key) || keeper.is_some() {
             return;
         }
         let task = Task::whole(key, Action::Delete);

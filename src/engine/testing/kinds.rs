@@ -22,6 +22,7 @@ use crate::{
     engine::{
         Contents, Failure, Focus, Kind, KindInfo, Names, Problem, Provider, Result, Secrets, Target,
         exclusive::{self, Answer, Claim, Exclusive, Found, Holding, Phase, Progress, Request, Resources, Step, Write},
+        preview::{Destination, LocalSecret, Portable},
         shared::{self, Grants, Reading, Scope, Shared},
     },
 };
@@ -69,6 +70,20 @@ impl Provider for ModelProvider {
 
     async fn probe(_: &Self) -> Result<Option<String>> {
         Ok(None)
+    }
+}
+
+impl Portable for ModelProvider {
+    fn stand_in(_: &str, _: &Value) -> Value {
+        json!({})
+    }
+
+    fn destinations(&self) -> Vec<Destination> {
+        Vec::new()
+    }
+
+    fn localise(_: &mut Value, _: &mut LocalSecret<'_>) -> Result<()> {
+        Ok(())
     }
 }
 

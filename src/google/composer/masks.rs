@@ -98,11 +98,18 @@ fn network_step(want: &Want, live: &Value, differences: Vec<Difference>) -> Opti
     };
     let mut body = json!({"config": {"nodeConfig": {}}});
     let mut masked = paths(live);
+    let reconnection = paths(&want.fields).iter().map(|path| Difference {
+        field: (*path).into(),
+        current: None,
+        desired: Some(text(&want.fields, path).into()),
+    });
+    let reconnection = Some(reconnection.collect::<Vec<_>>()).filter(|it| !it.is_empty() && !masked.is_empty());
     if masked.is_empty() {
         masked = paths(&want.fields);
         masked.iter().for_each(|path| set(&mut body, path, json!(text(&want.fields, path))));
     }
     let mask = masked.join(",");
-    (!differences.is_empty())
-        .then(|| Step::update("config.nodeConfig", &body.clone(), differences, Patch { mask, body }))
+    (!differences.is_empty()).then(|| {
+        Step::update("config.nodeConfig", &body.clone(), differences, Patch { mask, body }).followed_by(reconnection)
+    })
 }

@@ -5,6 +5,7 @@ mod config;
 #[cfg(test)]
 mod contract;
 mod image;
+mod import;
 mod maps;
 mod masks;
 mod target;

@@ -8,12 +8,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
+    maps::Map,
     masks::{self, Patch},
     tree::{get, text},
     want::{ATTACHMENT, IMAGE, Want},
 };
 use crate::{
-    api::{self, Action, Key, OWNER_MARK, Reason},
+    api::{self, Action, Difference, Key, OWNER_MARK, Reason},
     engine::{
         Failure, Problem, Result, Target,
         exclusive::{self, Answer, Found, Holding, Phase, Progress, Request, Resources, Step, Write},
@@ -171,6 +172,13 @@ impl Resources for Environment {
 
     fn creation(&self, want: &Want) -> Value {
         want.creation(self, None)
+    }
+
+    fn after_creation(want: &Want) -> Vec<(String, Vec<Difference>)> {
+        let (key, nothing) = (Key::new([""]), BTreeSet::new());
+        let packages = want.maps.get(&Map::Packages);
+        let step = packages.and_then(|it| Map::Packages.step(it, &Value::Null, &Holding::new(None, &key, &nothing)));
+        Vec::from_iter(step.map(|step| (step.field, step.differences)))
     }
 
     fn diff(remote: &Option<Value>, want: &Want, holding: &Holding<'_>) -> Vec<Step<Patch>> {

@@ -21,8 +21,15 @@ use crate::{
 /// Google's limit for one policy.
 const MOST_MEMBERS: usize = 1500;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Member,
+    Binding,
+    Policy,
+}
+
 pub trait Form {
-    const IS_AUTHORITATIVE: bool = true;
+    const EXTENT: Extent;
 
     fn rules() -> Vec<Value> {
         vec![json!({
@@ -58,7 +65,7 @@ pub struct OneMember {
 }
 
 impl Form for OneMember {
-    const IS_AUTHORITATIVE: bool = false;
+    const EXTENT: Extent = Extent::Member;
 
     fn claim(&self, parent: &Parent) -> Result<Claim<String>> {
         let key = grant::key(binding(&self.role, self.condition.as_ref(), parent)?, &self.member.0);
@@ -85,6 +92,8 @@ impl Binding {
 }
 
 impl Form for Binding {
+    const EXTENT: Extent = Extent::Binding;
+
     fn claim(&self, parent: &Parent) -> Result<Claim<String>> {
         let start = grant::binding_key(binding(&self.role, self.condition.as_ref(), parent)?);
         authoritative(self.entries(parent)?, Scope::under(&start))
@@ -112,6 +121,8 @@ impl Bindings {
 struct ListedBinding(Binding);
 
 impl Form for WholePolicy {
+    const EXTENT: Extent = Extent::Policy;
+
     fn rules() -> Vec<Value> {
         Vec::new()
     }
@@ -135,6 +146,8 @@ const LOCKOUT: &str = "the whole policy of a project, folder or organization can
                        GoogleIamBinding, or set acknowledgeLockoutRisk: true";
 
 impl Form for GuardedPolicy {
+    const EXTENT: Extent = Extent::Policy;
+
     fn rules() -> Vec<Value> {
         vec![json!({
             "rule": "self.acknowledgeLockoutRisk || !self.resource.contains('//cloudresourcemanager.')",

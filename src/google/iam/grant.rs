@@ -15,14 +15,14 @@ pub struct Role(pub String);
 
 const MEMBER: &str = "^(allUsers|allAuthenticatedUsers\
                       |(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+\
-                      |serviceAccount:[^,[:space:]]+[.]svc[.]id[.]goog[[][^,[:space:]]+[]]\
+                      |serviceAccount:[^,[:space:]]+[.]svc[.]id[.]goog\\[[^,[:space:]]+\\]\
                       |domain:[A-Za-z0-9.-]+\
                       |project(Owner|Editor|Viewer):[a-z0-9.:-]+\
                       |principal(Set|Hierarchy)?://[^[:space:]]+)$";
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 1024, "x-kubernetes-validations" = [{
-    "rule": format!("self.matches('{MEMBER}')"),
+    "rule": format!("self.matches(r'{MEMBER}')"),
     "message": "write one member with its type in front and no spaces: user:EMAIL, group:EMAIL, serviceAccount:EMAIL, \
                 domain:DOMAIN, principal://... or principalSet://...",
 }]))]
@@ -60,7 +60,7 @@ pub fn key(binding: Binding<'_>, member: &str) -> Key {
 }
 
 /// E-mail addresses and domains compare without case. Other identifiers do not, and a `deleted:` one is no longer ours.
-fn fold(member: &str) -> String {
+pub fn fold(member: &str) -> String {
     match member.split_once(':') {
         Some((kind @ ("user" | "group" | "serviceAccount" | "domain"), name)) => {
             format!("{kind}:{}", name.to_lowercase())

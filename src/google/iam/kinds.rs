@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, de::IgnoredAny};
+use serde_json::Value;
 
 use super::{
-    forms::{Binding, Form, GuardedPolicy, OneMember, WholePolicy},
+    forms::{Binding, Extent, Form, GuardedPolicy, OneMember, WholePolicy},
+    import::{self, ImportedPlace},
     places::{Database, Place, Resource},
     target::IamPolicy,
 };
@@ -14,9 +16,10 @@ use crate::{
     api::AccessRule,
     engine::{
         Column, Contents, Kind, KindInfo, Names, Problem, Result,
+        import::{Draft, Filter, Identified, Importable, Selection},
         shared::{Claim, Shared},
     },
-    google::provider::GoogleProvider,
+    google::{client::Client, provider::GoogleProvider},
 };
 
 macro_rules! kinds {
@@ -46,7 +49,7 @@ macro_rules! kinds {
                 identity: $place::IDENTITY,
                 contents: Contents::Settings,
             };
-            const ADOPTS: bool = $form::IS_AUTHORITATIVE;
+            const ADOPTS: bool = !matches!($form::EXTENT, Extent::Member);
             type Model = Shared<IamPolicy>;
             type Outputs = ();
 
@@ -59,6 +62,22 @@ macro_rules! kinds {
                     Some(field) => Err(Problem::invalid(format!("spec: unknown field `{field}`"))),
                     None => self.form.claim(policy.parent),
                 }
+            }
+        }
+
+        impl Importable for $kind {
+            const FILTERS: &[Filter] = $place::FILTERS;
+
+            async fn live(client: &Client, provider: &GoogleProvider, selection: &Selection) -> Result<Vec<Draft>> {
+                import::live::<$place>($form::EXTENT, client, provider, selection).await
+            }
+
+            fn from_id(id: &str) -> Result<Identified> {
+                import::from_id::<$place>($form::EXTENT, id)
+            }
+
+            fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
+                import::from_state::<$place>($form::EXTENT, r#type, attributes)
             }
         }
     )+};

@@ -4,6 +4,7 @@
 mod contract;
 mod forms;
 mod grant;
+mod import;
 mod kinds;
 mod parents;
 mod places;

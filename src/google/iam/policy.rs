@@ -14,7 +14,7 @@ use crate::{
 pub const VERSION: u8 = 3;
 
 pub struct Policy {
-    document: Value,
+    pub document: Value,
     pub grants: BTreeSet<Key>,
 }
 

@@ -27,7 +27,7 @@ use crate::{
 
 #[derive(Clone, PartialEq, Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 260, "x-kubernetes-validations" = [{
-    "rule": "self.matches('^([A-Za-z0-9._-]+|[[][0-9A-Fa-f:.]+[]]):[0-9]{1,5}$')",
+    "rule": r"self.matches(r'^([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$')",
     "message": "write one host:port in each item, with no scheme and no commas",
 }]))]
 pub struct Server(String);

@@ -1,5 +1,6 @@
 //! The kind `KafkaQuota`.
 
+mod import;
 mod target;
 
 use std::{collections::BTreeMap, sync::Arc};

@@ -1,5 +1,6 @@
 //! The kind `KafkaScramUser`.
 
+mod import;
 mod target;
 
 use std::{num::NonZeroU32, sync::Arc};

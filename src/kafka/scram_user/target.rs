@@ -38,7 +38,7 @@ impl Credential {
         Key::new([format!("{}:{}", self.mechanism.name(), self.username).as_str()])
     }
 
-    fn from_key(key: &Key) -> Option<Self> {
+    pub fn from_key(key: &Key) -> Option<Self> {
         let whole = key.parts().pop()?;
         let (name, username) = whole.split_once(':')?;
         Some(Self { mechanism: Scram::ALL.into_iter().find(|it| it.name() == name)?, username: username.into() })
@@ -51,7 +51,7 @@ pub struct Want {
 }
 
 pub struct Remote {
-    iterations: HashMap<Key, i32>,
+    pub iterations: HashMap<Key, i32>,
     own_user: Option<String>,
 }
 

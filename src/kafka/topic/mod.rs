@@ -1,6 +1,7 @@
 //! The kind `KafkaTopic`.
 
 mod config;
+mod import;
 mod placement;
 mod read;
 mod target;

@@ -55,6 +55,8 @@ impl Demo {
             let cause = refusal.lines().find(|line| line.contains("TopicAuthorizationException"));
             println!("{}", cause.with_context(|| refusal.clone())?.trim_start_matches("Caused by: "));
         }
+        heading("See what the examples would do");
+        show(&format!("moorline plan {} || [ $? = 1 ]", self.examples()?))?;
         heading("Apply the examples");
         show(&format!("kubectl apply {}", self.examples()?))?;
         show(&format!("kubectl wait --for=condition=Ready --timeout=120s {}", self.examples()?))?;

@@ -120,7 +120,7 @@ spec:
                   type: string
                   x-kubernetes-validations:
                   - message: write one host:port in each item, with no scheme and no commas
-                    rule: self.matches('^([A-Za-z0-9._-]+|[[][0-9A-Fa-f:.]+[]]):[0-9]{1,5}$')
+                    rule: self.matches(r'^([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$')
                 maxItems: 32
                 minItems: 1
                 type: array

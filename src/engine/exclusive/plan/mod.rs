@@ -42,7 +42,7 @@ pub fn plan<T: Resources>(
             plan.verdicts.extend(verdict.map(|verdict| (place, verdict)));
             continue;
         }
-        let found = T::find(&observed.remote, &key);
+        let found = T::find(&observed.remote, &key).filter(|_| !observed.assumed_gone.contains(&key));
         let rivals = rivals.get(&key).map_or(&[][..], Vec::as_slice);
         // A rival whose copy is behind may have recorded the resource already.
         if !claimant.records(&key) && rivals.iter().any(|rival| rival.turn == Turn::Stale) {
@@ -196,6 +196,7 @@ impl<T: Resources> Case<'_, T> {
         let request = Request::Create { want: claim.want.clone(), mark: self.mark() };
         match self.attempt(task, fingerprint, request, self.verdict.pending.clone()) {
             Ok(state) => {
+                self.note_sequel(T::after_creation(&claim.want));
                 // With no mark to go by, the old id stays: the read that missed the resource may have been stale.
                 self.verdict.record.retain(|key| !T::MARKED && ownership::is_deed(&self.key, key));
                 self.verdict.record.extend(self.declared_keys(claim));
@@ -254,15 +255,36 @@ impl<T: Resources> Case<'_, T> {
     /// Sends the first step that nothing stands in the way of.
     fn next_step(&mut self, steps: Vec<Step<T::Patch>>) -> Problem {
         let mut first_obstacle = None;
-        for step in steps {
+        let mut steps = steps.into_iter();
+        while let Some(step) = steps.next() {
             let task = update_task(&self.key, &step);
             let Some(patch) = step.patch else { continue };
             match self.attempt(task, step.fingerprint, Request::Update(patch), step.differences) {
-                Ok(state) => return state,
+                Ok(state) => {
+                    let mut sequel = Vec::from_iter(step.second_half.map(|rest| (step.field, rest)));
+                    let has_failed = |step: &Step<_>| {
+                        self.verdict
+                            .failed
+                            .iter()
+                            .any(|it| it.fingerprint == step.fingerprint && it.field == step.field)
+                    };
+                    for step in steps.filter(|step| !has_failed(step)) {
+                        let halves = [step.differences].into_iter().chain(step.second_half);
+                        sequel.extend(halves.map(|differences| (step.field.clone(), differences)));
+                    }
+                    self.note_sequel(sequel);
+                    return state;
+                }
                 Err(obstacle) => first_obstacle = first_obstacle.or(Some(obstacle)),
             }
         }
         first_obstacle.unwrap_or_else(|| in_sync(&self.name))
+    }
+
+    fn note_sequel(&mut self, sequel: Vec<(String, Vec<Difference>)>) {
+        if let Some(change) = self.plan.changes.last_mut().filter(|change| change.claimants == [self.place]) {
+            change.sequel = sequel;
+        }
     }
 
     /// Records the resource, the map keys that are declared, and those that may still have to be removed.

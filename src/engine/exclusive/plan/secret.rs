@@ -20,7 +20,7 @@ impl<T: Resources> Case<'_, T> {
     pub(super) fn find_secret(&mut self, claim: &Claim<T::Want>) -> Result<(), Problem> {
         if let Some(reference) = T::secret(&claim.want) {
             let version = self.scene.secrets.version(&self.claimant.object.id, reference)?;
-            self.receipt = Some(ownership::receipt(&self.key, reference, version));
+            self.receipt = version.map(|version| ownership::receipt(&self.key, reference, version));
         }
         Ok(())
     }

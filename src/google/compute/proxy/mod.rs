@@ -1,5 +1,6 @@
 //! The kind `ComputeRegionTargetHttpsProxy`.
 
+mod import;
 mod links;
 pub(super) mod target;
 

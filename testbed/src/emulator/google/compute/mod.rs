@@ -85,6 +85,10 @@ impl Compute {
                     self.operations.iter().find(|it| it.document["name"] == *name && it.path.starts_with(&scope));
                 found.map(|operation| operation.document.clone()).ok_or_else(|| not_found(name))
             }
+            ("GET", ["targetHttpsProxies"]) => {
+                let in_scope = self.proxies.iter().filter(|(path, _)| path.starts_with(&format!("{scope}/")));
+                templates::list(in_scope.map(|(_, proxy)| proxy).collect(), request)
+            }
             ("GET", ["targetHttpsProxies", name]) => {
                 let path = format!("{scope}/targetHttpsProxies/{name}");
                 self.proxies.get(&path).cloned().ok_or_else(|| not_found(&path))

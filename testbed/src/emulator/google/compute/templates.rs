@@ -37,7 +37,7 @@ impl Compute {
     }
 }
 
-fn list(mut templates: Vec<&Value>, request: &Request) -> Answer {
+pub fn list(mut templates: Vec<&Value>, request: &Request) -> Answer {
     let parameter = |name: &str| request.query.get(name).map_or("", String::as_str);
     if !parameter("filter").is_empty() && !parameter("orderBy").is_empty() {
         return Err(invalid("Specifying both a list filter and sort order is not currently supported."));
@@ -53,7 +53,7 @@ fn list(mut templates: Vec<&Value>, request: &Request) -> Answer {
     let start: usize = parameter("pageToken").parse().unwrap_or_default();
     let page: Vec<_> = templates.iter().skip(start).take(PAGE_SIZE).collect();
     let next = (start + PAGE_SIZE < templates.len()).then(|| (start + PAGE_SIZE).to_string());
-    let mut answer = json!({"kind": "compute#instanceTemplateList"});
+    let mut answer = json!({});
     merge(&mut answer, &json!({"items": (!page.is_empty()).then_some(page), "nextPageToken": next}));
     Ok(answer)
 }

@@ -1,0 +1,207 @@
+//! `moorline import`.
+
+mod manifests;
+mod state;
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+use serde_json::Value;
+
+use self::{
+    manifests::{Found, Shape},
+    state::Tool,
+};
+use super::{
+    Error, Exit, Result,
+    catalogue::{Catalogue, did_you_mean},
+    cluster::Reader,
+    input::Files,
+    providers::Connecting,
+    terminal, validate,
+};
+use crate::engine::{
+    Family,
+    import::{Draft, Filter, Identified, Importer, Selection},
+    preview::Access,
+};
+
+#[derive(Args)]
+#[group(id = "import")]
+#[command(group = ArgGroup::new("source").args(["id", "terraform_state", "pulumi_state"]).conflicts_with("Filters"))]
+pub struct Options {
+    /// The kind to import. With a state file, the only one to take from it
+    #[arg(required_unless_present_any = ["terraform_state", "pulumi_state"])]
+    kind: Option<String>,
+    /// An import id, as Terraform and Pulumi take it. May be repeated
+    #[arg(long)]
+    id: Vec<String>,
+    /// A state file of Terraform or OpenTofu, or what `show -json` prints; - for standard input
+    #[arg(long, value_name = "FILE")]
+    terraform_state: Option<PathBuf>,
+    /// What `pulumi stack export` prints; - for standard input
+    #[arg(long, value_name = "FILE")]
+    pulumi_state: Option<PathBuf>,
+    #[command(flatten)]
+    shape: Shape,
+    #[command(flatten)]
+    files: Files,
+    #[command(flatten)]
+    filters: Filters,
+    #[command(flatten)]
+    connecting: Connecting,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Filters")]
+struct Filters {
+    /// Only the resource of this name; for ACLs, only those on it
+    #[arg(long)]
+    name: Option<String>,
+    /// Only names that begin with this
+    #[arg(long)]
+    prefix: Option<String>,
+    /// Only the ACLs or quotas of this principal, such as User:checkout
+    #[arg(long)]
+    principal: Option<String>,
+    /// For the GoogleIam kinds: the full resource name that the policy is on
+    #[arg(long)]
+    resource: Option<String>,
+    /// Only this IAM role
+    #[arg(long)]
+    role: Option<String>,
+    /// Only this IAM member
+    #[arg(long)]
+    member: Option<String>,
+    /// The Google project [default: the provider's]
+    #[arg(long)]
+    project: Option<String>,
+    /// The Google region [default: the provider's]
+    #[arg(long)]
+    region: Option<String>,
+    /// The Spanner instance
+    #[arg(long)]
+    instance: Option<String>,
+    /// The Spanner database
+    #[arg(long)]
+    database: Option<String>,
+}
+
+impl Filters {
+    fn selection(&self, importer: &Importer) -> Result<Selection> {
+        let all = [
+            (Filter::Name, &self.name),
+            (Filter::Prefix, &self.prefix),
+            (Filter::Principal, &self.principal),
+            (Filter::Resource, &self.resource),
+            (Filter::Role, &self.role),
+            (Filter::Member, &self.member),
+            (Filter::Project, &self.project),
+            (Filter::Region, &self.region),
+            (Filter::Instance, &self.instance),
+            (Filter::Database, &self.database),
+        ];
+        let selection = Selection::of(all.into_iter().filter_map(|(filter, value)| Some((filter, value.as_deref()?))));
+        let flag = |filter: &Filter| format!("--{filter:?}").to_lowercase();
+        match selection.0.keys().find(|filter| !importer.filters.contains(filter)) {
+            Some(unknown) => {
+                let known = importer.filters.iter().map(flag).collect::<Vec<_>>().join(", ");
+                Err(Error(format!("{} does not take {}, only {known}", importer.kind.names.kind, flag(unknown))))
+            }
+            None => Ok(selection),
+        }
+    }
+}
+
+pub async fn run(options: &Options) -> Result<Exit> {
+    let catalogue = Catalogue::new();
+    let all: Vec<_> =
+        catalogue.families.iter().flat_map(|family| family.importers.iter().map(move |it| (family, it))).collect();
+    let chosen = options.kind.as_deref().map(|kind| choose(&all, kind)).transpose()?;
+    let state = [(Tool::Terraform, &options.terraform_state), (Tool::Pulumi, &options.pulumi_state)];
+    let mut found = Found::default();
+    if let Some((tool, file)) = state.into_iter().find_map(|(tool, file)| Some((tool, file.as_ref()?))) {
+        for resource in tool.read(file)? {
+            let take =
+                |(_, importer): &(_, &'_ Importer)| (importer.from_state)(&resource.r#type, &resource.attributes);
+            match all.iter().find_map(|each| Some((each.1, take(each)?))) {
+                Some((importer, _)) if chosen.is_some_and(|(_, chosen)| !std::ptr::eq(chosen, importer)) => {}
+                Some((importer, Ok(drafts))) => found.add(importer, drafts),
+                Some((_, Err(problem))) => found.left_out.push(format!("{}: {problem}", resource.address)),
+                None => found.left_out.push(format!("{}: Moorline has no kind for it.", resource.address)),
+            }
+        }
+    } else if let Some((family, importer)) = chosen {
+        found.add(importer, options.drafts(&catalogue, family, importer).await?);
+    }
+    found.print(&catalogue, &options.shape).map(|()| Exit::Clean)
+}
+
+/// By any name that kubectl knows it by.
+fn choose<'a>(all: &[(&'a Family, &'a Importer)], kind: &str) -> Result<(&'a Family, &'a Importer)> {
+    let is_it = |importer: &Importer| {
+        let names = &importer.kind.names;
+        [names.kind, names.plural, names.short].iter().any(|name| name.eq_ignore_ascii_case(kind))
+    };
+    all.iter().copied().find(|(_, importer)| is_it(importer)).ok_or_else(|| {
+        let kinds: Vec<_> = all.iter().map(|(_, importer)| importer.kind.names.kind).collect();
+        Error(format!(
+            "{kind} cannot be imported, only {}{}",
+            kinds.join(", "),
+            did_you_mean(kind, kinds.iter().copied())
+        ))
+    })
+}
+
+impl Options {
+    async fn drafts(&self, catalogue: &Catalogue, family: &Family, importer: &Importer) -> Result<Vec<Draft>> {
+        let (mut drafts, mut selections) = (Vec::new(), Vec::new());
+        for (place, id) in self.id.iter().enumerate() {
+            match (importer.from_id)(id.trim())? {
+                Identified::Whole(whole) => drafts.extend(whole),
+                Identified::ToRead(selection) => selections.push((Some(place + 1), selection)),
+            }
+        }
+        if self.id.is_empty() {
+            selections.push((None, self.filters.selection(importer)?));
+        }
+        if selections.is_empty() {
+            return Ok(drafts);
+        }
+        let (access, _reading) = (self.access(catalogue, family).await?, terminal::progress("Reading the service"));
+        for (id, selection) in selections {
+            let about = format!("{} {}", family.provider().names.kind, self.shape.provider);
+            match ((importer.live)(&access, &selection).await.map_err(|problem| problem.about(about))?, id) {
+                (found, Some(id)) if found.is_empty() => {
+                    return Err(Error(format!("nothing exists under --id number {id}")));
+                }
+                (found, _) => drafts.extend(found),
+            }
+        }
+        Ok(drafts)
+    }
+
+    /// The provider comes from the files, else from the cluster, else from the environment.
+    async fn access(&self, catalogue: &Catalogue, family: &Family) -> Result<Access> {
+        let (kind, name, manifests) = (family.provider().names, &self.shape.provider, self.files.read()?);
+        let is_it = |provider: &Value| provider["metadata"]["name"] == **name;
+        let given = validate::check(catalogue, &manifests, "default");
+        let given = given.into_iter().find(|each| each.object["kind"] == kind.kind && is_it(&each.object));
+        if let Some(fault) = given.iter().flat_map(validate::Checked::report).next() {
+            return Err(Error(fault));
+        }
+        let cluster = Reader::connect(&self.connecting.kubeconfig).await;
+        let listed = match &cluster {
+            Ok(cluster) => cluster.objects(kind, "").await.map(Option::unwrap_or_default),
+            Err(error) => Err(Error(error.to_string())),
+        };
+        let installed = listed.as_deref().unwrap_or_default();
+        let provider = given.map(|given| given.object).or_else(|| installed.iter().find(|it| is_it(it)).cloned());
+        let Some(provider) = provider.or_else(|| self.connecting.implicit(family)) else {
+            let missing =
+                Error(format!("there is no {} {name}; name another with --provider, or give one with -f", kind.kind));
+            return Err(listed.err().unwrap_or(missing));
+        };
+        Ok(self.connecting.access(family, &provider, installed, cluster.as_ref().ok()).await)
+    }
+}

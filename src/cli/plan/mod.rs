@@ -1,0 +1,198 @@
+//! `moorline plan`.
+
+mod overlay;
+mod render;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use clap::Args;
+use serde::Deserialize;
+use serde_json::Value;
+
+use self::{
+    overlay::{Overlay, Standing},
+    render::Format,
+};
+use super::{
+    Error, Exit, Result,
+    catalogue::{Catalogue, Entry},
+    cluster::Reader,
+    input::{Files, Manifest},
+    providers::{Connecting, secret_references},
+    terminal, validate,
+};
+use crate::{
+    api::Labels,
+    engine::{
+        TenantSecrets,
+        cluster::Document,
+        preview::{Candidate, Forecast, Verb, World},
+    },
+};
+
+const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+
+#[derive(Args)]
+#[group(id = "plan")]
+pub struct Options {
+    #[command(flatten)]
+    files: Files,
+    /// The namespace of objects that name none, and the only one to prune [default: the context's, and all]
+    #[arg(long, short)]
+    namespace: Option<String>,
+    /// Also plan the deletion of the objects that match --selector and are not in the files
+    #[arg(long, requires = "selector")]
+    prune: bool,
+    /// The label selector of --prune
+    #[arg(long, short = 'l', requires = "prune", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    selector: Option<String>,
+    /// How to print the plan; markdown is for a comment on a pull request
+    #[arg(long, short, default_value = "text")]
+    output: Format,
+    /// The operator's --cluster-name, which owner marks are made from
+    #[arg(long, env = "MOORLINE_CLUSTER_NAME", default_value = "default", value_name = "NAME")]
+    cluster_name: String,
+    #[command(flatten)]
+    connecting: Connecting,
+}
+
+pub async fn run(options: &Options) -> Result<Exit> {
+    let (catalogue, manifests) = (Catalogue::new(), options.files.require()?);
+    let cluster = Reader::connect(&options.connecting.kubeconfig).await?;
+    let given = validate::check(&catalogue, &manifests, options.namespace.as_ref().unwrap_or(&cluster.namespace));
+    if given.iter().flat_map(validate::Checked::report).inspect(terminal::error).count() > 0 {
+        return Err(Error("nothing was planned, since the manifests are not valid".into()));
+    }
+    let planner = Planner { options, catalogue: &catalogue, manifests: &manifests, cluster };
+    let mut forecasts = Vec::new();
+    for family in 0..catalogue.families.len() {
+        let given: Vec<_> =
+            given.iter().filter_map(|it| Some((it.kind.filter(|kind| kind.family == family)?, it))).collect();
+        if !given.is_empty() || options.prune {
+            forecasts.extend(planner.forecast(family, &given).await?);
+        }
+    }
+    let forecasts = render::sorted(forecasts);
+    terminal::print(&options.output.render(&forecasts))?;
+    let exit = |verb| match verb {
+        Verb::Unknown => Exit::Trouble,
+        Verb::Keep | Verb::Leave | Verb::Note => Exit::Clean,
+        _ => Exit::Found,
+    };
+    let exits = forecasts.iter().flat_map(|forecast| &forecast.items).map(|item| exit(item.action));
+    Ok(exits.max_by_key(|exit| *exit as u8).unwrap_or(Exit::Clean))
+}
+
+struct Planner<'a> {
+    options: &'a Options,
+    catalogue: &'a Catalogue,
+    manifests: &'a [Manifest],
+    cluster: Reader,
+}
+
+impl<'a> Planner<'a> {
+    async fn forecast(&self, place: usize, given: &[(&'a Entry, &validate::Checked<'_>)]) -> Result<Vec<Forecast>> {
+        let (family, connecting) = (&self.catalogue.families[place], &self.options.connecting);
+        let reading = terminal::progress("Reading the cluster");
+        let (mut overlay, installed, missing_kinds) = self.read_cluster(place).await?;
+        let refusals = given.iter().flat_map(|(kind, checked)| overlay.apply(kind, checked)).collect();
+        let (mut providers, mut changed_providers, mut objects) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
+        let (provider_objects, others): (Vec<_>, Vec<_>) =
+            overlay.into_objects().partition(|(kind, ..)| kind.is_provider);
+        for (_, provider, standing) in provider_objects {
+            let name = provider["metadata"]["name"].as_str().unwrap_or_default().to_owned();
+            changed_providers.extend((standing == Standing::Changed).then(|| name.clone()));
+            providers.insert(name, connecting.access(family, &provider, &installed, Some(&self.cluster)).await);
+        }
+        for (kind, object, standing) in others {
+            let provider = object["spec"]["providerRef"]["name"].as_str().unwrap_or_default();
+            if let Some(implicit) = connecting.implicit(family).filter(|_| !providers.contains_key(provider)) {
+                providers.insert(provider.into(), connecting.access(family, &implicit, &installed, None).await);
+            }
+            let is_affected = standing != Standing::Untouched || changed_providers.contains(provider);
+            let document = Document::deserialize(&object)
+                .map_err(|error| Error(format!("cannot read a {}: {error}", kind.names.kind)))?;
+            objects.push(Candidate { kind: kind.names.kind, document, is_affected });
+        }
+        let (namespaces, secrets) = (&self.namespaces(&objects).await?, &self.tenant_secrets(&objects).await);
+        drop(reading);
+        let bar = terminal::progress_bar("Reading the services");
+        let progress = &|more, done| {
+            bar.inc_length(more);
+            bar.inc(done);
+        };
+        let (objects, missing_kinds, cluster_name) = (&objects, &missing_kinds, &self.options.cluster_name);
+        let world = World { objects, providers, namespaces, secrets, missing_kinds, cluster_name, progress };
+        let mut forecasts = family.kinds.forecast(&world).await;
+        forecasts.push(Forecast { target: None, items: refusals });
+        Ok(forecasts)
+    }
+
+    /// The family's objects, its providers, and the kinds that have no CRD.
+    async fn read_cluster(&self, family: usize) -> Result<(Overlay<'a>, Vec<Value>, Vec<&'static str>)> {
+        let (mut overlay, mut providers, mut missing) = (Overlay::default(), Vec::new(), Vec::new());
+        for kind in self.catalogue.kinds.iter().filter(|kind| kind.family == family) {
+            let Some(objects) = self.cluster.objects(kind.names, "").await? else {
+                missing.push(kind.names.kind);
+                continue;
+            };
+            providers.extend(objects.iter().filter(|_| kind.is_provider).cloned());
+            objects.into_iter().for_each(|object| overlay.add_live(kind, object));
+            if let Some(selector) = self.options.selector.as_ref().filter(|_| !kind.is_provider) {
+                let is_in_reach = |it: &&Value| {
+                    self.options.namespace.as_ref().is_none_or(|only| it["metadata"]["namespace"] == **only)
+                };
+                let matching = self.cluster.objects(kind.names, selector).await?.unwrap_or_default();
+                matching.iter().filter(is_in_reach).for_each(|object| overlay.prune_unless_given(kind, object));
+            }
+        }
+        Ok((overlay, providers, missing))
+    }
+
+    /// The files may make a namespace, or label one.
+    async fn namespaces(&self, objects: &[Candidate]) -> Result<BTreeMap<String, Labels>> {
+        let in_use = objects.iter().filter_map(|object| object.document.metadata.namespace.as_deref());
+        let mut namespaces: BTreeMap<_, _> =
+            in_use.map(|name| (name.to_owned(), Labels::from([(NAME_LABEL.into(), name.into())]))).collect();
+        let given =
+            self.manifests.iter().filter(|it| it.text("/apiVersion") == "v1" && it.text("/kind") == "Namespace");
+        for namespace in self.cluster.namespaces().await?.iter().chain(given.map(|manifest| &manifest.value)) {
+            let (name, labels) =
+                (namespace["metadata"]["name"].as_str(), Labels::deserialize(&namespace["metadata"]["labels"]));
+            name.and_then(|name| namespaces.get_mut(name))
+                .zip(labels.ok())
+                .into_iter()
+                .for_each(|(all, more)| all.extend(more));
+        }
+        Ok(namespaces)
+    }
+
+    async fn tenant_secrets(&self, objects: &[Candidate]) -> TenantSecrets {
+        let mut versions = BTreeMap::new();
+        for Candidate { document, is_affected, .. } in objects {
+            let namespace = document.metadata.namespace.as_deref().unwrap_or_default();
+            for (_, name, _) in secret_references(&document.spec) {
+                let (address, is_given) = (format!("{namespace}/{name}"), |it: &Manifest| {
+                    it.text("/kind") == "Secret" && it.text("/metadata/name") == name
+                });
+                if !is_affected {
+                    versions.entry(address).or_insert(None);
+                    continue;
+                }
+                let version = match self.cluster.secret_metadata(namespace, name).await {
+                    Ok(Some(secret)) => Document::deserialize(secret).ok().map(TenantSecrets::version_of),
+                    Ok(None) if self.manifests.iter().any(is_given) => Some("new".into()),
+                    Ok(None) => continue,
+                    Err(_) => {
+                        terminal::warning(&format!(
+                            "Secret {address} cannot be read, so a change to its password does not show"
+                        ));
+                        None
+                    }
+                };
+                versions.insert(address, version);
+            }
+        }
+        TenantSecrets::Listed(versions)
+    }
+}

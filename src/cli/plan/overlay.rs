@@ -1,0 +1,109 @@
+//! The cluster's objects as they would be after `kubectl apply`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::{
+    cli::{
+        catalogue::Entry,
+        validate::{self, Checked},
+    },
+    engine::preview::{Item, Verb},
+};
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Untouched,
+    /// In the files, as it is in the cluster.
+    Given,
+    Changed,
+}
+
+/// By the object's name as messages give it.
+#[derive(Default)]
+pub struct Overlay<'a> {
+    objects: BTreeMap<String, (&'a Entry, Value, Standing)>,
+    pruned: BTreeSet<String>,
+}
+
+fn name_of(kind: &Entry, object: &Value) -> String {
+    let parts = ["namespace", "name"].map(|field| object["metadata"][field].as_str());
+    format!("{} {}", kind.names.kind, parts.into_iter().flatten().collect::<Vec<_>>().join("/"))
+}
+
+impl<'a> Overlay<'a> {
+    pub fn add_live(&mut self, kind: &'a Entry, object: Value) {
+        self.objects.insert(name_of(kind, &object), (kind, object, Standing::Untouched));
+    }
+
+    pub fn prune_unless_given(&mut self, kind: &Entry, object: &Value) {
+        self.pruned.insert(name_of(kind, object));
+    }
+
+    /// Returns what the API server would refuse, in which case the object stays as it is.
+    pub fn apply(&mut self, kind: &'a Entry, given: &Checked<'_>) -> Vec<Item> {
+        let (name, mut object) = (name_of(kind, &given.object), given.object.clone());
+        self.pruned.remove(&name);
+        let Some((_, live, standing)) = self.objects.get_mut(&name) else {
+            let metadata = &mut object["metadata"];
+            (metadata["uid"], metadata["generation"], metadata["creationTimestamp"]) =
+                (json!(name), json!(1), json!(Timestamp::now()));
+            self.objects.insert(name, (kind, object, Standing::Changed));
+            return Vec::new();
+        };
+        let last = live["metadata"]["annotations"][LAST_APPLIED]
+            .as_str()
+            .and_then(|it| serde_json::from_str::<Value>(it).ok());
+        let mut applied = live.clone();
+        applied["spec"] = match last {
+            Some(last) => {
+                let merged = json!({"spec": merged(&live["spec"], &last["spec"], &given.manifest.value["spec"])});
+                kube_cel::apply_defaults(kind.schema(), &merged)["spec"].take()
+            }
+            None => object["spec"].take(),
+        };
+        for (key, value) in object["metadata"]["annotations"].as_object().into_iter().flatten() {
+            applied["metadata"]["annotations"][key] = value.clone();
+        }
+        *standing = Standing::Given;
+        let faults = validate::broken_rules(kind, &applied, Some(live));
+        if faults.is_empty() {
+            if applied["spec"] != live["spec"] {
+                next_generation(&mut applied);
+                *standing = Standing::Changed;
+            }
+            *live = applied;
+        }
+        let refusal = |fault: &validate::Fault| {
+            Item::new(Verb::Refuse, format!("The API server would refuse: {}", fault.describe()), vec![name.clone()])
+        };
+        faults.iter().map(refusal).collect()
+    }
+
+    pub fn into_objects(mut self) -> impl Iterator<Item = (&'a Entry, Value, Standing)> {
+        for (_, (_, object, standing)) in self.objects.iter_mut().filter(|(name, _)| self.pruned.contains(*name)) {
+            object["metadata"]["deletionTimestamp"] = json!(Timestamp::now());
+            next_generation(object);
+            *standing = Standing::Changed;
+        }
+        self.objects.into_values()
+    }
+}
+
+fn next_generation(object: &mut Value) {
+    object["metadata"]["generation"] = json!(object["metadata"]["generation"].as_i64().unwrap_or_default() + 1);
+}
+
+/// A field that was set some other way, such as `suspend` by a patch, outlasts an apply that does not name it.
+fn merged(live: &Value, last: &Value, given: &Value) -> Value {
+    let Value::Object(given) = given else { return given.clone() };
+    let mut fields = live.as_object().cloned().unwrap_or_default();
+    fields.retain(|name, _| last.get(name).is_none());
+    fields.extend(given.iter().map(|(name, value)| (name.clone(), merged(&live[name], &last[name], value))));
+    fields.retain(|_, value| !value.is_null());
+    Value::Object(fields)
+}

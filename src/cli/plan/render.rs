@@ -1,0 +1,138 @@
+//! A plan as text, Markdown or JSON.
+
+use std::collections::BTreeMap;
+
+use anstyle::{AnsiColor, Style};
+use clap::ValueEnum;
+use serde_json::json;
+
+use crate::{
+    api::Difference,
+    cli::terminal::{ALARM, CAUTION, one_line},
+    engine::preview::{Forecast, Item, Verb},
+};
+
+/// GitHub takes comments of up to 65,536 characters.
+const LONGEST_COMMENT: usize = 60_000;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+struct Line {
+    /// What a `diff` block colours it by.
+    sign: char,
+    text: String,
+}
+
+/// One forecast for each target that has anything to show, in an order that stays the same.
+pub fn sorted(forecasts: Vec<Forecast>) -> Vec<Forecast> {
+    let mut by_target = BTreeMap::<_, Vec<_>>::new();
+    for Forecast { target, items } in forecasts.into_iter().filter(|forecast| !forecast.items.is_empty()) {
+        by_target.entry(target).or_default().extend(items);
+    }
+    by_target.into_iter().map(|(target, items)| Forecast { target, items }).collect()
+}
+
+impl Format {
+    pub fn render(self, forecasts: &[Forecast]) -> String {
+        match self {
+            Self::Text => {
+                let styled = |Line { sign, text }: Line| {
+                    let style = match sign {
+                        '-' | '!' => ALARM,
+                        '+' => AnsiColor::Green.on_default(),
+                        '~' => CAUTION,
+                        '@' => return format!("{0}{text}{0:#}\n", Style::new().bold()),
+                        _ => Style::new(),
+                    };
+                    format!("  {style}{sign} {text}{style:#}\n")
+                };
+                let targets =
+                    forecasts.iter().map(|forecast| lines(forecast).into_iter().map(styled).collect::<String>() + "\n");
+                targets.collect::<String>() + &summary(forecasts) + "\n"
+            }
+            Self::Markdown => markdown(forecasts),
+            Self::Json => format!("{:#}\n", json!({"targets": forecasts, "summary": counts(forecasts)})),
+        }
+    }
+}
+
+/// Users' text appears only inside a code block, never at the start of a line, and cannot hold its fence.
+fn markdown(forecasts: &[Forecast]) -> String {
+    let all: Vec<_> = forecasts.iter().flat_map(lines).collect();
+    let mut page = format!("**Moorline:** {}\n", summary(forecasts));
+    let (mut room, mut shown) = (LONGEST_COMMENT, vec![false; all.len()]);
+    // If it does not all fit, what destroys goes in first.
+    for signs in ["-!?", "@", "+~= "] {
+        for (place, line) in all.iter().enumerate().filter(|(_, line)| signs.contains(line.sign)) {
+            shown[place] = room.checked_sub(line.text.len() + 3).inspect(|left| room = *left).is_some();
+        }
+    }
+    let visible = all.iter().zip(&shown).filter(|(_, shown)| **shown).map(|(line, _)| line);
+    let block: String = visible.map(|Line { sign, text }| format!("{sign} {text}\n")).collect();
+    if !block.is_empty() {
+        let longest_run = block.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+        page += &format!("\n{0}diff\n{block}{0}\n", "`".repeat(longest_run.max(2) + 1));
+    }
+    match shown.iter().filter(|shown| !**shown).count() {
+        0 => page,
+        left_out => format!("{page}\n{left_out} more lines do not fit here. `moorline plan` prints them all.\n"),
+    }
+}
+
+fn lines(Forecast { target, items }: &Forecast) -> Vec<Line> {
+    let mut lines = vec![Line { sign: '@', text: one_line(target.as_deref().unwrap_or("(no target)")) }];
+    for item in items {
+        let sign = match item.action {
+            _ if item.destructive => '-',
+            Verb::Grant | Verb::Create => '+',
+            Verb::Update | Verb::Wait => '~',
+            Verb::Refuse => '!',
+            Verb::Unknown => '?',
+            _ => '=',
+        };
+        lines.push(Line { sign, text: one_line(&headline(item, target.as_deref())) });
+        for (difference, text) in item.differences.iter().zip(Difference::lines(&item.differences)) {
+            let sign = if item.destructive && difference.desired.is_none() { '-' } else { ' ' };
+            lines.push(Line { sign, text: format!("         {}", one_line(&text)) });
+        }
+    }
+    lines
+}
+
+fn headline(item: &Item, target: Option<&str>) -> String {
+    let verb = format!("{:?}", item.action);
+    let verb = if item.destructive { verb.to_uppercase() } else { verb.to_lowercase() };
+    let within = target.and_then(|target| item.subject.strip_prefix(target)?.strip_prefix('/'));
+    let subject = match &item.field {
+        Some(field) if Some(item.subject.as_str()) == target => field.clone(),
+        Some(field) => format!("{}: {field}", within.unwrap_or(&item.subject)),
+        None => within.unwrap_or(&item.subject).to_owned(),
+    };
+    let reason = item.reason.as_ref().map(|reason| format!("{reason}: ")).unwrap_or_default();
+    format!("{verb:<6} {reason}{subject}  [{}]", item.objects.join(", "))
+}
+
+fn counts(forecasts: &[Forecast]) -> BTreeMap<Verb, usize> {
+    let mut counts = BTreeMap::new();
+    forecasts.iter().flat_map(|forecast| &forecast.items).for_each(|item| *counts.entry(item.action).or_default() += 1);
+    counts
+}
+
+fn summary(forecasts: &[Forecast]) -> String {
+    let part = |(verb, count): (Verb, usize)| match verb {
+        Verb::Keep | Verb::Leave | Verb::Note => None,
+        Verb::Refuse => Some(format!("{count} refused")),
+        Verb::Wait => Some(format!("{count} waiting")),
+        Verb::Unknown => Some(format!("{count} that could not be read")),
+        _ => Some(format!("{count} to {verb:?}").to_lowercase()),
+    };
+    match counts(forecasts).into_iter().filter_map(part).collect::<Vec<_>>().join(", ").as_str() {
+        "" => "No changes.".into(),
+        parts => format!("Plan: {parts}."),
+    }
+}

@@ -1,0 +1,159 @@
+//! `moorline validate`, and the checks that `plan` and `import` share with it.
+
+mod metadata;
+mod structure;
+
+use std::collections::HashMap;
+
+use clap::Args;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use self::structure::Checker;
+use super::{
+    Exit, Result,
+    catalogue::{Catalogue, Entry, did_you_mean},
+    input::{Files, Manifest},
+    terminal::{self, ALARM, counted, one_line},
+};
+use crate::{
+    api::{GROUP, VERSION},
+    engine::{cluster::Document, preview::Candidate},
+};
+
+#[derive(Args)]
+#[group(id = "validate")]
+pub struct Options {
+    #[command(flatten)]
+    files: Files,
+    /// The namespace of objects that name none
+    #[arg(long, short, default_value = "default")]
+    namespace: String,
+}
+
+pub struct Fault {
+    pub field: String,
+    pub message: String,
+}
+
+impl Fault {
+    fn new(field: &str, message: impl Into<String>) -> Self {
+        Self { field: field.into(), message: message.into() }
+    }
+
+    pub fn describe(&self) -> String {
+        if self.message.starts_with(&self.field) {
+            self.message.clone()
+        } else {
+            format!("{}: {}", self.field, self.message)
+        }
+    }
+}
+
+/// One of our objects.
+pub struct Checked<'a> {
+    pub manifest: &'a Manifest,
+    pub kind: Option<&'a Entry>,
+    /// As the API server would store it.
+    pub object: Value,
+    pub faults: Vec<Fault>,
+}
+
+impl Checked<'_> {
+    pub fn report(&self) -> impl Iterator<Item = String> {
+        let name = format!("{} {}", self.manifest.text("/kind"), self.manifest.text("/metadata/name"));
+        self.faults.iter().map(move |fault| {
+            format!("{}: {}: {}", self.manifest.position(&fault.field), name.trim(), fault.describe())
+        })
+    }
+}
+
+pub fn run(options: &Options) -> Result<Exit> {
+    let (catalogue, manifests) = (Catalogue::new(), options.files.require()?);
+    let checked = check(&catalogue, &manifests, &options.namespace);
+    let invalid = checked.iter().filter(|each| !each.faults.is_empty()).count();
+    let mut report: String = checked.iter().flat_map(Checked::report).map(|line| one_line(&line) + "\n").collect();
+    report += &match invalid {
+        0 => format!("{} valid", counted(checked.len(), "object")),
+        _ => format!("{ALARM}{invalid} of {} invalid{ALARM:#}", counted(checked.len(), "object")),
+    };
+    report += &match manifests.len() - checked.len() {
+        0 => ".\n".into(),
+        others => format!("; {others} of other kinds passed over.\n"),
+    };
+    terminal::print(&report)?;
+    Ok(if invalid == 0 { Exit::Clean } else { Exit::Found })
+}
+
+/// Passes over what is not ours. Strimzi has a KafkaTopic too, so the kind alone does not tell.
+pub fn check<'a>(catalogue: &'a Catalogue, manifests: &'a [Manifest], namespace: &str) -> Vec<Checked<'a>> {
+    let is_ours = |manifest: &&Manifest| match manifest.text("/apiVersion") {
+        "" => catalogue.find(manifest.text("/kind")).is_some(),
+        version => version.to_lowercase().contains("moorline"),
+    };
+    let mut checker = Checker::default();
+    let mut all: Vec<_> =
+        manifests.iter().filter(is_ours).map(|it| check_one(catalogue, it, namespace, &mut checker)).collect();
+    let mut first = HashMap::new();
+    for each in all.iter_mut().filter(|each| each.faults.is_empty()) {
+        let identity = ["/kind", "/metadata/namespace", "/metadata/name"].map(|at| each.object.pointer(at).cloned());
+        if let Some(earlier) = first.insert(identity, each.manifest) {
+            each.faults
+                .push(Fault::new("metadata.name", format!("it is declared twice; also at {}", earlier.position(""))));
+        }
+    }
+    let sound = all.iter().enumerate().filter(|(_, each)| each.faults.is_empty());
+    let (places, candidates): (Vec<_>, Vec<_>) = sound
+        .filter_map(|(place, each)| {
+            let document = Document::deserialize(&each.object).ok()?;
+            Some((place, Candidate { kind: each.kind?.names.kind, document, is_affected: true }))
+        })
+        .unzip();
+    for (place, problem) in catalogue.families.iter().flat_map(|family| family.kinds.check(&candidates)) {
+        let field = problem
+            .message
+            .split([' ', ':'])
+            .find(|word| word.starts_with("spec."))
+            .filter(|it| problem.message.starts_with(it));
+        all[places[place]].faults.push(Fault::new(field.unwrap_or("spec"), problem.to_string()));
+    }
+    all
+}
+
+fn check_one<'a>(
+    catalogue: &'a Catalogue,
+    manifest: &'a Manifest,
+    namespace: &str,
+    checker: &mut Checker,
+) -> Checked<'a> {
+    let (given, version) = (manifest.text("/kind"), format!("{GROUP}/{VERSION}"));
+    let mut checked =
+        Checked { manifest, kind: catalogue.find(given), object: manifest.value.clone(), faults: Vec::new() };
+    let Checked { object, faults, kind, .. } = &mut checked;
+    if manifest.text("/apiVersion") != version {
+        faults.push(Fault::new("apiVersion", format!("write {version}")));
+    }
+    let Some(kind) = *kind else {
+        let advice = did_you_mean(given, catalogue.kinds.iter().map(|entry| entry.names.kind));
+        faults.push(Fault::new("kind", format!("Moorline has no such kind{advice}")));
+        return checked;
+    };
+    let envelope =
+        ["apiVersion", "kind", "metadata"].map(|field| (field, object.as_object_mut().and_then(|it| it.remove(field))));
+    checker.check(object, kind.schema(), "", faults);
+    object["status"] = Value::Null;
+    envelope.into_iter().for_each(|(field, value)| object[field] = value.unwrap_or_default());
+    metadata::check(&mut object["metadata"], checker, faults);
+    if faults.is_empty() {
+        let namespace = Some(manifest.text("/metadata/namespace")).filter(|it| !it.is_empty()).unwrap_or(namespace);
+        object["metadata"]["namespace"] = json!((!kind.is_provider).then_some(namespace));
+        faults.extend(broken_rules(kind, object, None));
+    }
+    checked
+}
+
+/// With `old`, also the rules on what may change.
+pub fn broken_rules(kind: &Entry, object: &Value, old: Option<&Value>) -> Vec<Fault> {
+    let errors = kube_cel::validate_compiled(kind.rules(), object, old).err();
+    errors.iter().flatten().map(|error| Fault::new(error.field_path.trim_start_matches('.'), &*error.message)).collect()
+}

@@ -1,0 +1,70 @@
+//! Makes CplnPolicy objects from policies that exist.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::{client::Client, policy::CplnPolicy, provider::CplnProvider};
+use crate::{
+    api::OWNER_MARK,
+    engine::{
+        Problem, Result,
+        import::{Draft, Filter, Identified, Importable, MOST_PAGES, Name, Selection, attribute, items, text},
+    },
+};
+
+/// The tags that clients put on what they manage.
+const CLIENTS_TAGS: [&str; 4] =
+    [OWNER_MARK, "cpln/managedByTerraform", "cpln/terraformProviderVersion", "cpln/release"];
+
+impl Importable for CplnPolicy {
+    const FILTERS: &[Filter] = &[Filter::Name, Filter::Prefix];
+
+    async fn live(client: &Client, provider: &CplnProvider, selection: &Selection) -> Result<Vec<Draft>> {
+        let (org, mut drafts) = (format!("/org/{}/", provider.org), Vec::new());
+        let mut link = format!("{org}policy");
+        for _ in 0..MOST_PAGES {
+            let page = client.call(Method::GET, &link, None).await?.unwrap_or_default();
+            let policies =
+                page["items"].as_array().ok_or_else(|| Problem::retrying("the answer lists no policies."))?;
+            let is_wanted =
+                |policy: &&Value| policy["origin"] != "builtin" && selection.allows_name(text(policy, "name"));
+            drafts.extend(policies.iter().filter(is_wanted).map(|policy| draft(policy, &org)));
+            match page["links"].as_array().into_iter().flatten().find(|link| link["rel"] == "next") {
+                Some(next) => link = text(next, "href").to_owned(),
+                None => return Ok(drafts),
+            }
+        }
+        Err(Problem::retrying(format!("the listing has more than {MOST_PAGES} pages.")))
+    }
+
+    fn from_id(id: &str) -> Result<Identified> {
+        Ok(Identified::ToRead(Selection::of([(Filter::Name, id.rsplit('/').next().unwrap_or(id))])))
+    }
+
+    fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
+        let org = text(attributes, "self_link").split_inclusive('/').take(3).collect::<String>();
+        (r#type == "cplnpolicy").then(|| Ok(vec![draft(attributes, &org)]))
+    }
+}
+
+/// `org` is the start of the org's links, which is taken off them.
+fn draft(policy: &Value, org: &str) -> Draft {
+    let short = |links: &Value| -> Value {
+        items(links).iter().filter_map(Value::as_str).map(|link| link.strip_prefix(org).unwrap_or(link)).collect()
+    };
+    let binding = |it: &Value| json!({"permissions": attribute(it, "permissions"), "principalLinks": short(attribute(it, "principal_links"))});
+    let bindings: Vec<_> = [&policy["bindings"], &policy["binding"]].into_iter().flat_map(items).map(binding).collect();
+    let mut tags = policy["tags"].as_object().cloned().unwrap_or_default();
+    tags.retain(|key, value| !CLIENTS_TAGS.contains(&key.as_str()) && *value != "");
+    let name = text(policy, "name");
+    let mut spec = json!({
+        "name": name, "description": policy["description"].as_str().filter(|it| *it != name), "tags": tags,
+        "targetKind": attribute(policy, "target_kind"), "gvc": policy["gvc"], "target": policy["target"], "bindings": bindings,
+    });
+    // Beside `target: all` they mean nothing.
+    if policy["target"] != "all" {
+        spec["targetLinks"] = short(attribute(policy, "target_links"));
+        spec["targetQuery"] = attribute(policy, "target_query").clone();
+    }
+    Draft::new(Name::Own(name.into()), spec)
+}

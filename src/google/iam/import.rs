@@ -1,0 +1,244 @@
+//! Makes objects of the six kinds from policies that exist.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{
+    forms::Extent,
+    grant,
+    parents::{self, Id, Parent, SPANNER_DATABASE, Traits},
+    places::{Database, Place, Resource},
+    target::IamPolicy,
+};
+use crate::{
+    engine::{
+        Problem, Result,
+        import::{Draft, Filter, Identified, Name, Selection, attribute, items, text},
+        shared::{Grants, Reading},
+    },
+    google::{
+        client::Client,
+        names::{last_part, path},
+        provider::GoogleProvider,
+    },
+};
+
+/// Terraform's name for each parent, and the attribute that names one, in the order of `parents::ALL`.
+const TERRAFORM: [(&str, &str); parents::ALL.len()] = [
+    ("spannerdatabase", "database"),
+    ("spannerinstance", "instance"),
+    ("project", "project"),
+    ("folder", "folder"),
+    ("organization", "org_id"),
+    ("pubsubtopic", "topic"),
+    ("pubsubsubscription", "subscription"),
+    ("kmskeyring", "key_ring_id"),
+    ("kmscryptokey", "crypto_key_id"),
+    ("serviceaccount", "service_account_id"),
+    ("storagebucket", "bucket"),
+    ("computesubnetwork", "subnetwork"),
+    ("clouddeploytarget", "name"),
+];
+
+pub trait ImportedPlace: Place + DeserializeOwned {
+    const FILTERS: &[Filter];
+
+    /// Whether resources on this parent in a state file become this place's kinds.
+    fn takes(parent: &Parent) -> bool;
+    /// The filters for the first word of an import id.
+    fn identify(resource: &str) -> Selection;
+    /// The fields that name the policy.
+    fn selected(selection: &Selection) -> Result<Value>;
+    fn naming(policy: &IamPolicy) -> Value;
+}
+
+impl ImportedPlace for Database {
+    const FILTERS: &[Filter] = &[Filter::Project, Filter::Instance, Filter::Database, Filter::Role, Filter::Member];
+
+    fn takes(parent: &Parent) -> bool {
+        *parent == SPANNER_DATABASE
+    }
+
+    fn identify(resource: &str) -> Selection {
+        let ids = path(resource).rsplit('/').step_by(if resource.contains("/databases/") { 2 } else { 1 });
+        Selection::of([Filter::Database, Filter::Instance, Filter::Project].into_iter().zip(ids))
+    }
+
+    fn selected(selection: &Selection) -> Result<Value> {
+        let database =
+            selection.get(Filter::Database).ok_or_else(|| Problem::invalid("Pass --instance and --database."))?;
+        Ok(
+            json!({"project": selection.get(Filter::Project), "instance": selection.get(Filter::Instance), "database": database}),
+        )
+    }
+
+    fn naming(policy: &IamPolicy) -> Value {
+        ["project", "instance", "database"].into_iter().zip(policy.name.split('/').skip(1).step_by(2)).collect()
+    }
+}
+
+impl ImportedPlace for Resource {
+    const FILTERS: &[Filter] = &[Filter::Resource, Filter::Role, Filter::Member];
+
+    fn takes(parent: &Parent) -> bool {
+        *parent != SPANNER_DATABASE
+    }
+
+    fn identify(resource: &str) -> Selection {
+        Selection::of([(Filter::Resource, resource)])
+    }
+
+    /// A path alone tells the service, as no two parents have the same collections.
+    fn selected(selection: &Selection) -> Result<Value> {
+        let given = selection.get(Filter::Resource).ok_or_else(|| Problem::invalid("Pass --resource."))?;
+        let path = match given.split_once('/') {
+            None if given.starts_with(char::is_numeric) => format!("organizations/{given}"),
+            None => format!("projects/{given}"),
+            Some(("b", bucket)) => format!("projects/_/buckets/{bucket}"),
+            Some(_) => given.to_owned(),
+        };
+        let collections: Vec<_> = path.split('/').step_by(2).collect();
+        let parent = parents::ALL
+            .iter()
+            .find(|parent| parent.levels.iter().map(|level| level.0).eq(collections.iter().copied()));
+        Ok(json!({"resource": parent.map_or(path.clone(), |parent| format!("//{}/{path}", parent.service.host()))}))
+    }
+
+    fn naming(policy: &IamPolicy) -> Value {
+        json!({"resource": policy.to_string()})
+    }
+}
+
+fn policy_at<P: ImportedPlace>(place: &Value, provider: &GoogleProvider) -> Result<IamPolicy> {
+    P::deserialize(place).map_err(|error| Problem::invalid(error.to_string()))?.policy(provider)
+}
+
+pub async fn live<P: ImportedPlace>(
+    extent: Extent,
+    client: &Client,
+    provider: &GoogleProvider,
+    selection: &Selection,
+) -> Result<Vec<Draft>> {
+    let (by_role, by_member) = (selection.get(Filter::Role).is_some(), selection.get(Filter::Member).map(grant::fold));
+    if (extent == Extent::Policy && by_role) || (extent != Extent::Member && by_member.is_some()) {
+        return Err(Problem::invalid("This kind removes what it does not declare, so it cannot be imported in part."));
+    }
+    let policy = policy_at::<P>(&P::selected(selection)?, provider)?;
+    let mut live = match policy.read(client, None).await? {
+        Reading::Found(live) => live.document,
+        Reading::ParentGone(problem) => return Err(problem),
+    };
+    let mut bindings = live["bindings"].take().as_array().cloned().unwrap_or_default();
+    bindings.retain(|it| {
+        selection.allows(Filter::Role, text(it, "role"))
+            && selection.allows(Filter::Condition, text(it, "condition.title"))
+    });
+    for members in bindings.iter_mut().filter_map(|binding| binding["members"].as_array_mut()) {
+        members.retain(|member| by_member.is_none() || member.as_str().map(grant::fold) == by_member);
+    }
+    Ok(drafts(extent, &P::naming(&policy), policy.parent.traits, bindings))
+}
+
+/// The resource, then as far as the kind has them the role, the member, and the title of a condition.
+pub fn from_id<P: ImportedPlace>(extent: Extent, id: &str) -> Result<Identified> {
+    let (filters, form): (&[_], _) = match extent {
+        Extent::Member => (&[Filter::Role, Filter::Member], "RESOURCE ROLE MEMBER, and the title of any condition"),
+        Extent::Binding => (&[Filter::Role], "RESOURCE ROLE, and the title of any condition"),
+        Extent::Policy => (&[], "the resource alone"),
+    };
+    let (mut words, malformed) = (id.split_whitespace(), || Problem::invalid(format!("The id is {form}.")));
+    let mut selection = P::identify(words.next().ok_or_else(malformed)?);
+    for filter in filters {
+        selection.0.insert(*filter, words.next().ok_or_else(malformed)?.into());
+    }
+    match (extent, words.collect::<Vec<_>>().join(" ")) {
+        (Extent::Policy, rest) if !rest.is_empty() => return Err(malformed()),
+        (Extent::Policy, _) => {}
+        (Extent::Member, title) if title.is_empty() => {
+            let binding = json!({"role": selection.get(Filter::Role), "members": [selection.get(Filter::Member)]});
+            return Ok(Identified::Whole(drafts(extent, &P::selected(&selection)?, Traits::Ordinary, vec![binding])));
+        }
+        (_, title) => drop(selection.0.insert(Filter::Condition, title)),
+    }
+    Ok(Identified::ToRead(selection))
+}
+
+pub fn from_state<P: ImportedPlace>(extent: Extent, r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
+    let (suffix, members) = match extent {
+        Extent::Member => ("iammember", json!([attributes["member"]])),
+        Extent::Binding => ("iambinding", attributes["members"].clone()),
+        Extent::Policy => ("iampolicy", Value::Null),
+    };
+    let name = r#type.strip_prefix("google")?.strip_suffix(suffix)?;
+    let (parent, (_, field)) =
+        parents::ALL.iter().zip(TERRAFORM).find(|(parent, row)| row.0 == name && P::takes(parent))?;
+    let bindings = match extent {
+        Extent::Policy => serde_json::from_str::<Value>(text(attributes, "policy_data"))
+            .ok()
+            .map(|data| data["bindings"].as_array().cloned().unwrap_or_default()),
+        _ => Some(vec![
+            json!({"role": attributes["role"], "members": members, "condition": attribute(attributes, "condition")}),
+        ]),
+    };
+    let Some(bindings) = bindings else { return Some(Err(Problem::invalid("Its policy_data is not JSON."))) };
+    let policy = IamPolicy { parent, name: path_in_state(parent, text(attributes, field), attributes) };
+    Some(Ok(drafts(extent, &P::naming(&policy), parent.traits, bindings)))
+}
+
+/// `given` is a path, or the last ids of one. Those before them are in attributes of their own.
+fn path_in_state(parent: &Parent, given: &str, attributes: &Value) -> String {
+    let given = path(given);
+    if given.split('/').next() == parent.levels.first().map(|level| level.0) && given.contains('/') {
+        return given.to_owned();
+    }
+    let mut ids = given.trim_start_matches("b/").rsplit('/');
+    let level = |(collection, id): &(&str, Id)| match id {
+        Id::Anywhere => format!("{collection}/_"),
+        _ => format!(
+            "{collection}/{}",
+            ids.next().unwrap_or(last_part(text(attributes, collection.trim_end_matches('s'))))
+        ),
+    };
+    parent.levels.iter().rev().map(level).collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join("/")
+}
+
+fn drafts(extent: Extent, place: &Value, traits: Traits, mut bindings: Vec<Value>) -> Vec<Draft> {
+    let resource = last_part(place["database"].as_str().unwrap_or(text(place, "resource")));
+    let mut with_deleted = Vec::new();
+    for binding in &mut bindings {
+        let all = items(&binding["members"]).to_vec();
+        let mut living: Vec<_> =
+            all.iter().filter(|it| !it.as_str().is_some_and(|it| it.starts_with("deleted:"))).collect();
+        living.sort_by_key(|member| member.as_str());
+        binding["members"] = json!(living);
+        with_deleted.extend((living.len() < all.len()).then(|| binding.clone()));
+    }
+    let draft = |words: String, fields: Value, bindings: &[Value]| {
+        let mut spec = place.clone();
+        fields.as_object().into_iter().flatten().for_each(|(name, value)| spec[name] = value.clone());
+        let lost = bindings.iter().any(|binding| with_deleted.contains(binding));
+        let note = lost.then(|| {
+            "It leaves out deleted: members, which cannot be declared. Set adopt: true to remove them.".into()
+        });
+        Draft { name: Name::Described(format!("{resource} {words}")), spec, note }
+    };
+    let role = |binding: &Value| text(binding, "role").rsplit(['/', '.']).next().unwrap_or_default().to_owned();
+    let members = |binding: &Value| {
+        let one = |member: &Value| {
+            let who =
+                member.as_str().unwrap_or_default().split('@').next().unwrap_or_default().rsplit([':', '/']).next();
+            let fields = json!({"role": binding["role"], "member": member, "condition": binding["condition"]});
+            draft(format!("{} {}", role(binding), who.unwrap_or_default()), fields, &[])
+        };
+        Vec::from_iter(binding["members"].as_array().into_iter().flatten().map(one))
+    };
+    match extent {
+        Extent::Member => bindings.iter().flat_map(members).collect(),
+        Extent::Binding => bindings.iter().map(|it| draft(role(it), it.clone(), std::slice::from_ref(it))).collect(),
+        Extent::Policy => {
+            bindings.sort_by_key(|binding| (text(binding, "role").to_owned(), binding["condition"].to_string()));
+            let fields = json!({"bindings": bindings, "acknowledgeLockoutRisk": traits == Traits::Hierarchy});
+            vec![draft(String::new(), fields, &bindings)]
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Makes KafkaAcl objects from ACLs that exist.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::{
+    acl::KafkaAcl,
+    acl_target::Acl,
+    client::Client,
+    provider::KafkaProvider,
+    targets::Acls,
+    words::{Operation, PatternType, PermissionType, ResourceType},
+};
+use crate::engine::{
+    Problem, Result,
+    import::{Draft, Filter, Identified, Importable, Name, Selection, text},
+    shared::{Grants, Reading},
+};
+
+impl Importable for KafkaAcl {
+    const FILTERS: &[Filter] = &[Filter::Principal, Filter::Name, Filter::Prefix];
+
+    async fn live(client: &Client, _: &KafkaProvider, selection: &Selection) -> Result<Vec<Draft>> {
+        let Reading::Found(keys) = Acls::of_provider("").read(client, None).await? else { return Ok(Vec::new()) };
+        let all: Vec<_> = keys.iter().map(|key| key.parts()).collect();
+        let is_theirs = |acl: &Acl<'_>| {
+            let bare = acl.principal.trim_start_matches("User:");
+            [acl.principal, bare].iter().any(|principal| selection.allows(Filter::Principal, principal))
+        };
+        let acls = all.iter().filter_map(|parts| Acl::from_parts(parts));
+        Ok(acls
+            .filter(|acl| is_theirs(acl) && selection.allows_name(acl.resource_name))
+            .map(|acl| draft(&acl))
+            .collect())
+    }
+
+    fn from_id(id: &str) -> Result<Identified> {
+        let form = || {
+            Problem::invalid("An ACL's id is PRINCIPAL|HOST|OPERATION|PERMISSION|RESOURCE-TYPE|RESOURCE-NAME|PATTERN.")
+        };
+        let parts = <[&str; 7]>::try_from(id.split('|').collect::<Vec<_>>()).map_err(|_| form())?;
+        parse(parts).map(Identified::Whole)
+    }
+
+    fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
+        let or = |one, other| if text(attributes, one).is_empty() { other } else { text(attributes, one) };
+        let [principal, host, operation, permission, resource_type, name] = [
+            "acl_principal",
+            "acl_host",
+            "acl_operation",
+            "acl_permission_type",
+            "acl_resource_type",
+            "acl_resource_name",
+        ]
+        .map(|name| or(name, text(attributes, name.trim_start_matches("acl_"))));
+        let pattern = or("resource_pattern_type_filter", "Literal");
+        (r#type == "kafkaacl").then(|| parse([principal, host, operation, permission, resource_type, name, pattern]))
+    }
+
+    /// An operation that means nothing for its resource stays apart, so that it does not spoil the others.
+    fn fold(drafts: Vec<Draft>) -> Vec<Draft> {
+        let mut groups = BTreeMap::<_, (Draft, BTreeMap<i8, &str>)>::new();
+        for mut draft in drafts {
+            let operation = draft.spec["operations"].take()[0].as_str().and_then(Operation::parse);
+            let resource_type = draft.spec["resourceType"].as_str().and_then(ResourceType::parse);
+            let means_something = resource_type.zip(operation).is_some_and(|(of, it)| of.operations().contains(&it));
+            let group = groups.entry((draft.spec.to_string(), means_something)).or_insert((draft, BTreeMap::new()));
+            group.1.extend(operation.map(|operation| (operation as i8, operation.name())));
+        }
+        let join = |(mut draft, operations): (Draft, BTreeMap<_, _>)| {
+            draft.spec["operations"] = operations.into_values().collect();
+            draft
+        };
+        groups.into_values().map(join).collect()
+    }
+}
+
+fn parse(
+    [principal, host, operation, permission, resource_type, resource_name, pattern]: [&str; 7],
+) -> Result<Vec<Draft>> {
+    let unknown = |word: &str| Problem::invalid(format!("{word:?} is not a word that a stored ACL has in that place."));
+    let acl = Acl {
+        resource_type: ResourceType::parse(resource_type).ok_or_else(|| unknown(resource_type))?,
+        pattern_type: PatternType::parse(pattern).ok_or_else(|| unknown(pattern))?,
+        operation: Operation::parse(operation).ok_or_else(|| unknown(operation))?,
+        permission_type: PermissionType::parse(permission).ok_or_else(|| unknown(permission))?,
+        resource_name,
+        principal,
+        host,
+    };
+    // Left out, the host would be everyone's.
+    if host.is_empty() {
+        return Err(Problem::invalid("The ACL's host is empty, or kept secret."));
+    }
+    Ok(vec![draft(&acl)])
+}
+
+fn draft(acl: &Acl<'_>) -> Draft {
+    let name = Some(acl.resource_name).filter(|_| acl.resource_type != ResourceType::Cluster);
+    let denial = if acl.permission_type == PermissionType::Deny { "deny" } else { "" };
+    let words = format!(
+        "{denial} {} {} {}",
+        acl.principal.trim_start_matches("User:"),
+        acl.resource_type,
+        name.unwrap_or_default()
+    );
+    let spec = json!({
+        "principal": acl.principal, "host": acl.host, "operations": [acl.operation], "permissionType": acl.permission_type,
+        "resourceType": acl.resource_type, "resourceName": name, "patternType": acl.pattern_type,
+    });
+    Draft::new(Name::Described(words), spec)
+}
