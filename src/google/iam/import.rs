@@ -185,21 +185,22 @@ pub fn from_state<P: ImportedPlace>(extent: Extent, r#type: &str, attributes: &V
     Some(Ok(drafts(extent, &P::naming(&policy), parent.traits, bindings)))
 }
 
-/// `given` is a path, or the last ids of one. Those before them are in attributes of their own.
+/// `given` is a path, or the last ids of one. Those before them are in attributes of their own, or else begin the id.
 fn path_in_state(parent: &Parent, given: &str, attributes: &Value) -> String {
     let given = path(given);
     if given.split('/').next() == parent.levels.first().map(|level| level.0) && given.contains('/') {
         return given.to_owned();
     }
-    let mut ids = given.trim_start_matches("b/").rsplit('/');
-    let level = |(collection, id): &(&str, Id)| match id {
-        Id::Anywhere => format!("{collection}/_"),
-        _ => format!(
-            "{collection}/{}",
-            ids.next().unwrap_or(last_part(text(attributes, collection.trim_end_matches('s'))))
-        ),
+    let (given, id): (Vec<_>, _) = (given.trim_start_matches("b/").split('/').collect(), text(attributes, "id"));
+    let mut from_id = id.split('/').filter(|part| parent.levels.iter().all(|(collection, _)| collection != part));
+    let level = |(place, (collection, kind)): (usize, &(&str, Id))| {
+        let own = (place + given.len()).checked_sub(parent.levels.len()).map(|place| given[place]);
+        let others =
+            [last_part(text(attributes, collection.trim_end_matches('s'))), from_id.next().unwrap_or_default()];
+        let id = own.into_iter().chain(others).find(|id| !id.is_empty()).unwrap_or_default();
+        format!("{collection}/{}", if *kind == Id::Anywhere { "_" } else { id })
     };
-    parent.levels.iter().rev().map(level).collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join("/")
+    parent.levels.iter().enumerate().map(level).collect::<Vec<_>>().join("/")
 }
 
 fn drafts(extent: Extent, place: &Value, traits: Traits, mut bindings: Vec<Value>) -> Vec<Draft> {
