@@ -46,8 +46,9 @@ fn what_is_in_kafka_comes_in_with_no_write_but_a_password() {
         ),
         (
             "kafka-acls",
-            "--add --deny-principal User:eve --deny-host 10.0.0.1 --operation All --group shop. --resource-pattern-type prefixed --cluster",
+            "--add --deny-principal User:eve --deny-host 10.0.0.1 --operation All --group shop. --resource-pattern-type prefixed",
         ),
+        ("kafka-acls", "--add --allow-principal User:audit --operation Describe --cluster"),
         (
             "kafka-topics",
             "--create --topic Orders_1 --partitions 3 --config cleanup.policy=compact --config retention.ms=604800000",
