@@ -22,7 +22,7 @@ use crate::{
     api::{self, Difference, Key, OWNER_MARK, Reason, Scalar},
     engine::{
         Failure, Problem, Result, Target,
-        exclusive::{self, Answer, Found, Holding, Phase, Request, Resources, Step, Write},
+        exclusive::{self, Accepted, Answer, Found, Holding, Phase, Request, Resources, Step, Write},
     },
 };
 
@@ -79,9 +79,11 @@ impl Policy {
                     format!("it is locked by the tag {PROTECTED}. Remove the tag, or set deletionPolicy: Orphan.");
                 return Err(Problem::new(Reason::Rejected, message).into());
             }
-            Request::Delete { .. } => return client.call(Method::DELETE, &link, None).await.map(|_| None),
+            Request::Delete { .. } => return client.call(Method::DELETE, &link, None).await.map(|_| Accepted::Done),
         };
-        answer.map(|_| None).ok_or_else(|| Failure::Raced(Problem::retrying("it was not found when it was written.")))
+        answer
+            .map(|_| Accepted::Done)
+            .ok_or_else(|| Failure::Raced(Problem::retrying("it was not found when it was written.")))
     }
 }
 

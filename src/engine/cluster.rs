@@ -15,6 +15,8 @@ pub trait Cluster: Send + Sync + 'static {
     /// Applies `write` only to this very version of this very object.
     fn write(&self, id: &ObjectId, version: u64, write: Write) -> BoxFuture<'static, Result<Document, ApiError>>;
     fn read(&self, id: &ObjectId) -> BoxFuture<'static, Result<Document, ApiError>>;
+    /// The highest version among the objects of a kind; 0 if there are none.
+    fn newest_version(&self, names: &'static Names) -> BoxFuture<'static, Result<u64, ApiError>>;
     /// `None` if it does not exist.
     fn read_secret(&self, namespace: &str, name: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>>;
     /// `None` if it does not exist.

@@ -227,6 +227,12 @@ impl<M: Model> Index<M> {
         Some(View { claimants, focus, providers: self.providers.clone(), secrets: self.secrets.clone() })
     }
 
+    /// Whether an object of interest may have changed since the lane's pass began.
+    pub fn has_unseen(&self, id: &LaneId<M>, of_interest: impl Fn(&Claimant<M>) -> bool) -> bool {
+        let news = self.lanes.get(id).into_iter().flat_map(|lane| &lane.news);
+        !self.listing.is_empty() || news.filter_map(|uid| self.slots.get(uid)).any(|slot| of_interest(&slot.claimant))
+    }
+
     /// Ends a lane that has no objects left.
     pub fn close_if_empty(&mut self, id: &LaneId<M>) -> bool {
         let is_empty = self.lanes.get(id).is_none_or(|lane| lane.members.is_empty());

@@ -33,6 +33,8 @@ pub struct Memory {
     recheck: Option<Instant>,
     /// Operations that were started, but are not yet saved in their object's status.
     pub started: HashMap<Uid, Operation>,
+    /// The ids of the resources that objects have created, until those objects are Ready.
+    pub created: HashMap<Uid, String>,
     receipts: HashMap<Key, Receipt>,
     dealings: HashMap<Arc<str>, Dealings>,
 }
@@ -82,7 +84,7 @@ pub enum Standing {
     Untried,
     /// The service accepted a write to this target.
     Proven,
-    /// The service does not even let it read this target.
+    /// It has never written this target, and the service does not even let it read.
     ShutOut,
 }
 
@@ -240,7 +242,9 @@ impl Memory {
     pub fn read_answered(&mut self, provider: &Arc<str>, problem: Option<&Problem>) {
         let standing = &mut self.dealings.entry(provider.clone()).or_default().standing;
         match problem {
-            Some(problem) if !problem.reason.is_outage() => *standing = Standing::ShutOut,
+            Some(problem) if !problem.reason.is_outage() && *standing != Standing::Proven => {
+                *standing = Standing::ShutOut
+            }
             None if *standing == Standing::ShutOut => *standing = Standing::Untried,
             _ => {}
         }
@@ -283,7 +287,7 @@ impl Memory {
     fn learn_receipt<P>(&mut self, sending: &Sending<'_>, change: &Change<P>, outcome: &Outcome) {
         let entry = &change.task.key;
         self.receipts.remove(entry);
-        if let Some(key) = change.receipt.clone().filter(|_| *outcome == Outcome::Done) {
+        if let Some(key) = change.receipt.clone().filter(|_| outcome.is_done()) {
             let doubtful_until = self.unsettled_until(entry, sending.sent);
             self.receipts.insert(entry.clone(), Receipt { key, doubtful_until, at: sending.answered });
         }
@@ -298,7 +302,7 @@ impl Memory {
         let at = sending.answered;
         let written = |effect| Written { effect, at, until: at + STALE_READS };
         let written = match (outcome, task.action) {
-            (Outcome::Done, Action::Create | Action::Update) => written(Effect::Added),
+            (Outcome::Done | Outcome::Created(_), Action::Create | Action::Update) => written(Effect::Added),
             (Outcome::Done, Action::Delete) => match self.unsettled_until(&task.key, sending.sent) {
                 Some(settled) => Written { until: settled, ..written(Effect::RemovedEarly) },
                 None => written(Effect::Removed),
@@ -323,7 +327,7 @@ impl Dealings {
     fn learn<P>(&mut self, sending: &Sending<'_>, change: &Change<P>, outcome: &Outcome) {
         let task = &change.task;
         match outcome {
-            Outcome::Done | Outcome::Running(_) => {
+            Outcome::Done | Outcome::Created(_) | Outcome::Running(_) => {
                 self.standing = Standing::Proven;
                 self.refusals.remove(task);
                 self.suspects.remove(task);

@@ -4,6 +4,7 @@
 //! watches ─▶ index of claims by target ─▶ pass: observe ─▶ plan ─▶ record ─▶ apply ─▶ report
 //! ```
 
+mod catch_up;
 mod claimant;
 pub mod cluster;
 mod contract;

@@ -65,6 +65,10 @@ impl ConfigMaps {
 }
 
 impl Survey<'_> {
+    pub fn has_any(&self, owner: &ObjectId) -> bool {
+        self.by_owner.contains_key(&owner.uid)
+    }
+
     /// With no outputs the ConfigMap stays as it is, since pods may depend on it.
     pub async fn keep(&self, owner: &ObjectId, name: Option<&Arc<str>>, outputs: &Outputs) -> Result<()> {
         let owned = self.by_owner.get(&owner.uid).map_or(&[][..], Vec::as_slice);

@@ -156,6 +156,8 @@ impl<P> Change<P> {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
     Done,
+    /// Done, and the new resource has this id.
+    Created(String),
     /// Accepted as the long-running operation of this name.
     Running(String),
     Failed(Failure),
@@ -163,6 +165,12 @@ pub enum Outcome {
     Suspected(Half),
     /// Not applied, through no fault of its own.
     Skipped,
+}
+
+impl Outcome {
+    pub fn is_done(&self) -> bool {
+        matches!(self, Self::Done | Self::Created(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -10,6 +10,7 @@ use tokio::{
 
 use super::{
     Names,
+    catch_up::Follower,
     cluster::{Document, Metadata, Source, Watched},
     contract::ProviderOf,
     index::Index,
@@ -34,7 +35,7 @@ pub struct Feed<M: Model> {
 
 pub struct Pool<M: Model> {
     pub engine: Arc<Engine>,
-    pub kinds: Vec<&'static Names>,
+    pub kinds: Vec<Follower>,
     pub index: Mutex<Index<M>>,
     pub checks: Semaphore,
     pub writes: Semaphore,
@@ -50,7 +51,7 @@ pub async fn run<M: Model>(
     let mut namespaces = engine.namespaces.clone();
     let mut index = Index::new(feeds.iter().map(|feed| feed.names.kind));
     index.surroundings_changed(mirror::synced(&mut providers).await, mirror::synced(&mut namespaces).await);
-    let kinds = feeds.iter().map(|feed| feed.names).collect();
+    let kinds = feeds.iter().map(|feed| Follower::new(feed.names)).collect();
     let mut tasks = JoinSet::new();
     let mut secrets = (M::READS_SECRETS && engine.settings.read_tenant_secrets).then(|| {
         let events = engine.cluster.watch(Source::SecretVersions);
@@ -94,7 +95,7 @@ pub async fn run<M: Model>(
             }
             Some(versions) = new_secrets => lock(&pool.index).secrets_changed(readable(versions)),
             Some(ended) = tasks.join_next() => resume_panic(ended),
-            Some((names, parse, event)) = events.next() => take_in(&pool.index, &Feed { names, parse }, event),
+            Some((names, parse, event)) = events.next() => take_in(&pool, &Feed { names, parse }, event),
             () = pool.moved.notified() => {}
         }
         for (id, wake) in lock(&pool.index).take_opened() {
@@ -103,18 +104,21 @@ pub async fn run<M: Model>(
     }
 }
 
-fn take_in<M: Model>(index: &Mutex<Index<M>>, feed: &Feed<M>, event: Watched) {
+fn take_in<M: Model>(pool: &Pool<M>, feed: &Feed<M>, event: Watched) {
+    // Locked first, so that whoever hears of the event finds it in the index.
+    let mut index = lock(&pool.index);
+    pool.kinds.iter().filter(|kind| kind.names.kind == feed.names.kind).for_each(|kind| kind.delivered(&event));
     match event {
-        Watched::Listing => lock(index).begin_listing(feed.names.kind),
-        Watched::Listed => lock(index).end_listing(feed.names.kind),
-        Watched::Deleted(document) => lock(index).remove(&document.metadata.uid),
+        Watched::Listing => index.begin_listing(feed.names.kind),
+        Watched::Listed => index.end_listing(feed.names.kind),
+        Watched::Deleted(document) => index.remove(&document.metadata.uid),
         Watched::Applied(document) => {
             let (id, version) = (document.metadata.id(feed.names), document.metadata.version());
             match (feed.parse)(*document) {
-                Ok(object) => lock(index).watched(object),
+                Ok(object) => index.watched(object),
                 Err(error) => {
                     tracing::error!(object = %id, %error, "its status cannot be read, so it is left alone");
-                    lock(index).await_version(&id.uid, version);
+                    index.await_version(&id.uid, version);
                 }
             }
         }

@@ -9,16 +9,16 @@ const MOST_RECORDS: usize = 5000;
 /// A longer request would make the broker's answer slow to build.
 const MOST_ENTRIES: usize = 500;
 
-pub type Answer = Result<(), Failure>;
+pub type Answer<T = ()> = Result<T, Failure>;
 /// The outer error is the whole request's.
-pub type Answers = Result<Vec<Answer>, Failure>;
+pub type Answers<T = ()> = Result<Vec<Answer<T>>, Failure>;
 
 /// Returns one answer for each entry, in order. After a request fails as a whole, the rest are not sent.
-pub async fn send<E: Clone, F: Future<Output = Answers>>(
+pub async fn send<E: Clone, T: Clone, F: Future<Output = Answers<T>>>(
     entries: &[E],
     records: impl Fn(&E) -> usize,
     call: impl Fn(Vec<E>) -> F,
-) -> Vec<Answer> {
+) -> Vec<Answer<T>> {
     let (mut answers, mut rest) = (Vec::new(), entries);
     while !rest.is_empty() {
         let mut total = 0;
@@ -44,7 +44,7 @@ pub async fn send<E: Clone, F: Future<Output = Answers>>(
 }
 
 /// Puts answers that come in any order into that of the request.
-pub fn in_order<K: Eq + Hash>(asked: Vec<K>, given: impl Iterator<Item = (K, Answer)>) -> Answers {
+pub fn in_order<K: Eq + Hash, T>(asked: Vec<K>, given: impl Iterator<Item = (K, Answer<T>)>) -> Answers<T> {
     let mut given: HashMap<_, _> = given.collect();
     Ok(asked.iter().map(|key| given.remove(key).unwrap_or_else(|| Err(incomplete()))).collect())
 }

@@ -95,6 +95,11 @@ impl Cluster for ApiServer {
         self.send(Request::get(path(id)).body(Vec::new()))
     }
 
+    fn newest_version(&self, names: &'static Names) -> BoxFuture<'static, Result<u64, ApiError>> {
+        let newest = timeout(TIMEOUT, watches::newest_version(self.client.clone(), names));
+        newest.map(|answer| Ok(answer??)).map_err(|error: anyhow::Error| ApiError::Unknown(error.to_string())).boxed()
+    }
+
     fn read_secret(&self, namespace: &str, name: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>> {
         self.read_if_exists(format!("/api/v1/namespaces/{namespace}/secrets/{name}"))
     }

@@ -6,7 +6,7 @@ use futures::{StreamExt, TryStreamExt, stream, stream::BoxStream};
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Secret};
 use kube::{
     Api, Client, Resource,
-    api::{ApiResource, GroupVersionKind, ObjectMeta},
+    api::{ApiResource, GroupVersionKind, ListParams, ObjectMeta},
     core::{DynamicResourceScope, PartialObjectMeta},
     runtime::watcher,
 };
@@ -20,7 +20,7 @@ use super::{
 use crate::{
     api::{GROUP, VERSION},
     engine::{
-        Definition,
+        Definition, Names,
         cluster::{Document, Metadata, Owner, Source, Watched},
     },
     metrics::METRICS,
@@ -40,10 +40,7 @@ pub fn watch(
 ) -> BoxStream<'static, Watched> {
     let config = watcher::Config::default().page_size(PAGE_SIZE);
     let (resource, config) = match source {
-        Source::Kind(names) => (
-            ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(GROUP, VERSION, names.kind), names.plural),
-            config,
-        ),
+        Source::Kind(names) => (resource_of(names), config),
         Source::Namespaces => (ApiResource::erase::<Namespace>(&()), config),
         // Helm keeps its releases in Secrets, which are large and of no use here.
         Source::Secrets | Source::SecretVersions => {
@@ -72,6 +69,27 @@ pub fn watch(
         standing,
     };
     stream::unfold(feed, |mut feed| async move { Some((feed.next().await?, feed)) }).boxed()
+}
+
+fn resource_of(names: &Names) -> ApiResource {
+    ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(GROUP, VERSION, names.kind), names.plural)
+}
+
+pub async fn newest_version(client: Client, names: &'static Names) -> kube::Result<u64> {
+    let api = Api::<Wire>::all_with(client, &resource_of(names));
+    let (mut page, mut newest) = (ListParams::default().limit(PAGE_SIZE), 0);
+    loop {
+        let list = match api.list_metadata(&page).await {
+            Err(kube::Error::Api(status)) if status.code == 404 => return Ok(0),
+            list => list?,
+        };
+        let versions = list.items.iter().filter_map(|it| it.metadata.resource_version.as_ref()?.parse().ok());
+        newest = versions.fold(newest, u64::max);
+        page.continue_token = list.metadata.continue_.filter(|token| !token.is_empty());
+        if page.continue_token.is_none() {
+            return Ok(newest);
+        }
+    }
 }
 
 type Events = BoxStream<'static, watcher::Result<watcher::Event<Wire>>>;

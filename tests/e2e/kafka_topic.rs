@@ -112,8 +112,9 @@ fn many_topics_share_their_requests_and_a_bad_one_holds_up_none() {
 #[test]
 fn replicas_are_added_over_racks_and_taken_away_and_reading_creates_nothing() {
     let team = Team::on(Bed::own(), "topic-moves");
-    let kafka = Kafka::start(&["broker.rack=a", "auto.create.topics.enable=true"]).unwrap();
-    let _brokers = [(2, "a"), (3, "b")].map(|(id, rack)| kafka.add_broker(id, rack).unwrap());
+    let kafka =
+        Kafka::start(&["broker.rack=a", "auto.create.topics.enable=true", "broker.session.timeout.ms=30000"]).unwrap();
+    let mut brokers = Vec::from([(2, "a"), (3, "b")].map(|(id, rack)| kafka.add_broker(id, rack).unwrap()));
     team.apply_all(&[providers::kafka("default", kafka.ports.plaintext)]);
     team.reach(TOPIC, "absent", json!({"managementPolicy": "Observe"}), "Drifted");
     let id = team.reach(TOPIC, "moved", json!({"partitions": 6, "replicationFactor": 1}), "InSync")["status"]["remote"]
@@ -133,6 +134,25 @@ fn replicas_are_added_over_racks_and_taken_away_and_reading_creates_nothing() {
     }
     team.until("the events", || ["OperationStarted", "OperationSucceeded"].iter().all(|it| team.events().contains(it)));
     assert_eq!(kafka.tool("kafka-topics", &["--list"]).unwrap().trim(), "moved");
+
+    // A broker that is lost is listed for some seconds more, and a move to it never ends.
+    team.reach(TOPIC, "stalled", json!({"partitions": 1, "replicationFactor": 1}), "InSync");
+    let home = replicas(&describe(&kafka, "stalled"))[0][0].to_owned();
+    drop(brokers.remove(usize::from(home == "2")));
+    for name in ["moved", "stalled"] {
+        team.edit(TOPIC, name, json!({"replicationFactor": 3, "config": {"min.insync.replicas": 3}}));
+    }
+    let is_moving = |name| !team.get(TOPIC, name)["status"]["operation"].is_null();
+    team.until("the moves", || is_moving("stalled"));
+    team.edit(TOPIC, "stalled", json!({"config": {"retention.ms": 7}}));
+    team.until("the config", || describe(&kafka, "stalled").contains("retention.ms=7"));
+    assert!(is_moving("stalled") && !describe(&kafka, "stalled").contains("min.insync.replicas=3"));
+    team.edit(TOPIC, "stalled", json!({"replicationFactor": 1, "config": null}));
+    team.wait(TOPIC, "stalled", "InSync");
+    assert_eq!(replicas(&describe(&kafka, "stalled")), [[home]]);
+    team.edit(TOPIC, "moved", json!({"deletionPolicy": "Delete"}));
+    team.delete(TOPIC, "moved");
+    assert_eq!(kafka.tool("kafka-topics", &["--list"]).unwrap().trim(), "stalled");
 }
 
 #[test]

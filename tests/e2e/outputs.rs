@@ -30,6 +30,10 @@ fn outputs_go_to_a_config_map_that_the_object_owns_and_never_to_anothers() {
     team.reach(LOOKUP, "web", with(json!({"name": "gone"}), to("template")), "DependencyMissing");
     assert_eq!(data("template")["tags"], r#"["a"]"#);
 
+    team.reach(LOOKUP, "spare", with(json!({"name": "web"}), to("spare")), "InSync");
+    team.reach(LOOKUP, "spare", json!({"name": "gone"}), "DependencyMissing");
+    team.until("the spare to go", || data("spare").is_null());
+
     team.reach(PROXY, "shop", with(proxy(), to("renamed")), "InSync");
     assert_eq!((data("ours"), data("renamed")), (Value::Null, remote));
     team.reach(PROXY, "shop", proxy(), "InSync");

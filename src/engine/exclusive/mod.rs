@@ -6,7 +6,7 @@ mod plan;
 mod tests;
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     marker::PhantomData,
     sync::Arc,
 };
@@ -30,6 +30,8 @@ pub trait Resources: Target {
     const MARKED: bool;
     /// Whether `secret` ever names one.
     const READS_SECRETS: bool = false;
+    /// Whether updates and a deletion may go while an operation runs.
+    const INTERRUPTIBLE: bool = false;
     /// A spec, checked and normalised.
     type Want: Send + Sync;
     type Remote: Send + Sync;
@@ -224,8 +226,16 @@ pub struct Write<'a, T: Resources> {
     pub secret: Option<SecretString>,
 }
 
-/// The name of the operation, if the write goes on after the answer.
-pub type Answer = Result<Option<String>, Failure>;
+pub type Answer = Result<Accepted, Failure>;
+
+#[derive(Clone)]
+pub enum Accepted {
+    Done,
+    /// Made the resource with this id. Where there are no marks, only that tells it from a namesake.
+    Created(String),
+    /// Goes on as the operation of this name.
+    Running(String),
+}
 
 pub struct Claim<W> {
     pub key: Key,
@@ -267,6 +277,10 @@ impl<T: Resources> Model for Exclusive<T> {
     async fn observe(scene: &Scene<'_, Self>, client: &ClientOf<T>, memory: &mut Memory) -> Result<Observation<T>> {
         let writers = scene.acting().filter(|(_, each)| matches!(each.intent, Intent::Manage(_) | Intent::Withdraw));
         let holders: Vec<_> = writers.filter_map(|(_, each)| Some((ownership::recorded(each)?, each))).collect();
+        let held: HashSet<_> = holders.iter().map(|(key, _)| key).collect();
+        // What an earlier holder wrote may have been to an earlier resource.
+        let sought = scene.acting().filter_map(|(_, each)| each.claim()).filter(|claim| !held.contains(&claim.key));
+        sought.for_each(|claim| memory.discard_receipt(&claim.key));
         let mut operations = HashMap::new();
         // Polling comes first, so that the read shows what a finished operation did.
         for (_, holder) in &holders {
@@ -322,7 +336,9 @@ impl<T: Resources> Model for Exclusive<T> {
         let mut answers = scene.target.write(client, &observed.remote, &writes).await.into_iter();
         let outcome =
             |unsent: Option<Problem>| match unsent.map(|problem| Err(problem.into())).or_else(|| answers.next()) {
-                Some(Ok(operation)) => operation.map_or(Outcome::Done, Outcome::Running),
+                Some(Ok(Accepted::Done)) => Outcome::Done,
+                Some(Ok(Accepted::Created(id))) => Outcome::Created(id),
+                Some(Ok(Accepted::Running(operation))) => Outcome::Running(operation),
                 Some(Err(failure)) => Outcome::Failed(failure),
                 None => Outcome::Skipped,
             };

@@ -30,7 +30,7 @@ pub enum Title {
     Owns,
     /// It appeared after a create that got no answer, so it may be someone else's.
     Presumed,
-    /// Has begun to take it over, and has yet to mark it.
+    /// Has begun to take it over, and has yet to mark it or to write its Secret.
     Adopting,
     MayAdopt,
     /// Held it once; someone else has marked or replaced it since.
@@ -72,18 +72,22 @@ pub fn creating(key: &Key) -> Key {
     flag(key, CREATING)
 }
 
+pub fn id(key: &Key, id: &str) -> Key {
+    key.child(ID, id)
+}
+
 pub fn receipt(key: &Key, reference: &LocalSecretKeyRef, version: &str) -> Key {
     key.child(SECRET, &format!("{version}/{}", reference.key))
 }
 
 /// The keys under `key` that say which resource is held, and by what right.
-pub fn deeds<T: Resources>(key: &Key, found: &Found, title: Title) -> BTreeSet<Key> {
+pub fn deeds(key: &Key, found: &Found, title: Title) -> BTreeSet<Key> {
     let reservation = match title {
         Title::Presumed => Some(flag(key, PRESUMED)),
-        _ if title == Title::Owns || !T::MARKED => None,
+        Title::Owns => None,
         _ => Some(key.child(ADOPTING, found.owner.as_deref().unwrap_or_default())),
     };
-    reservation.into_iter().chain([key.child(ID, &found.id)]).collect()
+    reservation.into_iter().chain([id(key, &found.id)]).collect()
 }
 
 pub fn is_deed(key: &Key, recorded: &Key) -> bool {

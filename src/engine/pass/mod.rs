@@ -1,5 +1,6 @@
 //! One run over one target.
 
+mod confirm;
 mod prepare;
 mod report;
 
@@ -12,7 +13,7 @@ use std::{
 use tokio::time::Instant;
 
 use super::{
-    Focus, Result,
+    Failure, Focus, Result,
     claimant::{self, Claimant, Turn},
     contract::{ClientOf, ProviderOf},
     events,
@@ -27,7 +28,7 @@ use super::{
     triage,
 };
 use crate::{
-    api::{Difference, Key, Operation},
+    api::{Action, Difference, Key, Operation},
     metrics::METRICS,
 };
 
@@ -42,6 +43,7 @@ pub struct Pass<'a, M: Model> {
     unseen: Option<&'static str>,
     state: &'a mut LaneState<M>,
     drift_interval: Duration,
+    began: Instant,
     wake: Wake,
     /// How many objects this pass has written.
     stored: usize,
@@ -68,6 +70,7 @@ impl<'a, M: Model> Pass<'a, M> {
             unseen: None,
             state,
             drift_interval,
+            began: Instant::now(),
             wake,
             stored: 0,
         }
@@ -111,6 +114,9 @@ impl<'a, M: Model> Pass<'a, M> {
         if plan.changes.iter().any(|change| change.scope.is_some()) {
             self.unseen = self.unseen_kind().await;
             plan = self.plan(target, provider, &observed);
+        }
+        if !self.may_revoke(&plan.changes).await {
+            return self.wake.paced(Pace::Retry);
         }
         if self.claimants.iter().all(|each| each.turn == Turn::Now) {
             let is_out_of_view = |task: &Task| self.focus.as_ref().is_some_and(|focus| !focus.contains(&task.key));
@@ -228,6 +234,7 @@ impl<'a, M: Model> Pass<'a, M> {
                 self.claimants[*place].object.status.progression.last_handled_requested_at.clone();
         }
         let any = !first.is_empty();
+        self.write_outputs(&mut first).await;
         self.report(first).await;
         plan.changes.retain(|change| {
             let mut behind = change.claimants.iter().map(|&place| &self.claimants[place]);
@@ -269,7 +276,14 @@ impl<'a, M: Model> Pass<'a, M> {
                     cluster.publish(id, events::operation_started(&operation));
                     self.state.memory.started.insert(id.uid.clone(), operation);
                 }
-                let accepted = matches!(outcome, Outcome::Done | Outcome::Running(_));
+                match outcome {
+                    Outcome::Created(made) => drop(self.state.memory.created.insert(id.uid.clone(), made.clone())),
+                    Outcome::Failed(Failure::Unknown(_)) if change.task.action == Action::Create => {
+                        self.state.memory.created.remove(&id.uid);
+                    }
+                    _ => {}
+                }
+                let accepted = outcome.is_done() || matches!(outcome, Outcome::Running(_));
                 if accepted && resting.contains(place) && !change.differences.is_empty() {
                     cluster.publish(id, events::drift_repaired(target, &change.differences));
                     METRICS.drift_repaired.get_or_create(&[("kind", id.names.kind)]).inc();
@@ -285,7 +299,7 @@ impl<'a, M: Model> Pass<'a, M> {
         let (objects, diff) = (objects.join(", "), Difference::lines(&change.differences).join("; "));
         let action = tracing::field::debug(change.task.action);
         match outcome {
-            Outcome::Done => tracing::info!(provider, action, objects, diff, "remote write"),
+            Outcome::Done | Outcome::Created(_) => tracing::info!(provider, action, objects, diff, "remote write"),
             Outcome::Running(operation) => tracing::info!(provider, action, objects, diff, operation, "remote write"),
             Outcome::Failed(failure) => {
                 let error = &*failure.problem().message;

@@ -30,6 +30,9 @@ impl<M: Model> Pass<'_, M> {
             self.state.requests.insert(request);
         }
         self.state.memory.started.retain(|uid, _| self.claimants.iter().any(|each| each.object.id.uid == *uid));
+        let restless = self.claimants.iter().map(|each| &each.object).filter(|object| !object.is_at_rest());
+        let restless: HashSet<_> = restless.map(|object| &object.id.uid).collect();
+        self.state.memory.created.retain(|uid, _| restless.contains(uid));
         if self.focus.is_some() {
             return;
         }
@@ -88,7 +91,7 @@ impl<M: Model> Pass<'_, M> {
 
     /// A kind whose CRD is missing, being deleted or unreadable. Its objects may be gone without anyone's meaning it.
     pub(super) async fn unseen_kind(&self) -> Option<&'static str> {
-        for names in &self.pool.kinds {
+        for names in self.pool.kinds.iter().map(|kind| kind.names) {
             if !matches!(self.pool.engine.cluster.definition_deleted(names).await, Ok(None)) {
                 return Some(names.kind);
             }

@@ -71,7 +71,7 @@ impl<M: Model> Pass<'_, M> {
         for (place, verdict) in verdicts.iter_mut().filter(|(place, _)| claimants[*place].claim().is_some()) {
             let object = &claimants[*place].object;
             let name = object.common.write_outputs_to.as_ref().map(|destination| &destination.config_map);
-            if name.is_some() || !verdict.outputs.is_empty() {
+            if name.is_some() || survey.has_any(&object.id) {
                 writes.push(async move {
                     let problem = survey.keep(&object.id, name, &verdict.outputs).await.err()?;
                     verdict.worsen(problem.clone());

@@ -52,6 +52,16 @@ pub enum Mandate<'a> {
     Overlaps(&'a ObjectId),
 }
 
+impl Mandate<'_> {
+    /// Whether `key` is from the object's old scope, and stays because nothing can be added in the new one yet.
+    pub fn withholds<T: Grants>(&self, claimant: &Member<T>, remote: &T::Remote, key: &Key) -> bool {
+        let Intent::Manage(claim) = &claimant.intent else { return false };
+        !matches!(self, Self::Rules { .. })
+            && claim.scope.as_ref().is_some_and(|scope| !scope.covers(key))
+            && claim.entries.iter().any(|(entry, _)| !T::contains(remote, entry))
+    }
+}
+
 /// By place among the claimants. The recorded holder of a scope keeps it; else the oldest that may take it gets it.
 pub fn mandates<'a, T: Grants>(claimants: &'a [Member<T>], remote: &T::Remote) -> HashMap<usize, Mandate<'a>> {
     let mut candidates: Vec<_> =

@@ -12,6 +12,8 @@ use crate::{
     },
 };
 
+const PROVEN: &str = "proven";
+
 pub type Member<T> = Claimant<Shared<T>>;
 
 pub struct Contests<'a, T: Grants> {
@@ -26,6 +28,23 @@ struct Contest<'a, T: Grants> {
     keepers: Vec<&'a Member<T>>,
 }
 
+/// What stands between an authoritative object and an entry in its scope.
+pub enum Shelter<'a, T: Grants> {
+    Kept(&'a Member<T>),
+    /// This object wants it, and its provider has yet to show whether it may write.
+    Unproven(&'a Member<T>),
+    None,
+}
+
+/// On the record of an object that has kept an entry from another provider's object: its own has written the target.
+pub fn proof() -> Key {
+    Key::new([PROVEN])
+}
+
+fn has_proof<T: Grants>(claimant: &Member<T>) -> bool {
+    claimant.records(&proof())
+}
+
 /// The entries on its record that it no longer wants.
 pub fn given_up<T: Grants>(claimant: &Member<T>) -> impl Iterator<Item = &Key> {
     let unwanted = claimant.object.status.claimed.iter().filter(|key| match &claimant.intent {
@@ -33,7 +52,7 @@ pub fn given_up<T: Grants>(claimant: &Member<T>) -> impl Iterator<Item = &Key> {
         Intent::Withdraw => true,
         _ => false,
     });
-    unwanted.filter(|key| Scope::from_record(key).is_none())
+    unwanted.filter(|key| Scope::from_record(key).is_none() && **key != proof())
 }
 
 impl<'a, T: Grants> Contests<'a, T> {
@@ -49,7 +68,8 @@ impl<'a, T: Grants> Contests<'a, T> {
                 Some(Mandate::Rules { strays }) => strays.as_slice(),
                 _ => &[],
             };
-            for key in given_up(claimant).chain(strays) {
+            let is_withheld = |key: &&Key| mandates.get(&place).is_some_and(|it| it.withholds(claimant, remote, key));
+            for key in given_up(claimant).filter(|key| !is_withheld(key)).chain(strays) {
                 let uncontested = Contest { leavers: Vec::new(), keepers: Vec::new() };
                 by_entry.entry(key.clone()).or_insert(uncontested).leavers.push(claimant);
             }
@@ -73,36 +93,42 @@ impl<'a, T: Grants> Contests<'a, T> {
         **claimant.object.provider() == *self.provider
     }
 
-    /// Whether another provider's object wants this entry gone, and ours has yet to show that it could have made it.
-    pub fn must_prove(&self, key: &Key) -> bool {
-        !self.leavers(key).iter().all(|leaver| self.is_ours(leaver))
-            && self.memory.standing(self.provider) != Standing::Proven
+    /// Whether another provider's object wants this entry gone, and nothing on record shows that ours could have made it.
+    pub fn must_prove(&self, keeper: &Member<T>, key: &Key) -> bool {
+        !self.leavers(key).iter().all(|leaver| self.is_ours(leaver)) && !has_proof(keeper)
+    }
+
+    fn is_proven(&self, keeper: &Member<T>) -> bool {
+        self.is_ours(keeper) || self.memory.standing(keeper.object.provider()) == Standing::Proven || has_proof(keeper)
+    }
+
+    fn was_refused(&self, keeper: &Member<T>, key: &Key) -> bool {
+        self.memory.refusal(keeper.object.provider(), &Task::whole(key, Action::Create)).is_some()
     }
 
     /// Those who want the entry to stay, less those whose provider has turned out unable to write it.
     pub fn keepers(&self, key: &Key) -> Vec<&'a Member<T>> {
         let counts = |keeper: &&Member<T>| {
-            let provider = keeper.object.provider();
-            let refused = self.memory.refusal(provider, &Task::whole(key, Action::Create)).is_some();
             let can_prove = match &keeper.intent {
                 Intent::Manage(_) => true,
                 Intent::Suspend(Some(claim)) => claim.declares(key) && T::contains(self.remote, key),
                 _ => false,
             };
-            self.is_ours(keeper)
-                || match self.memory.standing(provider) {
-                    Standing::Proven => true,
-                    Standing::Untried => can_prove && !refused,
-                    Standing::ShutOut => false,
-                }
+            let is_untried = self.memory.standing(keeper.object.provider()) == Standing::Untried;
+            self.is_proven(keeper) || (is_untried && can_prove && !self.was_refused(keeper, key))
         };
         self.by_entry.get(key).into_iter().flat_map(|contest| contest.keepers.iter().copied()).filter(counts).collect()
     }
 
-    /// Whether an object that cannot act just now has the entry on record, whichever its provider.
-    pub fn is_held_still(&self, key: &Key) -> bool {
-        let holds = |keeper: &&Member<T>| keeper.records(key) && !keeper.needs_remote();
-        self.by_entry.get(key).is_some_and(|contest| contest.keepers.iter().any(holds))
+    /// A record counts even where the provider cannot be tried just now, since nobody asked for this removal by name.
+    pub fn shelter(&self, key: &Key) -> Shelter<'a, T> {
+        let keepers = self.keepers(key);
+        if let Some(keeper) = keepers.iter().find(|keeper| self.is_proven(keeper)) {
+            return Shelter::Kept(keeper);
+        }
+        let all = self.by_entry.get(key).into_iter().flat_map(|contest| contest.keepers.iter().copied());
+        let holders = all.filter(|keeper| keeper.records(key) && !self.was_refused(keeper, key));
+        keepers.into_iter().chain(holders).next().map_or(Shelter::None, Shelter::Unproven)
     }
 
     pub fn has_taken_over(&self, keeper: &Member<T>, key: &Key) -> bool {
@@ -112,9 +138,6 @@ impl<'a, T: Grants> Contests<'a, T> {
             .memory
             .refusal(provider, &Task::whole(key, Action::Create))
             .is_some_and(|refusal| refusal.never_held && refusal.problem.reason == Reason::PermissionDenied);
-        keeper.records(key)
-            && keeper.object.has_finalizer()
-            && !withdrawing
-            && (self.is_ours(keeper) || self.memory.standing(provider) == Standing::Proven)
+        keeper.records(key) && keeper.object.has_finalizer() && !withdrawing && self.is_proven(keeper)
     }
 }

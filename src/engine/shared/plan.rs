@@ -1,9 +1,9 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::{
     Claim, Edit, Grants, Reading, Scope, Shared,
     authority::{self, Mandate},
-    contest::{Contests, Member, given_up},
+    contest::{Contests, Member, Shelter, given_up, proof},
 };
 use crate::{
     api::{Action, ConditionType, Difference, Key, Reason},
@@ -11,7 +11,7 @@ use crate::{
         Problem,
         claimant::Intent,
         events,
-        memory::{Company, Effect, Memory, STALE_READS},
+        memory::{Company, Effect, Memory, STALE_READS, Standing},
         plan::{Change, Pace, Plan, Scene, Task, Verdict, drifted, in_sync},
         triage,
     },
@@ -33,6 +33,7 @@ pub fn plan<T: Grants>(
         scene,
         remote,
         memory,
+        mandates: &mandates,
         contests: Contests::new(scene, &mandates, remote, memory),
         in_sync: in_sync(scene.target),
         wanted: BTreeMap::new(),
@@ -50,7 +51,7 @@ pub fn plan<T: Grants>(
             Intent::Suspend(claim) => planner.suspend(place, claimant, claim.as_deref().map_or(&[], |it| &it.entries)),
             Intent::Release | Intent::Hold(_) | Intent::Barred(_) => continue,
         };
-        planner.plan.verdicts.push((place, verdict));
+        planner.plan.verdicts.push((place, with_proof(claimant, verdict)));
     }
     planner.finish()
 }
@@ -68,6 +69,15 @@ fn without_parent<T: Grants>(scene: &Scene<'_, Shared<T>>, problem: &Problem) ->
     plan
 }
 
+/// A proof stays on record for as long as anything else does.
+fn with_proof<T: Grants>(claimant: &Member<T>, mut verdict: Verdict) -> Verdict {
+    let is_proven = verdict.record.remove(&proof()) || claimant.records(&proof());
+    if is_proven && !verdict.record.is_empty() {
+        verdict.record.insert(proof());
+    }
+    verdict
+}
+
 fn unwanted<T: Grants>(key: &Key) -> Difference {
     Difference::unwanted(T::describe(key))
 }
@@ -76,6 +86,7 @@ struct Planner<'a, T: Grants> {
     scene: &'a Scene<'a, Shared<T>>,
     remote: &'a T::Remote,
     memory: &'a Memory,
+    mandates: &'a HashMap<usize, Mandate<'a>>,
     contests: Contests<'a, T>,
     in_sync: Problem,
     /// Changes that nothing stands in the way of. An entry is either added or removed, never both.
@@ -97,9 +108,9 @@ impl<'a, T: Grants> Planner<'a, T> {
         object.is_at_rest()
             && object.has_finalizer()
             && object.status.claimed.len() == claim.len()
-            && claim
-                .iter()
-                .all(|(key, _)| claimant.records(key) && self.is_present(key) && !self.contests.must_prove(key))
+            && claim.iter().all(|(key, _)| {
+                claimant.records(key) && self.is_present(key) && !self.contests.must_prove(claimant, key)
+            })
     }
 
     fn manage(&mut self, place: usize, claimant: &Member<T>, claim: &Entries<T>) -> Verdict {
@@ -109,12 +120,17 @@ impl<'a, T: Grants> Planner<'a, T> {
             verdict.record.insert(key.clone());
             if !self.is_present(key) {
                 self.add(place, key, spelling, &mut verdict, &mut replacements);
-            } else if self.contests.must_prove(key) {
-                self.prove(place, key, spelling);
+            } else if self.contests.must_prove(claimant, key) {
+                self.prove(place, key, spelling, &mut verdict);
             }
         }
         for key in given_up(claimant) {
-            if let Some(state) = self.give_up(place, key, &replacements, &mut verdict) {
+            let is_withheld = self.mandates.get(&place).is_some_and(|it| it.withholds(claimant, self.remote, key));
+            let state = match is_withheld {
+                true => Some(self.working(place, format!("keeping {} until it can be replaced", T::describe(key)))),
+                false => self.give_up(place, key, &replacements, &mut verdict),
+            };
+            if let Some(state) = state {
                 verdict.record.insert(key.clone());
                 verdict.pending.push(unwanted::<T>(key));
                 verdict.worsen(state);
@@ -135,7 +151,8 @@ impl<'a, T: Grants> Planner<'a, T> {
             Mandate::Rules { strays } => {
                 let mut verdict = self.manage(place, claimant, claim);
                 // The read that showed nothing to lose may be stale, and only its first write going through tells.
-                let is_established = claimant.records(scope.key()) || claim.iter().all(|(key, _)| self.is_present(key));
+                let is_established =
+                    claimant.records(scope.key()) || claim.iter().all(|(key, _)| self.is_answered(key));
                 if is_established || claimant.object.common.adopt {
                     verdict.record.insert(scope.key().clone());
                     strays.iter().for_each(|key| self.sweep(place, key, scope, &mut verdict));
@@ -168,12 +185,20 @@ impl<'a, T: Grants> Planner<'a, T> {
     fn sweep(&mut self, place: usize, key: &Key, scope: &Scope, verdict: &mut Verdict) {
         let contests = &self.contests;
         let is_on_its_way = contests.leavers(key).iter().any(|leaver| contests.is_ours(leaver) && leaver.records(key));
-        let keeper = contests.keepers(key).first().map(|keeper| &keeper.object.id);
-        if let Some(keeper) = keeper.filter(|_| !is_on_its_way && self.scene.claimants[place].object.is_changed()) {
-            verdict.events.push(events::kept(&T::describe(key), keeper));
-        }
-        if is_on_its_way || contests.is_held_still(key) || keeper.is_some() {
-            return;
+        match contests.shelter(key) {
+            _ if is_on_its_way => return,
+            Shelter::Kept(keeper) => {
+                let is_news = self.scene.claimants[place].object.is_changed();
+                return verdict.events.extend(is_news.then(|| events::kept(&T::describe(key), &keeper.object.id)));
+            }
+            Shelter::Unproven(keeper) => {
+                self.plan.wake.paced(Pace::Retry);
+                verdict.pending.push(unwanted::<T>(key));
+                let (id, entry) = (&keeper.object.id, T::describe(key));
+                return verdict
+                    .worsen(self.working(place, format!("waiting for {id} to show that it may grant {entry}")));
+            }
+            Shelter::None => {}
         }
         let task = Task::whole(key, Action::Delete);
         let removed = self.memory.written(key, self.scene.now).filter(|written| written.effect != Effect::Added);
@@ -215,8 +240,12 @@ impl<'a, T: Grants> Planner<'a, T> {
         for (key, spelling) in claim {
             if !self.contests.leavers(key).is_empty() {
                 verdict.record.insert(key.clone());
-                if self.contests.must_prove(key) && self.is_present(key) {
-                    self.prove(place, key, spelling);
+                if self.contests.must_prove(claimant, key) && self.is_present(key) {
+                    self.prove(place, key, spelling, &mut verdict);
+                }
+                let refusal = self.memory.refusal(self.scene.provider, &Task::whole(key, Action::Create));
+                if refusal.is_some_and(|refusal| refusal.never_held) && !self.wanted.contains_key(key) {
+                    verdict.record.remove(key);
                 }
             }
         }
@@ -235,6 +264,12 @@ impl<'a, T: Grants> Planner<'a, T> {
         let trusted = trusted.filter(|_| !self.memory.has_proved_futile(self.scene.provider, &task));
         self.plan.open.insert(task);
         trusted.inspect(|written| self.plan.wake.by(written.until)).is_some()
+    }
+
+    /// Whether the entry is there, or the service has found fault with the entry itself.
+    fn is_answered(&mut self, key: &Key) -> bool {
+        let refusal = self.memory.refusal(self.scene.provider, &Task::whole(key, Action::Create));
+        self.is_present(key) || refusal.is_some_and(|refusal| refusal.problem.reason != Reason::PermissionDenied)
     }
 
     fn add(&mut self, place: usize, key: &Key, spelling: &T::Spelling, verdict: &mut Verdict, edit: &mut Replacements) {
@@ -267,9 +302,11 @@ impl<'a, T: Grants> Planner<'a, T> {
     }
 
     /// Writes an entry that is already there, which changes nothing but shows the right to write.
-    fn prove(&mut self, place: usize, key: &Key, spelling: &T::Spelling) {
+    fn prove(&mut self, place: usize, key: &Key, spelling: &T::Spelling, verdict: &mut Verdict) {
         let task = Task::whole(key, Action::Create);
-        if self.obstacle(&task).is_none() {
+        if self.memory.standing(self.scene.provider) == Standing::Proven {
+            verdict.record.insert(proof());
+        } else if self.obstacle(&task).is_none() {
             self.want(place, task, Edit::Add(spelling.clone()), Vec::new());
         }
     }

@@ -230,6 +230,13 @@ impl Cluster for Arc<ModelCluster> {
         self.serve(move |state| state.objects.get(&address).cloned().ok_or(ApiError::Superseded))
     }
 
+    fn newest_version(&self, names: &'static Names) -> BoxFuture<'static, Result<u64, ApiError>> {
+        self.serve(move |state| {
+            let objects = state.objects.iter().filter(|((kind, _), _)| *kind == names.kind);
+            Ok(objects.map(|(_, it)| it.metadata.version()).max().unwrap_or_default())
+        })
+    }
+
     fn read_secret(&self, namespace: &str, name: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>> {
         let address = ("Secret", format!("{namespace}/{name}"));
         self.serve(move |state| Ok(state.objects.get(&address).cloned()))

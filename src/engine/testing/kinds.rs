@@ -21,7 +21,9 @@ use crate::{
     api::{AccessRule, Action, Difference, Key, OWNER_MARK, Reason},
     engine::{
         Contents, Failure, Focus, Kind, KindInfo, Names, Problem, Provider, Result, Secrets, Target,
-        exclusive::{self, Answer, Claim, Exclusive, Found, Holding, Phase, Progress, Request, Resources, Step, Write},
+        exclusive::{
+            self, Accepted, Answer, Claim, Exclusive, Found, Holding, Phase, Progress, Request, Resources, Step, Write,
+        },
         preview::{Destination, LocalSecret, Portable},
         shared::{self, Grants, Reading, Scope, Shared},
     },
@@ -37,6 +39,8 @@ pub struct ModelProvider {
     name: String,
     access: Vec<AccessRule>,
     read_only: bool,
+    /// Its reads of grants are refused.
+    shut_out: bool,
     default_target: Option<String>,
 }
 
@@ -165,7 +169,10 @@ impl<const ATOMIC: bool> Grants for Address<ATOMIC> {
     type Spelling = ();
     type Remote = BTreeSet<String>;
 
-    async fn read(&self, _: &ModelProvider, focus: Option<&Focus>) -> Result<Reading<Self::Remote>> {
+    async fn read(&self, client: &ModelProvider, focus: Option<&Focus>) -> Result<Reading<Self::Remote>> {
+        if client.shut_out {
+            return Err(Problem::new(Reason::PermissionDenied, "shut out"));
+        }
         let matters = |entry: &String| focus.is_none_or(|focus| focus.iter().any(|key| key.to_string() == *entry));
         match services::read(|services| services.read_grants(&self.0).into_iter().filter(matters).collect()).await {
             Err(problem) if problem.reason == Reason::DependencyMissing => Ok(Reading::ParentGone(problem)),
@@ -349,17 +356,13 @@ impl Address<true> {
     }
 }
 
-fn begin(
-    services: &mut Services,
-    written: Written,
-    edits: Vec<(String, Option<String>)>,
-) -> Result<Option<String>, Failure> {
+fn begin(services: &mut Services, written: Written, edits: Vec<(String, Option<String>)>) -> Answer {
     let begins = |prefix| edits.iter().any(|(_, value)| value.as_ref().is_some_and(|value| value.starts_with(prefix)));
     let (name, action, number, fails) =
         (written.target.clone(), written.action, services.operations.len(), begins("fail"));
     match services.things.get(&name) {
         _ if begins("bad") => return Err(Problem::new(Reason::Rejected, "rejected").into()),
-        None if action == Action::Delete => return Ok(None),
+        None if action == Action::Delete => return Ok(Accepted::Done),
         None if action == Action::Create => {}
         Some(thing) if action != Action::Create && thing.busy.is_none() => {}
         _ => return Err(Failure::Raced(Problem::retrying("in another state"))),
@@ -393,5 +396,5 @@ fn begin(
             Action::Delete => drop(services.things.remove(&name)),
         }
     });
-    Ok(Some(number.to_string()))
+    Ok(Accepted::Running(number.to_string()))
 }

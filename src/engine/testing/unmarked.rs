@@ -18,7 +18,7 @@ use crate::{
     api::{AccessRule, Action, Difference, Key, LocalSecretKeyRef, Reason},
     engine::{
         Contents, Failure, Kind, KindInfo, Problem, Result,
-        exclusive::{Answer, Claim, Exclusive, Found, Holding, Request, Resources, Step, Write},
+        exclusive::{Accepted, Answer, Claim, Exclusive, Found, Holding, Request, Resources, Step, Write},
     },
 };
 
@@ -100,15 +100,19 @@ impl Resources for Address<false> {
                 match action {
                     Action::Create if !is_as_read => return Err(Problem::new(Reason::AlreadyExists, "exists").into()),
                     Action::Update if !is_as_read => return Err(Failure::Raced(Problem::retrying("replaced"))),
-                    Action::Delete if !is_as_read => return Ok(None),
+                    Action::Delete if !is_as_read => return Ok(Accepted::Done),
                     Action::Delete => drop(all.topics.remove(&name)),
                     _ => {
                         let base = read.unwrap_or_else(|| services::Topic::new(Maker::Operator));
-                        all.topics.insert(name, services::Topic { size, password, ..base });
+                        all.topics.insert(name.clone(), services::Topic { size, password, ..base });
                     }
                 }
                 all.writes.push(written);
-                Ok(None)
+                Ok(if action == Action::Create {
+                    Accepted::Created(all.topics[&name].id.to_string())
+                } else {
+                    Accepted::Done
+                })
             });
             answers.push(answer.await);
         }

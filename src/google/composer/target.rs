@@ -17,7 +17,7 @@ use crate::{
     api::{self, Action, Difference, Key, OWNER_MARK, Reason},
     engine::{
         Failure, Problem, Result, Target,
-        exclusive::{self, Answer, Found, Holding, Phase, Progress, Request, Resources, Step, Write},
+        exclusive::{self, Accepted, Answer, Found, Holding, Phase, Progress, Request, Resources, Step, Write},
     },
     google::{
         client::{Call, Client, if_exists},
@@ -87,19 +87,19 @@ impl Environment {
             }
             Request::Delete { .. } => match if_exists(client.call(self.call(Method::DELETE)).await).transpose() {
                 Some(answer) => answer,
-                None => return Ok(None),
+                None => return Ok(Accepted::Done),
             },
         };
         let says = |problem: &Problem, words: &str| problem.message.contains(words);
         match answer {
             Ok(operation) => match operation["name"].as_str() {
-                Some(name) => Ok(Some(name.to_owned())),
+                Some(name) => Ok(Accepted::Running(name.to_owned())),
                 None => Err(Failure::Unknown(Problem::retrying("the answer is not an operation."))),
             },
             Err(Failure::Refused(problem))
                 if says(&problem, "not result in any change") || says(&problem, "No change in") =>
             {
-                Ok(None)
+                Ok(Accepted::Done)
             }
             // Someone else's operation began after our read.
             Err(Failure::Refused(problem)) if says(&problem, "environment in state") => {

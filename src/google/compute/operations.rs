@@ -14,7 +14,7 @@ use crate::{
     api,
     engine::{
         Failure, Problem, Result,
-        exclusive::{Answer, Progress},
+        exclusive::{Accepted, Answer, Progress},
     },
     google::{
         client::{Call, Client, if_exists},
@@ -49,7 +49,7 @@ pub async fn begin(client: &Client, resource: &str, method: Method, path: &str, 
     if answer.as_ref().is_err_and(is_open) {
         client.request_ids.lock().insert(resource.to_owned(), (write, id));
     }
-    answer.map(Some)
+    answer.map(Accepted::Running)
 }
 
 /// `region` is its path.

@@ -18,7 +18,7 @@ use crate::{
     api::{Difference, Key},
     engine::{
         Result,
-        exclusive::{Answer, Found, Holding, Request, Resources, Step, Write},
+        exclusive::{Accepted, Answer, Found, Holding, Request, Resources, Step, Write},
     },
     kafka::{
         batch::{self, Answers, in_order},
@@ -139,7 +139,7 @@ impl Resources for Quotas {
         };
         let entries: Vec<_> = writes.iter().map(entry).collect();
         let answers = batch::send(&entries, |(_, edits)| edits.len(), |batch| alter(client, batch)).await;
-        answers.into_iter().map(|answer| answer.map(|()| None)).collect()
+        answers.into_iter().map(|answer| answer.map(|()| Accepted::Done)).collect()
     }
 }
 

@@ -19,7 +19,7 @@ use crate::{
     api::{Difference, Key, LocalSecretKeyRef, Reason},
     engine::{
         Problem, Result,
-        exclusive::{Answer, Found, Holding, Request, Resources, Step, Write},
+        exclusive::{Accepted, Answer, Found, Holding, Request, Resources, Step, Write},
     },
     kafka::{
         batch::{self, Answers, in_order},
@@ -139,7 +139,7 @@ impl Resources for Users {
             answers
                 .extend(places.into_iter().zip(batch::send(&alterations, |_| 1, |batch| alter(client, batch)).await));
         }
-        answers.into_values().map(|answer| answer.map(|()| None)).collect()
+        answers.into_values().map(|answer| answer.map(|()| Accepted::Done)).collect()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use kafka_protocol::{
     ResponseError,
     messages::{
@@ -84,6 +85,11 @@ fn topic(listed: &MetadataResponseTopic) -> Result<Topic> {
     partitions.sort_by_key(|partition| partition.index);
     let (id, is_internal) = (listed.topic_id, listed.is_internal);
     Ok(Topic { id, is_internal, partitions, is_resizing: false, config: BTreeMap::new() })
+}
+
+/// As Kafka's tools print it.
+pub fn id_text(id: Uuid) -> String {
+    URL_SAFE_NO_PAD.encode(id)
 }
 
 fn ids(brokers: &[BrokerId]) -> Vec<i32> {

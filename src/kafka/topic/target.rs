@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Value, json};
 
 use super::{
@@ -20,10 +19,13 @@ use crate::{
 };
 
 const CONFIG: &str = "config";
+const MIN_IN_SYNC: &str = "min.insync.replicas";
+
+/// `None` goes back to the broker's default.
+type Edits = BTreeMap<String, Option<String>>;
 
 pub enum Patch {
-    /// `None` goes back to the broker's default.
-    Config(BTreeMap<String, Option<String>>),
+    Config(Edits),
     ReplicationFactor(usize),
     Partitions(i32),
 }
@@ -36,6 +38,8 @@ impl Cluster {
 
 impl Resources for Topics {
     const MARKED: bool = false;
+    /// A move never ends if a broker that it copies to is lost.
+    const INTERRUPTIBLE: bool = true;
     type Want = Want;
     type Remote = Cluster;
     type Patch = Patch;
@@ -61,7 +65,7 @@ impl Resources for Topics {
         };
         let outputs = Outputs {
             name: key.to_string(),
-            topic_id: URL_SAFE_NO_PAD.encode(topic.id),
+            topic_id: read::id_text(topic.id),
             partitions: topic.partitions.len(),
             replication_factor: factors(topic).min().unwrap_or_default(),
             config: topic.config.iter().filter_map(|(name, own)| Some((name.clone(), own.value.clone()?))).collect(),
@@ -84,8 +88,13 @@ impl Resources for Topics {
     /// New partitions get as many replicas as the old ones have, so they come last.
     fn diff(cluster: &Cluster, want: &Want, holding: &Holding<'_>) -> Vec<Step<Patch>> {
         let Some(topic) = cluster.topic(holding.key) else { return Vec::new() };
-        let steps = [config_step(topic, want, holding), factor_step(topic, want), partitions_step(topic, want)];
-        steps.into_iter().flatten().collect()
+        let (mut edits, mut factor) = (config_edits(topic, want, holding), factor_step(topic, want));
+        if minimum_must_wait(topic, want) {
+            let later = Edits::from_iter(edits.remove_entry(MIN_IN_SYNC));
+            factor = factor.map(|step| step.followed_by((!later.is_empty()).then(|| differences(topic, &later))));
+        }
+        let partitions = partitions_step(topic, want).filter(|step| !topic.is_resizing || step.patch.is_none());
+        [config_step(topic, edits), factor, partitions].into_iter().flatten().collect()
     }
 
     async fn write(&self, client: &Client, cluster: &Cluster, writes: &[Write<'_, Self>]) -> Vec<Answer> {
@@ -101,20 +110,41 @@ fn counts(field: &str, current: usize, desired: usize) -> Vec<Difference> {
     vec![Difference { field: field.into(), current: Some(current.to_string()), desired: Some(desired.to_string()) }]
 }
 
-fn config_step(topic: &Topic, want: &Want, holding: &Holding<'_>) -> Option<Step<Patch>> {
+fn config_edits(topic: &Topic, want: &Want, holding: &Holding<'_>) -> Edits {
     let mut removed = holding.once_set(CONFIG);
     removed.retain(|name| !want.config.contains_key(name) && topic.config.contains_key(name));
     let changed =
         want.config.iter().filter(|(name, value)| !topic.config.get(*name).is_some_and(|own| own.means(value)));
     let changed = changed.map(|(name, value)| (name.clone(), Some(value.clone())));
-    let edits: BTreeMap<_, _> = changed.chain(removed.iter().map(|name| (name.clone(), None))).collect();
+    changed.chain(removed.into_iter().map(|name| (name, None))).collect()
+}
+
+/// Producers are refused while the minimum counts on replicas that have yet to be copied.
+fn minimum_must_wait(topic: &Topic, want: &Want) -> bool {
+    let Some(minimum) = want.config.get(MIN_IN_SYNC).and_then(|it| it.trim().parse::<usize>().ok()) else {
+        return false;
+    };
+    let will_grow = |now: usize| want.replication_factor.is_some_and(|to| usize::try_from(to).is_ok_and(|to| to > now));
+    topic.partitions.iter().any(|partition| match topic.is_resizing {
+        true => partition.in_sync.len() < minimum,
+        false => partition.replicas.len() < minimum && will_grow(partition.replicas.len()),
+    })
+}
+
+fn differences(topic: &Topic, edits: &Edits) -> Vec<Difference> {
     let differences = edits.iter().map(|(name, desired)| Difference {
         field: format!("{CONFIG}.{name}"),
         current: topic.config.get(name).and_then(|own| own.value.clone()),
         desired: desired.clone(),
     });
-    let step = Step::update(CONFIG, &json!(edits), differences.collect(), Patch::Config(edits.clone()));
-    (!edits.is_empty()).then(|| step.removing(removed.into_iter().map(|name| (CONFIG, name)).collect()))
+    differences.collect()
+}
+
+fn config_step(topic: &Topic, edits: Edits) -> Option<Step<Patch>> {
+    let removed = edits.iter().filter(|(_, value)| value.is_none()).map(|(name, _)| (CONFIG, name.clone())).collect();
+    (!edits.is_empty()).then(|| {
+        Step::update(CONFIG, &json!(edits), differences(topic, &edits), Patch::Config(edits)).removing(removed)
+    })
 }
 
 fn factor_step(topic: &Topic, want: &Want) -> Option<Step<Patch>> {

@@ -14,17 +14,18 @@ use kafka_protocol::{
         incremental_alter_configs_request::{AlterConfigsResource, AlterableConfig},
     },
 };
+use uuid::Uuid;
 
 use super::{
     Want, placement,
-    read::{BROKER_TIMEOUT_MS, Cluster, TOPIC_RESOURCE, Topic},
+    read::{self, BROKER_TIMEOUT_MS, Cluster, TOPIC_RESOURCE, Topic},
     target::Patch,
 };
 use crate::{
     api::Reason,
     engine::{
         Problem, Result,
-        exclusive::{Answer, Request, Write},
+        exclusive::{Accepted, Answer, Request, Write},
     },
     kafka::{
         batch::{self, Answers, in_order},
@@ -68,15 +69,16 @@ pub async fn write(client: &Client, cluster: &Cluster, writes: &[Write<'_, Topic
     }
     let partitions = |count: i32| usize::try_from(count).unwrap_or(USUAL_PARTITIONS);
     let size = |topic: &CreatableTopic| 1 + partitions(topic.num_partitions) + topic.configs.len();
-    let mut note = |places: Vec<usize>, given: Vec<batch::Answer>, operation: Option<&str>| {
-        answers.extend(places.into_iter().zip(given.into_iter().map(|it| it.map(|()| operation.map(str::to_owned)))));
+    let mut note = |places: Vec<usize>, given: Vec<batch::Answer>, accepted: Accepted| {
+        answers.extend(places.into_iter().zip(given.into_iter().map(|it| it.map(|()| accepted.clone()))));
     };
-    note(deletions.0, batch::send(&deletions.1, |_| 1, |batch| delete(client, batch)).await, None);
-    note(configs.0, batch::send(&configs.1, |it| it.configs.len(), |batch| alter(client, batch)).await, None);
-    note(growths.0, batch::send(&growths.1, |it| partitions(it.count), |batch| grow(client, batch)).await, None);
-    note(creations.0, batch::send(&creations.1, size, |batch| create(client, batch)).await, None);
+    note(deletions.0, batch::send(&deletions.1, |_| 1, |batch| delete(client, batch)).await, Accepted::Done);
+    note(configs.0, batch::send(&configs.1, |it| it.configs.len(), |batch| alter(client, batch)).await, Accepted::Done);
+    let grown = batch::send(&growths.1, |it| partitions(it.count), |batch| grow(client, batch)).await;
+    note(growths.0, grown, Accepted::Done);
     let moved = batch::send(&moves.1, |it| it.partitions.len(), |batch| reassign(client, batch)).await;
-    note(moves.0, moved, Some("reassignment"));
+    note(moves.0, moved, Accepted::Running("reassignment".into()));
+    answers.extend(creations.0.into_iter().zip(batch::send(&creations.1, size, |batch| create(client, batch)).await));
     answers.into_values().collect()
 }
 
@@ -120,11 +122,17 @@ fn reassignment(name: TopicName, topic: &Topic, factor: usize, cluster: &Cluster
     Ok(ReassignableTopic::default().with_name(name).with_partitions(moves.into_iter().map(partition).collect()))
 }
 
-async fn create(client: &Client, topics: Vec<CreatableTopic>) -> Answers {
+async fn create(client: &Client, topics: Vec<CreatableTopic>) -> Answers<Accepted> {
     let asked = topics.iter().map(|topic| topic.name.clone()).collect();
     let request = CreateTopicsRequest::default().with_topics(topics).with_timeout_ms(BROKER_TIMEOUT_MS);
     let given = client.write(&request).await?.topics.into_iter();
-    in_order(asked, given.map(|it| (it.name, check(it.error_code, it.error_message.as_ref(), "Create"))))
+    let created = |id: Uuid| if id.is_nil() { Accepted::Done } else { Accepted::Created(read::id_text(id)) };
+    in_order(
+        asked,
+        given.map(|it| {
+            (it.name, check(it.error_code, it.error_message.as_ref(), "Create").map(|()| created(it.topic_id)))
+        }),
+    )
 }
 
 async fn alter(client: &Client, resources: Vec<AlterConfigsResource>) -> Answers {

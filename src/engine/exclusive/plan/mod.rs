@@ -142,6 +142,11 @@ impl<T: Resources> Case<'_, T> {
     fn resume(&mut self, found: Option<&Found>) {
         let (object, verdict) = (&self.claimant.object, &mut self.verdict);
         verdict.record = object.status.claimed.clone();
+        let created = self.memory.created.get(&object.id.uid);
+        if let Some(id) = created.filter(|_| verdict.record.contains(&ownership::creating(&self.key))) {
+            verdict.record.retain(|key| !ownership::is_deed(&self.key, key));
+            verdict.record.insert(ownership::id(&self.key, id));
+        }
         verdict.outputs = found.map(|found| found.outputs.clone()).unwrap_or_default();
         verdict.failed = object.status.failed_changes.clone();
         if object.is_requested() {
@@ -225,7 +230,9 @@ impl<T: Resources> Case<'_, T> {
         self.verdict.pending = differences(&steps);
         let impossible = differences(steps.iter().filter(|step| step.patch.is_none()));
         if impossible.is_empty() || title != Title::MayAdopt {
-            self.hold(claim, found, title, &steps);
+            // With no mark to write, an adoption is complete once the Secret is written, if there is one.
+            let is_adopted = !T::MARKED && title != Title::Presumed && secret == SecretState::Current;
+            self.hold(claim, found, if is_adopted { Title::Owns } else { title }, &steps);
             self.verdict.record.extend(self.receipt.clone().filter(|_| secret == SecretState::Current));
         }
         self.plan.open.extend(steps.iter().map(|step| update_task(&self.key, step)));
@@ -233,7 +240,7 @@ impl<T: Resources> Case<'_, T> {
             let same = |step: &Step<_>| (&step.field, &step.fingerprint) == (&failed.field, &failed.fingerprint);
             failed.action != Action::Update || steps.iter().any(same)
         });
-        if let Some(state) = self.under_way(Some(found)) {
+        if let Some(state) = self.under_way(Some(found)).filter(|_| !T::INTERRUPTIBLE || steps.is_empty()) {
             return state;
         }
         if let SecretState::Doubtful(until) = secret {
@@ -294,7 +301,7 @@ impl<T: Resources> Case<'_, T> {
             || self.memory.unsettled_until(&self.key, self.scene.now).is_some();
         let removing = steps.iter().flat_map(|step| &step.removes).map(|(map, name)| self.key.child(map, name));
         let mut record = self.declared_keys(claim);
-        record.extend(removing.chain(ownership::deeds::<T>(&self.key, found, title)));
+        record.extend(removing.chain(ownership::deeds(&self.key, found, title)));
         if may_yet_change || (self.was_just_written() && !steps.is_empty()) {
             let is_map_key = |key: &&Key| !ownership::is_deed(&self.key, key) && !ownership::is_receipt(&self.key, key);
             record.extend(self.verdict.record.iter().filter(is_map_key).cloned());
@@ -375,8 +382,15 @@ impl<T: Resources> Case<'_, T> {
 
     fn title(&self, found: &Found) -> Title {
         let title = ownership::title(self.claimant, &self.key, found, self.scene.cluster_name);
-        if title != Title::Presumed || !self.claimant.records(&ownership::creating(&self.key)) {
+        if !self.claimant.records(&ownership::creating(&self.key)) {
             return title;
+        }
+        match self.memory.created.get(&self.claimant.object.id.uid) {
+            Some(id) if *id == found.id => return Title::Owns,
+            Some(_) if self.claimant.object.common.adopt => return Title::Displaced,
+            Some(_) => return Title::Stranger,
+            None if title != Title::Presumed => return title,
+            None => {}
         }
         let polled = self.observed.operations.get(&self.claimant.object.id.uid);
         match polled.filter(|(operation, _)| operation.action == Action::Create).map(|(_, progress)| progress) {

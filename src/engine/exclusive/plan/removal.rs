@@ -62,7 +62,7 @@ impl<T: Resources> Case<'_, T> {
             return gone;
         }
         self.resume(found);
-        if let Some(state) = self.under_way(found) {
+        if let Some(state) = self.under_way(found).filter(|_| !T::INTERRUPTIBLE) {
             return state.with_reason(Reason::Deleting);
         }
         let holding = Holding::new(None, &self.key, &self.claimant.object.status.claimed);

@@ -65,7 +65,9 @@ impl History {
                 .filter(|(_, maker)| **maker == Maker::Operator)
                 .map(|(it, _)| (target.clone(), it.clone()))
             {
-                check(self.is_declared(&entry) || self.let_go.contains(&entry), format!("{entry:?} was leaked"))?;
+                let is_accounted_for =
+                    self.is_declared(&entry) || self.let_go.contains(&entry) || self.is_withheld(&entry);
+                check(is_accounted_for, format!("{entry:?} was leaked"))?;
             }
         }
         for (kind, target) in GRANT_KINDS {
@@ -103,6 +105,18 @@ impl History {
 
     fn is_declared(&self, entry: &Entry) -> bool {
         self.spans.get(entry).is_some_and(|spans| spans.iter().any(|(_, end)| end.is_none()))
+    }
+
+    /// An authority that is stalled in a new scope keeps its grants in the old one, and lists them as pending.
+    fn is_withheld(&self, (target, entry): &Entry) -> bool {
+        self.rig.cluster.list("Authority").iter().any(|(_, it)| {
+            let pending = it.status["pendingChanges"].as_array().into_iter().flatten();
+            target == "policy"
+                && it.ready("status") == "False"
+                && !covers(&it.spec["scope"], entry)
+                && it.claimed().contains(&entry.as_str())
+                && pending.into_iter().any(|change| change["field"] == **entry)
+        })
     }
 
     /// The entry `foreign` was there before any object, so only an adoption may take it.

@@ -68,13 +68,22 @@ async fn overlapping_scopes_conflict_and_a_rename_hands_over_with_no_write() {
 
 #[tokio::test(start_paused = true)]
 async fn a_provider_that_cannot_write_shields_nothing_from_an_authority() {
-    let rig = Rig::new();
-    rig.provider("other", json!({"readOnly": true}));
-    plant(&["x"]);
-    rig.cluster.apply("Member", "b/shield", json!({"entries": ["x"], "providerRef": {"name": "other"}}));
-    rig.cluster.apply("Authority", "a/all", json!({"entries": [], "adopt": true}));
-    seconds(DRIFT_INTERVAL.as_secs() * 2).await;
-    assert!(policy().is_empty());
+    for (provider, suspend) in [("readOnly", false), ("readOnly", true), ("shutOut", false)] {
+        let rig = Rig::new();
+        rig.provider("other", json!({provider: true}));
+        plant(&["x"]);
+        rig.cluster.apply(
+            "Member",
+            "b/shield",
+            json!({"entries": ["x"], "providerRef": {"name": "other"}, "suspend": suspend}),
+        );
+        rig.cluster.apply("Authority", "a/all", json!({"entries": [], "adopt": true}));
+        seconds(DRIFT_INTERVAL.as_secs() * 2).await;
+        assert!(
+            policy().is_empty() && rig.cluster.get("Member", "b/shield").unwrap().claimed().is_empty(),
+            "{provider} {suspend}"
+        );
+    }
 }
 
 #[tokio::test(start_paused = true)]
@@ -99,4 +108,67 @@ async fn an_authority_whose_first_write_did_not_go_through_still_needs_adopt() {
     plant(&["missed"]);
     seconds(DRIFT_INTERVAL.as_secs()).await;
     assert!(rig.reason("Authority", "a/all") == "AlreadyExists" && policy().contains(&"missed".into()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_grant_outlasts_its_providers_loss_of_access_and_a_restart() {
+    for (met_before, reason) in [(true, "InSync"), (false, "Updating")] {
+        let mut rig = Rig::new();
+        let rule = |rig: &Rig| rig.cluster.apply("Authority", "a/all", json!({"entries": []}));
+        rig.cluster.apply("Member", "b/member", json!({"entries": ["x"], "providerRef": {"name": "other"}}));
+        if met_before {
+            rule(&rig);
+        }
+        seconds(DRIFT_INTERVAL.as_secs() * 2).await;
+        rig.crash();
+        rig.provider("other", json!({"shutOut": true}));
+        rule(&rig);
+        rig.start();
+        seconds(DRIFT_INTERVAL.as_secs() * 2).await;
+        assert_eq!((rig.reason("Member", "b/member"), log()), ("PermissionDenied".into(), vec!["Create x".into()]));
+        let ruler = rig.cluster.get("Authority", "a/all").unwrap();
+        assert_eq!(ruler.ready("reason").replace("Creating", "Updating"), reason);
+        assert_eq!(ruler.ready("message").contains("waiting for Member b/member"), !met_before);
+        rig.provider("other", json!({}));
+        rig.cluster.delete("Member", "b/member");
+        seconds(60).await;
+        assert_eq!((rig.reason("Member", "b/member"), policy()), ("Gone".into(), vec![]));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_authority_keeps_its_old_grants_until_it_may_make_the_new_ones() {
+    let rig = Rig::new();
+    plant(&["s|theirs"]);
+    rig.cluster.apply("Authority", "a/role", json!({"scope": "r", "entries": ["r|app"]}));
+    seconds(10).await;
+    rig.cluster.apply("Authority", "a/role", json!({"scope": "s", "entries": ["s|app"]}));
+    seconds(DRIFT_INTERVAL.as_secs() * 2).await;
+    assert_eq!((rig.reason("Authority", "a/role"), log()), ("AlreadyExists".into(), vec!["Create r|app".into()]));
+    rig.cluster.set("Authority", "a/role", "adopt", true);
+    seconds(10).await;
+    assert_eq!(policy(), ["s|app"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_rejected_entry_does_not_keep_an_authority_from_its_scope() {
+    let rig = Rig::new();
+    rig.cluster.apply("Authority", "a/all", json!({"entries": ["app", "bad-named"]}));
+    seconds(60).await;
+    plant(&["stray"]);
+    seconds(DRIFT_INTERVAL.as_secs() * 2).await;
+    assert_eq!((rig.reason("Authority", "a/all"), policy()), ("Rejected".into(), vec!["app".into()]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_to_a_kind_whose_watch_is_behind_interrupts_nothing() {
+    let rig = Rig::new();
+    rig.cluster.apply("Member", "a/old", json!({"entries": ["x"]}));
+    seconds(10).await;
+    rig.cluster.state().watch_lag = std::time::Duration::from_secs(40);
+    rig.cluster.apply("Authority", "a/new", json!({"entries": ["x"]}));
+    rig.cluster.state().watch_lag = std::time::Duration::ZERO;
+    rig.cluster.delete("Member", "a/old");
+    seconds(90).await;
+    assert_eq!((rig.reason("Member", "a/old"), log()), ("Gone".into(), vec!["Create x".into()]));
 }

@@ -110,3 +110,38 @@ async fn an_old_password_that_lands_late_is_overwritten() {
     seconds(60).await;
     assert_eq!((rig.reason("Topic", "a/one"), password().unwrap()), ("InSync".into(), "third".into()));
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_answer_to_a_create_tells_which_resource_is_held() {
+    for (replaced, deletions) in [(false, 1), (true, 0)] {
+        let rig = Rig::new();
+        rig.cluster.apply("Topic", "a/one", spec());
+        while services().topics.is_empty() {
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+        if replaced {
+            outsider_makes_it();
+        }
+        rig.request("Topic", "a/one", "now");
+        seconds(60).await;
+        rig.cluster.delete("Topic", "a/one");
+        seconds(10).await;
+        assert_eq!((rig.reason("Topic", "a/one"), count("Delete")), ("Gone".into(), deletions));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_adoption_that_never_wrote_its_password_deletes_nothing() {
+    for (key, deletions) in [("typo", 0), ("password", 1)] {
+        let rig = Rig::new();
+        outsider_makes_it();
+        rig.password("a", "new");
+        let mut spec = spec();
+        (spec["adopt"], spec["password"]) = (json!(true), json!({"name": "login", "key": key}));
+        rig.cluster.apply("Topic", "a/one", spec);
+        seconds(60).await;
+        rig.cluster.delete("Topic", "a/one");
+        seconds(10).await;
+        assert_eq!((rig.reason("Topic", "a/one"), count("Delete")), ("Gone".into(), deletions));
+    }
+}

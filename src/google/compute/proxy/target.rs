@@ -12,7 +12,7 @@ use crate::{
     api::{self, Difference, Key, Reason, Scalar},
     engine::{
         Failure, Problem, Result, Target,
-        exclusive::{self, Answer, Found, Holding, Progress, Request, Resources, Step, Write},
+        exclusive::{self, Accepted, Answer, Found, Holding, Progress, Request, Resources, Step, Write},
     },
     google::{
         client::{Call, Client, if_exists},
@@ -96,7 +96,9 @@ impl Proxy {
                 body["fingerprint"] = live.map(|live| live["fingerprint"].clone()).unwrap_or_default();
                 begin(Method::PATCH, self.0.clone(), Some(body)).await
             }
-            Request::Delete { .. } => if_exists(begin(Method::DELETE, self.0.clone(), None).await).map(Option::flatten),
+            Request::Delete { .. } => {
+                if_exists(begin(Method::DELETE, self.0.clone(), None).await).map(|it| it.unwrap_or(Accepted::Done))
+            }
         }
     }
 }
