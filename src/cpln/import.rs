@@ -54,8 +54,10 @@ fn draft(policy: &Value, org: &str) -> Draft {
     };
     let binding = |it: &Value| json!({"permissions": attribute(it, "permissions"), "principalLinks": short(attribute(it, "principal_links"))});
     let bindings: Vec<_> = [&policy["bindings"], &policy["binding"]].into_iter().flat_map(items).map(binding).collect();
-    let mut tags = policy["tags"].as_object().cloned().unwrap_or_default();
-    tags.retain(|key, value| !CLIENTS_TAGS.contains(&key.as_str()) && *value != "");
+    let mut tags = policy["tags"].clone();
+    if let Some(tags) = tags.as_object_mut() {
+        tags.retain(|key, value| !CLIENTS_TAGS.contains(&key.as_str()) && *value != "");
+    }
     let name = text(policy, "name");
     let mut spec = json!({
         "name": name, "description": policy["description"].as_str().filter(|it| *it != name), "tags": tags,

@@ -40,7 +40,8 @@ pub fn narrow<M: Model>(all: &[(&Claimant<M>, bool)]) -> Option<(Vec<usize>, Foc
     Some((places, focus))
 }
 
-fn entries<'a, M: Model>(claimants: impl Iterator<Item = &'a Claimant<M>>) -> Option<Focus> {
+/// All that the claimants declare or have on record; `None` if one is about the whole target.
+pub fn entries<'a, M: Model>(claimants: impl Iterator<Item = &'a Claimant<M>>) -> Option<Focus> {
     let mut entries = Focus::new();
     for claimant in claimants {
         entries.extend(claimant.object.status.claimed.iter().cloned());

@@ -6,7 +6,7 @@ use futures::future::LocalBoxFuture;
 use serde_json::{Map, Value};
 
 use super::{
-    Kind, KindInfo, Provider, Result,
+    Kind, KindInfo, Problem, Provider, Result,
     contract::ProviderOf,
     plan::Model,
     preview::{Access, connect},
@@ -181,6 +181,14 @@ pub fn attribute<'a>(attributes: &'a Value, path: &str) -> &'a Value {
 /// The items of a list. One that is secret as a whole has that for its only item.
 pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(if list == HIDDEN { std::slice::from_ref(list) } else { &[] }, Vec::as_slice)
+}
+
+/// Fails if the value, or a part of it, is secret in the state.
+pub fn in_the_open(value: &Value) -> Result<&Value> {
+    match value.to_string().contains(HIDDEN) {
+        true => Err(Problem::invalid("the state marks part of it as secret. Import it from the service.")),
+        false => Ok(value),
+    }
 }
 
 pub fn text<'a>(attributes: &'a Value, path: &str) -> &'a str {

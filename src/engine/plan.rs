@@ -60,6 +60,11 @@ pub trait Model: Sized + Send + Sync + 'static {
     /// For a forecast: amends an observation by what a change would do, where memory does not tell.
     fn assume(_observed: &mut Self::Observation, _task: &Task) {}
 
+    /// For a forecast: the fields that a new resource would have.
+    fn particulars(_target: &Self::Target, _payload: &Self::Payload) -> Vec<Difference> {
+        Vec::new()
+    }
+
     fn secret(_claim: &Self::Claim) -> Option<&LocalSecretKeyRef> {
         None
     }

@@ -69,6 +69,9 @@ impl Importable for KafkaAcl {
             group.1.extend(operation.map(|operation| (operation as i8, operation.name())));
         }
         let join = |(mut draft, operations): (Draft, BTreeMap<_, _>)| {
+            // Objects from two imports must not take each other's place.
+            let (Name::Own(words) | Name::Described(words)) = &mut draft.name;
+            operations.values().for_each(|operation| *words += &format!(" {operation}"));
             draft.spec["operations"] = operations.into_values().collect();
             draft
         };

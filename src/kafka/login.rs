@@ -55,7 +55,7 @@ pub struct Sasl {
     extensions: Option<BTreeMap<String, String>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 enum Mechanism {
     #[serde(rename = "PLAIN")]
     Plain,
@@ -111,6 +111,11 @@ impl Sasl {
         let password = self.password_secret_ref.as_ref();
         let password = secrets.text(password.ok_or_else(|| Problem::invalid("spec.sasl needs passwordSecretRef."))?)?;
         Ok(Login::Password { scram, username, password })
+    }
+
+    /// What kind of credential the brokers get to see.
+    pub fn method(&self) -> String {
+        format!("{:?}{}", self.mechanism, if self.google_managed_kafka.is_some() { " from Google" } else { "" })
     }
 
     pub fn token_url(&self) -> Option<&str> {

@@ -158,9 +158,11 @@ impl Portable for KafkaProvider {
         json!({"bootstrapServers": []})
     }
 
-    /// Without TLS, or under another authority, someone else can read or answer for the same address.
+    /// Without TLS, or under another authority, someone else can read or answer for the same address. And another
+    /// way to log in hands over more: PLAIN the password itself, and Google's form a token for all of Google Cloud.
     fn destinations(&self) -> Vec<Destination> {
-        let protection = format!("{} {:?}", self.tls.enabled, self.tls.ca_secret_ref);
+        let protection =
+            format!("{} {:?} {:?}", self.tls.enabled, self.tls.ca_secret_ref, self.sasl.as_ref().map(Sasl::method));
         let servers = self
             .bootstrap_servers
             .iter()

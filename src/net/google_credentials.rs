@@ -22,7 +22,7 @@ pub struct Source {
 
 impl Source {
     pub fn from_file(text: &SecretString) -> Result<Self> {
-        let invalid = |what: String| Problem::invalid(format!("The file in credentialsSecretRef {what}."));
+        let invalid = |what: String| Problem::invalid(format!("The credentials file {what}."));
         let file: Value = serde_json::from_str(text.expose_secret())
             .map_err(|error| invalid(format!("is not JSON (line {}, column {})", error.line(), error.column())))?;
         let credentials = match file["type"].as_str() {
@@ -36,14 +36,17 @@ impl Source {
             }
         };
         let credentials = credentials.map_err(|_| invalid("lacks a field that its type needs".into()))?;
-        Ok(Self { credentials, advice: "Check the file in credentialsSecretRef." })
+        Ok(Self { credentials, advice: "Check the credentials file." })
     }
 
     pub fn application_default() -> Result<Self> {
         let credentials = Builder::default().build().map_err(|_| {
             Problem::invalid("The file with the application default credentials is missing or cannot be read.")
         })?;
-        Ok(Self { credentials, advice: "Set up Workload Identity for the operator, or give credentialsSecretRef." })
+        Ok(Self {
+            credentials,
+            advice: "Set up Workload Identity or other application default credentials, or give a credentials file.",
+        })
     }
 
     pub async fn headers(&self) -> Result<HeaderMap> {

@@ -1,6 +1,6 @@
 //! The engine's seam, on a real API server.
 
-use std::{sync::Arc, time::Duration};
+use std::{error::Error, sync::Arc, time::Duration};
 
 use futures::{FutureExt, TryFutureExt, future::BoxFuture, stream::BoxStream};
 use http::{Method, Request, header::CONTENT_TYPE};
@@ -97,7 +97,8 @@ impl Cluster for ApiServer {
 
     fn newest_version(&self, names: &'static Names) -> BoxFuture<'static, Result<u64, ApiError>> {
         let newest = timeout(TIMEOUT, watches::newest_version(self.client.clone(), names));
-        newest.map(|answer| Ok(answer??)).map_err(|error: anyhow::Error| ApiError::Unknown(error.to_string())).boxed()
+        let unknown = |cause: &dyn Error| ApiError::Unknown(cause.to_string());
+        newest.map(move |answer| answer.map_err(|it| unknown(&it))?.map_err(|it| unknown(&it))).boxed()
     }
 
     fn read_secret(&self, namespace: &str, name: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>> {

@@ -1,6 +1,6 @@
 //! Turns drafts into manifests that are named, tidy and valid.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use clap::Args;
 use serde_json::{Value, json};
@@ -10,17 +10,17 @@ use crate::{
     cli::{
         Error, Result,
         catalogue::Catalogue,
-        input::Manifest,
+        input::{self, Manifest},
         terminal::{self, counted, one_line},
         validate::{self, Fault},
     },
-    engine::import::{Draft, HIDDEN, Importer, Name, conform},
+    engine::import::{Draft, HIDDEN, Importer, Name, conform, in_the_open},
 };
 
 #[derive(Args)]
 pub struct Shape {
     /// The namespace to put in the manifests [default: none]
-    #[arg(long, short)]
+    #[arg(long, short, value_parser = input::namespace)]
     namespace: Option<String>,
     /// The provider to read with, and to put in the manifests
     #[arg(long, default_value = "default", value_name = "NAME")]
@@ -30,24 +30,39 @@ pub struct Shape {
     deletion_policy: DeletionPolicy,
 }
 
+/// A kind, and a provider where that is not the one of the command line.
+type Group = (&'static str, Option<String>);
+
 #[derive(Default)]
 pub struct Found<'a> {
-    by_kind: BTreeMap<&'static str, (&'a Importer, Vec<Draft>)>,
+    by_kind: BTreeMap<Group, (&'a Importer, Vec<Draft>)>,
     /// What was not imported, and why.
     pub left_out: Vec<String>,
 }
 
 impl<'a> Found<'a> {
-    pub fn add(&mut self, importer: &'a Importer, drafts: Vec<Draft>) {
-        self.by_kind.entry(importer.kind.names.kind).or_insert((importer, Vec::new())).1.extend(drafts);
+    pub fn add(&mut self, importer: &'a Importer, provider: Option<String>, drafts: Vec<Draft>) {
+        self.by_kind.entry((importer.kind.names.kind, provider)).or_insert((importer, Vec::new())).1.extend(drafts);
     }
 
-    pub fn print(mut self, catalogue: &Catalogue, shape: &Shape) -> Result<()> {
+    /// Returns how many were left out.
+    pub fn print(mut self, catalogue: &Catalogue, shape: &Shape) -> Result<usize> {
+        for provider in self.by_kind.keys().filter_map(|(_, provider)| provider.as_ref()).collect::<BTreeSet<_>>() {
+            terminal::warning(&format!(
+                "the state has several providers of one service; some manifests need one named {provider}"
+            ));
+        }
         let (mut manifests, mut notes) = (Vec::new(), Vec::new());
-        for (kind, (importer, drafts)) in self.by_kind {
+        for ((kind, provider), (importer, drafts)) in self.by_kind {
             let schema = catalogue.find(kind).map_or(&Value::Null, |entry| &entry.schema()["properties"]["spec"]);
             for (name, Draft { spec, note, .. }) in named(importer, schema, (importer.fold)(drafts)) {
-                manifests.push(Manifest::made(shape.manifest(importer, &name, spec)));
+                let name = provider.as_ref().map_or(name.clone(), |provider| format!("{name}.{provider}"));
+                manifests.push(Manifest::made(shape.manifest(
+                    importer,
+                    &name,
+                    provider.as_ref().unwrap_or(&shape.provider),
+                    spec,
+                )));
                 notes.push(note);
             }
         }
@@ -55,9 +70,8 @@ impl<'a> Found<'a> {
         for (checked, note) in checked.iter().zip(notes) {
             let (manifest, faults) = (checked.manifest, checked.faults.iter().map(Fault::describe));
             let name = format!("{} {}", manifest.text("/kind"), manifest.text("/metadata/name"));
-            if manifest.value.to_string().contains(HIDDEN) {
-                self.left_out
-                    .push(format!("{name}: the state marks part of it as secret. Import it from the service."));
+            if let Err(problem) = in_the_open(&manifest.value) {
+                self.left_out.push(format!("{name}: {problem}"));
             } else if !checked.faults.is_empty() {
                 self.left_out.push(format!("{name}: {}", faults.collect::<Vec<_>>().join("; ")));
             } else {
@@ -75,7 +89,7 @@ impl<'a> Found<'a> {
                 self.left_out.len()
             ));
         }
-        terminal::print(&documents.join("---\n"))
+        terminal::print(&documents.join("---\n")).map(|()| self.left_out.len())
     }
 }
 
@@ -93,9 +107,12 @@ fn named(importer: &Importer, schema: &Value, drafts: Vec<Draft>) -> Vec<(String
     };
     let identity = |draft: &Draft| {
         let mut fields = present_fields(&draft.spec);
-        match draft.name {
+        match &draft.name {
             Name::Own(_) => fields.retain(|name, _| importer.kind.identity.contains(&name.as_str())),
-            Name::Described(_) => fields.retain(|_, value| !value.is_array()),
+            Name::Described(words) => {
+                fields.retain(|_, value| !value.is_array());
+                fields.insert(String::new(), json!(words));
+            }
         }
         Value::Object(fields).to_string()
     };
@@ -126,11 +143,11 @@ fn drop_secret_keys(value: &mut Value, schema: &Value) -> Vec<String> {
 }
 
 impl Shape {
-    fn manifest(&self, importer: &Importer, name: &str, mut spec: Value) -> Value {
+    fn manifest(&self, importer: &Importer, name: &str, provider: &str, mut spec: Value) -> Value {
         spec["name"] = Some(spec["name"].take()).filter(|own| own != name).unwrap_or_default();
         spec["deletionPolicy"] = json!(self.deletion_policy);
         spec["adopt"] = json!(importer.needs_adoption.then_some(true));
-        spec["providerRef"] = json!((self.provider != "default").then(|| json!({"name": self.provider})));
+        spec["providerRef"] = json!((provider != "default").then(|| json!({"name": provider})));
         json!({
             "apiVersion": format!("{GROUP}/{VERSION}"),
             "kind": importer.kind.names.kind,

@@ -121,20 +121,22 @@ pub async fn run(options: &Options) -> Result<Exit> {
     let state = [(Tool::Terraform, &options.terraform_state), (Tool::Pulumi, &options.pulumi_state)];
     let mut found = Found::default();
     if let Some((tool, file)) = state.into_iter().find_map(|(tool, file)| Some((tool, file.as_ref()?))) {
-        for resource in tool.read(file)? {
+        let resources = tool.read(file)?;
+        for (resource, provider) in resources.iter().zip(state::own_providers(&resources)) {
             let take =
                 |(_, importer): &(_, &'_ Importer)| (importer.from_state)(&resource.r#type, &resource.attributes);
             match all.iter().find_map(|each| Some((each.1, take(each)?))) {
                 Some((importer, _)) if chosen.is_some_and(|(_, chosen)| !std::ptr::eq(chosen, importer)) => {}
-                Some((importer, Ok(drafts))) => found.add(importer, drafts),
+                Some((importer, Ok(drafts))) => found.add(importer, provider, drafts),
                 Some((_, Err(problem))) => found.left_out.push(format!("{}: {problem}", resource.address)),
                 None => found.left_out.push(format!("{}: Moorline has no kind for it.", resource.address)),
             }
         }
     } else if let Some((family, importer)) = chosen {
-        found.add(importer, options.drafts(&catalogue, family, importer).await?);
+        found.add(importer, None, options.drafts(&catalogue, family, importer).await?);
     }
-    found.print(&catalogue, &options.shape).map(|()| Exit::Clean)
+    let left_out = found.print(&catalogue, &options.shape)?;
+    Ok(if left_out > 0 && !options.id.is_empty() { Exit::Trouble } else { Exit::Clean })
 }
 
 /// By any name that kubectl knows it by.
@@ -158,6 +160,9 @@ impl Options {
         let (mut drafts, mut selections) = (Vec::new(), Vec::new());
         for (place, id) in self.id.iter().enumerate() {
             match (importer.from_id)(id.trim())? {
+                Identified::Whole(whole) if whole.is_empty() => {
+                    return Err(Error(format!("--id number {} names nothing that can be declared", place + 1)));
+                }
                 Identified::Whole(whole) => drafts.extend(whole),
                 Identified::ToRead(selection) => selections.push((Some(place + 1), selection)),
             }
@@ -197,7 +202,8 @@ impl Options {
         };
         let installed = listed.as_deref().unwrap_or_default();
         let provider = given.map(|given| given.object).or_else(|| installed.iter().find(|it| is_it(it)).cloned());
-        let Some(provider) = provider.or_else(|| self.connecting.implicit(family)) else {
+        let Some(provider) = provider.or_else(|| self.connecting.implicit(family).filter(|_| installed.is_empty()))
+        else {
             let missing =
                 Error(format!("there is no {} {name}; name another with --provider, or give one with -f", kind.kind));
             return Err(listed.err().unwrap_or(missing));

@@ -1,6 +1,6 @@
 //! The resources in a state file of Terraform or Pulumi. What it marks as secret goes no further.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use serde_json::{Value, json};
 
@@ -24,6 +24,27 @@ pub struct Resource {
     /// Terraform's, in lower case and without underscores.
     pub r#type: String,
     pub attributes: Value,
+    /// Words for the provider configuration that it was made with; empty for the default one.
+    pub alias: String,
+}
+
+impl Resource {
+    /// The service, if the provider says which cluster or org this is in. Google's resources say so themselves.
+    fn sited_service(&self) -> Option<&'static str> {
+        ["kafka", "cpln"].into_iter().find(|service| self.r#type.starts_with(service))
+    }
+}
+
+/// For each resource, the name of its provider if that cannot be the one that the others have.
+pub fn own_providers(resources: &[Resource]) -> Vec<Option<String>> {
+    let in_use: BTreeSet<_> = resources.iter().map(|it| (it.sited_service(), &it.alias)).collect();
+    let own = |resource: &Resource| {
+        let service = resource.sited_service()?;
+        let words = resource.alias.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let name = words.collect::<Vec<_>>().join("-").to_lowercase();
+        (!name.is_empty() && in_use.iter().filter(|(of, _)| *of == Some(service)).count() > 1).then_some(name)
+    };
+    resources.iter().map(own).collect()
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -61,7 +82,10 @@ impl Tool {
 fn terraform(address: String, resource: &Value, is_deposed: bool, attributes: Value) -> Resource {
     let is_managed = resource["mode"] != "data" && !is_deposed;
     let r#type = if is_managed { text(&resource["type"]).replace('_', "") } else { String::new() };
-    Resource { address: if is_deposed { format!("{address} (deposed)") } else { address }, r#type, attributes }
+    // As in `module.a.provider["SOURCE"].alias`.
+    let (module, rest) = text(&resource["provider"]).split_once("provider[").unwrap_or_default();
+    let alias = format!("{}{}", module.replace("module.", ""), rest.split_once(']').unwrap_or_default().1);
+    Resource { address: if is_deposed { format!("{address} (deposed)") } else { address }, r#type, attributes, alias }
 }
 
 fn instances(resource: &Value) -> Vec<Resource> {
@@ -142,7 +166,9 @@ fn in_stack(resource: &Value) -> Option<Resource> {
     let mut attributes = resource.get("outputs").unwrap_or(&resource["inputs"]).clone();
     hide_pulumis(&mut attributes);
     let name = text(&resource["urn"]).rsplit("::").next().unwrap_or_default();
-    Some(Resource { address: format!("{token} {name}"), r#type, attributes })
+    let alias =
+        text(&resource["provider"]).rsplit("::").nth(1).filter(|it| *it != "default" && !it.starts_with("default_"));
+    Some(Resource { address: format!("{token} {name}"), r#type, attributes, alias: alias.unwrap_or_default().into() })
 }
 
 fn hide_pulumis(value: &mut Value) {

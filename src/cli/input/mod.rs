@@ -3,7 +3,7 @@
 mod yaml;
 
 use std::{
-    collections::HashMap,
+    collections::BTreeMap,
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
@@ -34,22 +34,42 @@ pub struct Files {
 pub struct Manifest {
     pub value: Value,
     file: Rc<str>,
-    /// By the path of each field, such as `spec.operations[0]`.
-    lines: HashMap<String, u64>,
+    lines: Lines,
+}
+
+/// Where a value begins, and where its fields do. An item of a list goes by `[0]`.
+#[derive(Clone, Default)]
+struct Lines {
+    line: u64,
+    within: BTreeMap<String, Lines>,
+}
+
+impl Lines {
+    fn at(line: u64) -> Self {
+        Self { line, within: BTreeMap::new() }
+    }
+
+    /// A key may hold dots itself, so the longest that fits is taken.
+    fn find(&self, path: &str) -> u64 {
+        let ends = path.match_indices(['.', '[']).map(|(end, _)| end).take(yaml::DEEPEST).chain([path.len()]);
+        let nearest = ends.filter_map(|end| Some((self.within.get(&path[..end])?, &path[end..]))).last();
+        nearest.map_or(self.line, |(lines, rest)| lines.find(rest.strip_prefix('.').unwrap_or(rest)))
+    }
 }
 
 impl Manifest {
     /// One that comes from no file.
     pub fn made(value: Value) -> Self {
-        Self { value, file: "".into(), lines: HashMap::new() }
+        Self { value, file: "".into(), lines: Lines::default() }
     }
 
-    /// The file and line of a field, or of the nearest one around it that is there.
-    pub fn position(&self, mut field: &str) -> String {
-        while !self.lines.contains_key(field) && !field.is_empty() {
-            field = &field[..field.rfind(['.', '[']).unwrap_or_default()];
-        }
-        format!("{}:{}", self.file, self.lines.get(field).unwrap_or(&1))
+    /// The file and line of a field such as `spec.operations[0]`, or of the nearest one around it that is there.
+    pub fn position(&self, field: &str) -> String {
+        format!("{}:{}", self.file, self.lines.find(field))
+    }
+
+    pub fn is_core(&self, kind: &str) -> bool {
+        self.text("/apiVersion") == "v1" && self.text("/kind") == kind
     }
 
     pub fn text(&self, pointer: &str) -> &str {
@@ -62,7 +82,13 @@ impl Files {
         if self.files.is_empty() {
             return Err(Error("name the manifests with -f FILE, -f FOLDER or -f -".into()));
         }
-        self.read()
+        let manifests = self.read()?;
+        match manifests.iter().find(|manifest| manifest.text("/kind").is_empty()) {
+            Some(kindless) => Err(Error(format!("{}: kind is not set", kindless.position("kind")))),
+            // As when the command before it in a pipe has failed.
+            None if manifests.is_empty() => Err(Error("the input holds no objects".into())),
+            None => Ok(manifests),
+        }
     }
 
     pub fn read(&self) -> Result<Vec<Manifest>> {
@@ -92,6 +118,12 @@ impl Files {
         }
         Ok(found)
     }
+}
+
+pub fn namespace(name: &str) -> std::result::Result<String, &'static str> {
+    let is_plain = name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
+    let is_valid = is_plain && (1..=63).contains(&name.len()) && name.trim_matches('-') == name;
+    is_valid.then(|| name.to_owned()).ok_or("write up to 63 lower-case letters, digits and -, with no - at either end")
 }
 
 pub fn name(path: &Path) -> String {

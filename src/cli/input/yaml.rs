@@ -1,18 +1,19 @@
 //! YAML 1.1 and JSON, read as kubectl reads them, with the line of each field.
 
-use std::{collections::HashMap, fmt, rc::Rc};
+use std::{fmt, rc::Rc};
 
 use serde::{
     Deserialize, Deserializer,
     de::{IgnoredAny, MapAccess, SeqAccess, Visitor},
 };
 use serde_json::{Map, Value};
-use serde_saphyr::{DuplicateKeyPolicy, Spanned};
+use serde_saphyr::{DuplicateKeyPolicy, MergeKeyPolicy, Spanned};
 
-use super::Manifest;
+use super::{Lines, Manifest};
 use crate::{api::Scalar, cli::Error};
 
-const DEEPEST: usize = 64;
+const MERGE: &str = "<<";
+pub const DEEPEST: usize = 64;
 const MOST_NODES: usize = 2_000_000;
 /// What aliases may add.
 const MOST_REPEATED: usize = 500_000;
@@ -20,31 +21,37 @@ const MOST_REPEATED: usize = 500_000;
 enum Node {
     Scalar(Value),
     List(Vec<Spanned<Node>>),
-    Map(Vec<(Spanned<Node>, Spanned<Node>)>),
+    Map(Fields),
 }
+
+type Fields = Vec<(Spanned<Node>, Spanned<Node>)>;
 
 pub fn parse(file: &Rc<str>, text: &str) -> Result<Vec<Manifest>, Error> {
     let budget = serde_saphyr::budget! {
         max_depth: DEEPEST, max_nodes: MOST_NODES, max_events: MOST_NODES * 2, max_documents: MOST_NODES,
-        max_merge_keys: MOST_REPEATED, max_aliases: MOST_REPEATED, max_anchors: MOST_REPEATED, enforce_alias_anchor_ratio: false,
+        max_aliases: MOST_REPEATED, max_anchors: MOST_REPEATED, enforce_alias_anchor_ratio: false,
     };
     let mut options = serde_saphyr::options! {
-        budget: budget, duplicate_keys: DuplicateKeyPolicy::LastWins, legacy_octal_numbers: true,
+        budget: budget, duplicate_keys: DuplicateKeyPolicy::PassThrough, merge_keys: MergeKeyPolicy::AsOrdinary,
+        legacy_octal_numbers: true,
         // It would quote the lines around a fault, and those may be a Secret's.
         with_snippet: false,
     };
     options.alias_limits.max_total_replayed_events = MOST_REPEATED;
-    let documents: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(&with_json_apart(text), options)
-        .map_err(|error| {
-            let (line, words) = (error.location().map_or(1, |at| at.line()), error.to_string());
-            let is_over_limit = ["budget", "limit"].iter().any(|word| words.contains(word));
-            let limits = format!(
-                " (the limits are {DEEPEST} levels, {MOST_NODES} values, and {MOST_REPEATED} repeated by aliases)"
-            );
-            Error(format!("{file}:{line}: {words}{}", if is_over_limit { &limits } else { "" }))
-        })?;
+    // Files that were joined end to end each bring their byte-order mark.
+    let text = with_json_apart(&text.replace("\n\u{feff}", "\n"));
+    let documents: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
+        let (line, words) = (error.location().map_or(1, |at| at.line()), error.to_string());
+        let is_over_limit = ["budget", "limit"].iter().any(|word| words.contains(word));
+        let limits =
+            format!(" (the limits are {DEEPEST} levels, {MOST_NODES} values, and {MOST_REPEATED} repeated by aliases)");
+        Error(format!("{file}:{line}: {words}{}", if is_over_limit { &limits } else { "" }))
+    })?;
     let mut manifests = Vec::new();
-    documents.into_iter().for_each(|document| collect(file, document, &mut manifests));
+    for document in documents {
+        let (value, lines) = flatten(document.value, document.referenced.line());
+        collect(file, value, lines, &mut manifests)?;
+    }
     Ok(manifests)
 }
 
@@ -62,46 +69,67 @@ fn with_json_apart(text: &str) -> String {
     apart + &text[done..]
 }
 
-fn collect(file: &Rc<str>, node: Spanned<Node>, manifests: &mut Vec<Manifest>) {
-    let Node::Map(mut fields) = node.value else { return };
-    let is_named = |key: &Spanned<Node>, name: &str| matches!(&key.value, Node::Scalar(key) if key == name);
-    let is_list = |(key, kind): &(_, Spanned<Node>)| {
-        is_named(key, "kind") && matches!(&kind.value, Node::Scalar(Value::String(kind)) if kind.ends_with("List"))
-    };
-    if fields.iter().any(is_list)
-        && let Some(place) = fields.iter().position(|(key, _)| is_named(key, "items"))
-    {
-        if let Node::List(items) = fields.swap_remove(place).1.value {
-            items.into_iter().for_each(|item| collect(file, item, manifests));
-        }
-        return;
+fn collect(file: &Rc<str>, mut value: Value, mut lines: Lines, manifests: &mut Vec<Manifest>) -> Result<(), Error> {
+    if !value.is_object() {
+        let fault = || Error(format!("{file}:{}: this is not a Kubernetes object", lines.line));
+        return value.is_null().then_some(()).ok_or_else(fault);
     }
-    let mut lines = HashMap::from([(String::new(), node.referenced.line())]);
-    let value = flatten(Node::Map(fields), "", &mut lines);
-    manifests.push(Manifest { value, file: file.clone(), lines });
+    let item_kind = value["kind"].as_str().and_then(|kind| kind.strip_suffix("List")).map(str::to_owned);
+    let Some((item_kind, items)) = item_kind.zip(value.get_mut("items").map(Value::take)) else {
+        manifests.push(Manifest { value, file: file.clone(), lines });
+        return Ok(());
+    };
+    let mut lines = lines.within.remove("items").unwrap_or_default();
+    let items = if let Value::Array(items) = items { items } else { vec![items] };
+    for (place, mut item) in items.into_iter().enumerate() {
+        // The API server leaves these out of the items of a typed list.
+        if item.is_object() && item["kind"].is_null() && item["apiVersion"].is_null() {
+            (item["kind"], item["apiVersion"]) = (item_kind.as_str().into(), value["apiVersion"].clone());
+        }
+        collect(file, item, lines.within.remove(&format!("[{place}]")).unwrap_or(Lines::at(lines.line)), manifests)?;
+    }
+    Ok(())
 }
 
-fn flatten(node: Node, path: &str, lines: &mut HashMap<String, u64>) -> Value {
-    let mut child = |path: String, line: u64, node: Node| {
-        let value = flatten(node, &path, lines);
-        lines.insert(path, line);
-        value
-    };
-    match node {
+fn flatten(node: Node, line: u64) -> (Value, Lines) {
+    let mut lines = Lines::at(line);
+    let value = match node {
         Node::Scalar(value) => value,
-        Node::List(items) => items
-            .into_iter()
-            .enumerate()
-            .map(|(n, it)| child(format!("{path}[{n}]"), it.referenced.line(), it.value))
-            .collect(),
+        Node::List(items) => {
+            let item = |(place, item): (usize, Spanned<Node>)| {
+                let (value, within) = flatten(item.value, item.referenced.line());
+                lines.within.insert(format!("[{place}]"), within);
+                value
+            };
+            items.into_iter().enumerate().map(item).collect()
+        }
         Node::Map(fields) => {
             let mut map = Map::new();
-            for (key, value) in fields {
-                let name = Scalar::text_of(&flatten(key.value, "", &mut HashMap::new()));
-                let path = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
-                map.insert(name, child(path, key.referenced.line(), value.value));
-            }
+            fill(&mut map, &mut lines, fields);
             Value::Object(map)
+        }
+    };
+    (value, lines)
+}
+
+/// To kubectl, unlike the YAML standard, a merge overrides the keys before it. Of several in a list the first wins.
+fn fill(map: &mut Map<String, Value>, lines: &mut Lines, fields: Fields) {
+    let is_map = |node: &Spanned<Node>| matches!(node.value, Node::Map(_));
+    for (key, value) in fields {
+        match (Scalar::text_of(&flatten(key.value, 0).0), value.value) {
+            (name, Node::Map(merged)) if name == MERGE => fill(map, lines, merged),
+            (name, Node::List(all)) if name == MERGE && all.iter().all(is_map) => {
+                for merged in all.into_iter().rev() {
+                    if let Node::Map(merged) = merged.value {
+                        fill(map, lines, merged);
+                    }
+                }
+            }
+            (name, node) => {
+                let (value, within) = flatten(node, key.referenced.line());
+                lines.within.insert(name.clone(), within);
+                map.insert(name, value);
+            }
         }
     }
 }

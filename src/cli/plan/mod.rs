@@ -2,6 +2,7 @@
 
 mod overlay;
 mod render;
+mod surroundings;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,20 +18,14 @@ use super::{
     Error, Exit, Result,
     catalogue::{Catalogue, Entry},
     cluster::Reader,
-    input::{Files, Manifest},
-    providers::{Connecting, secret_references},
+    input::{self, Files, Manifest},
+    providers::Connecting,
     terminal, validate,
 };
-use crate::{
-    api::Labels,
-    engine::{
-        TenantSecrets,
-        cluster::Document,
-        preview::{Candidate, Forecast, Verb, World},
-    },
+use crate::engine::{
+    cluster::Document,
+    preview::{Candidate, Forecast, Verb, World},
 };
-
-const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 #[derive(Args)]
 #[group(id = "plan")]
@@ -38,7 +33,7 @@ pub struct Options {
     #[command(flatten)]
     files: Files,
     /// The namespace of objects that name none, and the only one to prune [default: the context's, and all]
-    #[arg(long, short)]
+    #[arg(long, short, value_parser = input::namespace)]
     namespace: Option<String>,
     /// Also plan the deletion of the objects that match --selector and are not in the files
     #[arg(long, requires = "selector")]
@@ -63,7 +58,20 @@ pub async fn run(options: &Options) -> Result<Exit> {
     if given.iter().flat_map(validate::Checked::report).inspect(terminal::error).count() > 0 {
         return Err(Error("nothing was planned, since the manifests are not valid".into()));
     }
-    let planner = Planner { options, catalogue: &catalogue, manifests: &manifests, cluster };
+    let is_elsewhere = |it: &&validate::Checked<'_>| {
+        it.object["metadata"]["namespace"]
+            .as_str()
+            .zip(options.namespace.as_deref())
+            .is_some_and(|(its, ours)| its != ours)
+    };
+    if let Some(stray) = given.iter().find(is_elsewhere) {
+        let position = stray.manifest.position("metadata.namespace");
+        return Err(Error(format!(
+            "{position}: the namespace is not the one that -n names, so kubectl would refuse it"
+        )));
+    }
+    let secrets = manifests.iter().filter(|it| it.is_core("Secret")).collect();
+    let planner = Planner { options, catalogue: &catalogue, manifests: &manifests, secrets, cluster };
     let mut forecasts = Vec::new();
     for family in 0..catalogue.families.len() {
         let given: Vec<_> =
@@ -87,6 +95,7 @@ struct Planner<'a> {
     options: &'a Options,
     catalogue: &'a Catalogue,
     manifests: &'a [Manifest],
+    secrets: Vec<&'a Manifest>,
     cluster: Reader,
 }
 
@@ -104,12 +113,17 @@ impl<'a> Planner<'a> {
             changed_providers.extend((standing == Standing::Changed).then(|| name.clone()));
             providers.insert(name, connecting.access(family, &provider, &installed, Some(&self.cluster)).await);
         }
+        let implicit = connecting.implicit(family).filter(|_| providers.is_empty());
         for (kind, object, standing) in others {
             let provider = object["spec"]["providerRef"]["name"].as_str().unwrap_or_default();
-            if let Some(implicit) = connecting.implicit(family).filter(|_| !providers.contains_key(provider)) {
-                providers.insert(provider.into(), connecting.access(family, &implicit, &installed, None).await);
+            if let Some(implicit) = implicit.as_ref().filter(|_| !providers.contains_key(provider)) {
+                let kind = family.provider().names.kind;
+                terminal::warning(&format!("there is no {kind} {provider}; the operator will need one to do this"));
+                providers.insert(provider.into(), connecting.access(family, implicit, &installed, None).await);
             }
-            let is_affected = standing != Standing::Untouched || changed_providers.contains(provider);
+            let is_affected = standing != Standing::Untouched
+                || changed_providers.contains(provider)
+                || self.gives_secret_of(&object);
             let document = Document::deserialize(&object)
                 .map_err(|error| Error(format!("cannot read a {}: {error}", kind.names.kind)))?;
             objects.push(Candidate { kind: kind.names.kind, document, is_affected });
@@ -147,52 +161,5 @@ impl<'a> Planner<'a> {
             }
         }
         Ok((overlay, providers, missing))
-    }
-
-    /// The files may make a namespace, or label one.
-    async fn namespaces(&self, objects: &[Candidate]) -> Result<BTreeMap<String, Labels>> {
-        let in_use = objects.iter().filter_map(|object| object.document.metadata.namespace.as_deref());
-        let mut namespaces: BTreeMap<_, _> =
-            in_use.map(|name| (name.to_owned(), Labels::from([(NAME_LABEL.into(), name.into())]))).collect();
-        let given =
-            self.manifests.iter().filter(|it| it.text("/apiVersion") == "v1" && it.text("/kind") == "Namespace");
-        for namespace in self.cluster.namespaces().await?.iter().chain(given.map(|manifest| &manifest.value)) {
-            let (name, labels) =
-                (namespace["metadata"]["name"].as_str(), Labels::deserialize(&namespace["metadata"]["labels"]));
-            name.and_then(|name| namespaces.get_mut(name))
-                .zip(labels.ok())
-                .into_iter()
-                .for_each(|(all, more)| all.extend(more));
-        }
-        Ok(namespaces)
-    }
-
-    async fn tenant_secrets(&self, objects: &[Candidate]) -> TenantSecrets {
-        let mut versions = BTreeMap::new();
-        for Candidate { document, is_affected, .. } in objects {
-            let namespace = document.metadata.namespace.as_deref().unwrap_or_default();
-            for (_, name, _) in secret_references(&document.spec) {
-                let (address, is_given) = (format!("{namespace}/{name}"), |it: &Manifest| {
-                    it.text("/kind") == "Secret" && it.text("/metadata/name") == name
-                });
-                if !is_affected {
-                    versions.entry(address).or_insert(None);
-                    continue;
-                }
-                let version = match self.cluster.secret_metadata(namespace, name).await {
-                    Ok(Some(secret)) => Document::deserialize(secret).ok().map(TenantSecrets::version_of),
-                    Ok(None) if self.manifests.iter().any(is_given) => Some("new".into()),
-                    Ok(None) => continue,
-                    Err(_) => {
-                        terminal::warning(&format!(
-                            "Secret {address} cannot be read, so a change to its password does not show"
-                        ));
-                        None
-                    }
-                };
-                versions.insert(address, version);
-            }
-        }
-        TenantSecrets::Listed(versions)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::{
     cli::{
@@ -55,17 +55,9 @@ impl<'a> Overlay<'a> {
             self.objects.insert(name, (kind, object, Standing::Changed));
             return Vec::new();
         };
-        let last = live["metadata"]["annotations"][LAST_APPLIED]
-            .as_str()
-            .and_then(|it| serde_json::from_str::<Value>(it).ok());
         let mut applied = live.clone();
-        applied["spec"] = match last {
-            Some(last) => {
-                let merged = json!({"spec": merged(&live["spec"], &last["spec"], &given.manifest.value["spec"])});
-                kube_cel::apply_defaults(kind.schema(), &merged)["spec"].take()
-            }
-            None => object["spec"].take(),
-        };
+        let spec = json!({"spec": merged(&live["spec"], &last_applied(live), &given.manifest.value["spec"])});
+        applied["spec"] = kube_cel::apply_defaults(kind.schema(), &spec)["spec"].take();
         for (key, value) in object["metadata"]["annotations"].as_object().into_iter().flatten() {
             applied["metadata"]["annotations"][key] = value.clone();
         }
@@ -96,6 +88,27 @@ impl<'a> Overlay<'a> {
 
 fn next_generation(object: &mut Value) {
     object["metadata"]["generation"] = json!(object["metadata"]["generation"].as_i64().unwrap_or_default() + 1);
+}
+
+/// A tree of the fields of the spec that came from manifests, whichever tool applied them.
+fn last_applied(live: &Value) -> Value {
+    fn add(tree: &mut Value, managed: &Value) {
+        for (name, within) in managed.as_object().into_iter().flatten() {
+            if let Some(name) = name.strip_prefix("f:") {
+                add(&mut tree[name], within);
+            }
+        }
+    }
+    let noted = live["metadata"]["annotations"][LAST_APPLIED].as_str();
+    if let Some(mut last) = noted.and_then(|it| serde_json::from_str::<Map<String, Value>>(it).ok()) {
+        return last.remove("spec").unwrap_or_default();
+    }
+    let mut tree = Value::Null;
+    let managers = live["metadata"]["managedFields"].as_array().into_iter().flatten();
+    for manager in managers.filter(|it| it["operation"] == "Apply" || it["manager"] == "helm") {
+        add(&mut tree, &manager["fieldsV1"]["f:spec"]);
+    }
+    tree
 }
 
 /// A field that was set some other way, such as `suspend` by a patch, outlasts an apply that does not name it.

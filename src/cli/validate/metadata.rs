@@ -46,6 +46,14 @@ static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
         "finalizers": {"type": "array", "items": key},
     });
     SERVERS_OWN.iter().for_each(|field| fields[field] = json!({}));
+    let (some_text, flag) = (json!({"type": "string", "minLength": 1}), json!({"type": "boolean"}));
+    fields["ownerReferences"] = json!({"type": "array", "items": {
+        "type": "object", "required": ["apiVersion", "kind", "name", "uid"],
+        "properties": {
+            "apiVersion": some_text, "kind": some_text, "name": some_text, "uid": some_text,
+            "controller": flag, "blockOwnerDeletion": flag,
+        },
+    }});
     json!({"type": "object", "required": ["name"], "properties": fields})
 });
 

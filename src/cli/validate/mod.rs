@@ -13,7 +13,7 @@ use self::structure::Checker;
 use super::{
     Exit, Result,
     catalogue::{Catalogue, Entry, did_you_mean},
-    input::{Files, Manifest},
+    input::{self, Files, Manifest},
     terminal::{self, ALARM, counted, one_line},
 };
 use crate::{
@@ -27,7 +27,7 @@ pub struct Options {
     #[command(flatten)]
     files: Files,
     /// The namespace of objects that name none
-    #[arg(long, short, default_value = "default")]
+    #[arg(long, short, default_value = "default", value_parser = input::namespace)]
     namespace: String,
 }
 

@@ -1,6 +1,6 @@
 //! Checks a value against a CRD's schema as the API server does: strictly, dropping nulls and filling in defaults.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::LazyLock};
 
 use regex::Regex;
 use serde_json::{Map, Value};
@@ -92,6 +92,9 @@ impl Checker {
 fn wrong_type(value: &Value, schema: &Value) -> Option<String> {
     let (fits, wanted) = match schema["type"].as_str()? {
         "string" if value.is_number() || value.is_boolean() => (false, "text; put it in quotes"),
+        "string" if schema["format"] == "date-time" => {
+            (value.as_str().is_some_and(is_time), "a time such as 2026-01-01T03:00:00Z")
+        }
         "string" => (value.is_string(), "text"),
         "integer" if schema["format"] == "int32" => {
             (value.as_i64().is_some_and(|it| i32::try_from(it).is_ok()), "a whole number of 32 bits, without quotes")
@@ -103,6 +106,14 @@ fn wrong_type(value: &Value, schema: &Value) -> Option<String> {
         _ => (value.is_object(), "a map"),
     };
     (!fits).then(|| format!("it must be {wanted}"))
+}
+
+/// RFC 3339, of which the parser alone takes a superset.
+fn is_time(text: &str) -> bool {
+    static FORM: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(?i)^[0-9-]{10}t[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(z|[+-][0-9]{2}:[0-9]{2})$").ok()
+    });
+    FORM.as_ref().is_some_and(|form| form.is_match(text)) && text.parse::<jiff::Timestamp>().is_ok()
 }
 
 #[cfg(test)]
@@ -122,7 +133,10 @@ mod tests {
                 "items" | "additionalProperties" => assert_understood(value),
                 "pattern" => drop(Regex::new(value.as_str().unwrap()).unwrap()),
                 "format" => {
-                    assert!(["int32", "int64", "float", "double"].contains(&value.as_str().unwrap()), "{value}")
+                    assert!(
+                        ["int32", "int64", "float", "double", "date-time"].contains(&value.as_str().unwrap()),
+                        "{value}"
+                    )
                 }
                 _ => {}
             }

@@ -22,7 +22,7 @@ use super::{
     memory::Memory,
     plan::{Change, Model, Outcome, Plan, Scene, Task},
 };
-use crate::api::{self, Action, Difference, Key, LocalSecretKeyRef, Operation, Outputs};
+use crate::api::{self, Action, Difference, Key, LocalSecretKeyRef, Operation, Outputs, Scalar};
 
 /// A target whose entries are whole resources.
 pub trait Resources: Target {
@@ -60,6 +60,11 @@ pub trait Resources: Target {
         remote: &Self::Remote,
         writes: &[Write<'_, Self>],
     ) -> impl Future<Output = Vec<Answer>> + Send;
+
+    /// The creation, less what may hold a secret.
+    fn creation_to_show(&self, want: &Self::Want) -> Value {
+        self.creation(want)
+    }
 
     /// The updates that a create leaves for later, each as its field and differences.
     fn after_creation(_want: &Self::Want) -> Vec<(String, Vec<Difference>)> {
@@ -274,6 +279,11 @@ impl<T: Resources> Model for Exclusive<T> {
         observed.assumed_gone.extend((task.action == Action::Delete).then(|| task.key.clone()));
     }
 
+    fn particulars(target: &T, request: &Request<T>) -> Vec<Difference> {
+        let Request::Create { want, .. } = request else { return Vec::new() };
+        leaves("", &target.creation_to_show(want)).into_iter().filter(|leaf| leaf.field != "name").collect()
+    }
+
     async fn observe(scene: &Scene<'_, Self>, client: &ClientOf<T>, memory: &mut Memory) -> Result<Observation<T>> {
         let writers = scene.acting().filter(|(_, each)| matches!(each.intent, Intent::Manage(_) | Intent::Withdraw));
         let holders: Vec<_> = writers.filter_map(|(_, each)| Some((ownership::recorded(each)?, each))).collect();
@@ -347,6 +357,17 @@ impl<T: Resources> Model for Exclusive<T> {
 
     fn secret(claim: &Self::Claim) -> Option<&LocalSecretKeyRef> {
         T::secret(&claim.want)
+    }
+}
+
+fn leaves(path: &str, value: &Value) -> Vec<Difference> {
+    match value {
+        Value::Object(fields) => {
+            let within = |name: &String| if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
+            fields.iter().flat_map(|(name, field)| leaves(&within(name), field)).collect()
+        }
+        _ if value.is_null() || value.as_array().is_some_and(Vec::is_empty) => Vec::new(),
+        _ => vec![Difference { field: path.into(), current: None, desired: Some(Scalar::text_of(value)) }],
     }
 }
 

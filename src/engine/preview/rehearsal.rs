@@ -15,7 +15,7 @@ use crate::{
         Problem,
         claimant::{Claimant, Intent},
         cluster::Uid,
-        events,
+        events, focus,
         memory::{Memory, Sending},
         plan::{Change, Entries, Model, Outcome, Scene, Verdict},
         status, triage,
@@ -30,6 +30,8 @@ pub struct Rehearsal<'a, M: Model> {
     unseen: Option<&'static str>,
     pub claimants: Vec<Claimant<M>>,
     affected: HashSet<Uid>,
+    /// Those, and the objects that share an entry with one. What others have to do is no result of the change.
+    concerned: HashSet<Uid>,
     /// The objects behind a write.
     writers: HashSet<Uid>,
     /// The last word on each object, by its name.
@@ -44,9 +46,11 @@ impl<'a, M: Model> Rehearsal<'a, M> {
     pub fn new(world: &'a World<'a>, unseen: Option<&'static str>, members: Vec<(Claimant<M>, bool)>) -> Self {
         let affected =
             members.iter().filter(|(_, is_affected)| *is_affected).map(|(it, _)| it.object.id.uid.clone()).collect();
-        let (claimants, now) = (members.into_iter().map(|(claimant, _)| claimant).collect(), Instant::now());
+        let (claimants, now): (Vec<_>, _) =
+            (members.into_iter().map(|(claimant, _)| claimant).collect(), Instant::now());
+        let concerned = concerned(&claimants, &affected);
         let (writers, endings, memory, items) = Default::default();
-        Self { world, unseen, claimants, affected, writers, endings, memory, now, items }
+        Self { world, unseen, claimants, affected, concerned, writers, endings, memory, now, items }
     }
 
     pub fn scene<'s>(&'s self, target: &'s M::Target, provider: &'s str) -> Scene<'s, M> {
@@ -96,11 +100,11 @@ impl<'a, M: Model> Rehearsal<'a, M> {
     }
 
     fn note(&mut self, target: &M::Target, change: &Change<M::Payload>) {
-        // It only shows a provider's right to write.
-        if change.differences.is_empty() {
+        let objects = change.claimants.iter().map(|&place| &self.claimants[place].object.id);
+        // With no differences, it only shows a provider's right to write.
+        if change.differences.is_empty() || !objects.clone().any(|id| self.concerned.contains(&id.uid)) {
             return;
         }
-        let objects = change.claimants.iter().map(|&place| &self.claimants[place].object.id);
         self.writers.extend(objects.clone().map(|id| id.uid.clone()));
         let item = |action| {
             Item::new(action, M::describe(target, &change.task.key), objects.clone().map(ToString::to_string).collect())
@@ -115,7 +119,9 @@ impl<'a, M: Model> Rehearsal<'a, M> {
             (_, Action::Update) => update((change.task.field.clone(), change.differences.clone())),
             (Entries::Grants, Action::Create) => item(Verb::Grant),
             (Entries::Grants, Action::Delete) => item(Verb::Revoke),
-            (Entries::Resources, Action::Create) => item(Verb::Create),
+            (Entries::Resources, Action::Create) => {
+                Item { differences: M::particulars(target, &change.payload), ..item(Verb::Create) }
+            }
             (Entries::Resources, Action::Delete) => item(Verb::Delete),
         });
         self.items.extend(change.sequel.iter().cloned().map(update));
@@ -126,7 +132,8 @@ impl<'a, M: Model> Rehearsal<'a, M> {
         let mut has_moved = false;
         for (place, verdict) in verdicts {
             let object = self.claimants[place].object.clone();
-            for event in &verdict.events {
+            let is_concerned = self.concerned.contains(&object.id.uid);
+            for event in verdict.events.iter().filter(|_| is_concerned) {
                 let action = [(events::KEPT, Verb::Keep), (events::LEFT_BEHIND, Verb::Leave)]
                     .into_iter()
                     .find(|it| it.0 == event.reason);
@@ -139,7 +146,7 @@ impl<'a, M: Model> Rehearsal<'a, M> {
                 .progression
                 .condition(ConditionType::Ready)
                 .is_none_or(|it| it.reason != verdict.state.reason.to_string());
-            if is_news && verdict.state.reason.outlook() >= Outlook::Waiting {
+            if is_concerned && is_news && verdict.state.reason.outlook() >= Outlook::Waiting {
                 self.affected.insert(object.id.uid.clone());
             }
             self.endings.insert(object.id.to_string(), self.ending(&self.claimants[place], &verdict));
@@ -166,4 +173,14 @@ impl<'a, M: Model> Rehearsal<'a, M> {
         let item = Item::new(action, message.to_string(), vec![object.id.to_string()]);
         Some(Item { reason: Some(reason.to_string()), differences: verdict.pending.clone(), ..item })
     }
+}
+
+fn concerned<M: Model>(claimants: &[Claimant<M>], affected: &HashSet<Uid>) -> HashSet<Uid> {
+    let is_affected = |claimant: &&Claimant<M>| affected.contains(&claimant.object.id.uid);
+    let changing = focus::entries(claimants.iter().filter(is_affected));
+    let shares = |claimant: &&Claimant<M>| {
+        let both = changing.as_ref().zip(focus::entries([*claimant].into_iter()));
+        is_affected(claimant) || both.is_none_or(|(changing, own)| !own.is_disjoint(changing))
+    };
+    claimants.iter().filter(shares).map(|claimant| claimant.object.id.uid.clone()).collect()
 }

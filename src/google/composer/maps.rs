@@ -128,7 +128,7 @@ impl Map {
     }
 
     /// Variables and overrides often hold credentials, and differences go into status and logs.
-    fn shown(self, value: Option<&String>) -> Option<String> {
+    pub fn shown(self, value: Option<&String>) -> Option<String> {
         value.map(|value| if matches!(self, Self::Variables | Self::Overrides) { "(hidden)" } else { value }.to_owned())
     }
 

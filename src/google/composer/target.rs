@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::{
     maps::Map,
     masks::{self, Patch},
+    tree,
     tree::{get, text},
     want::{ATTACHMENT, IMAGE, Want},
 };
@@ -172,6 +173,15 @@ impl Resources for Environment {
 
     fn creation(&self, want: &Want) -> Value {
         want.creation(self, None)
+    }
+
+    fn creation_to_show(&self, want: &Want) -> Value {
+        let mut body = self.creation(want);
+        for (map, entries) in want.maps.iter().filter(|(map, _)| **map != Map::Packages) {
+            let shown: Value = entries.iter().map(|(name, value)| (name, map.shown(Some(value)))).collect();
+            tree::set(&mut body, map.path(), shown);
+        }
+        body
     }
 
     fn after_creation(want: &Want) -> Vec<(String, Vec<Difference>)> {

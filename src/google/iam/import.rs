@@ -182,7 +182,8 @@ pub fn from_state<P: ImportedPlace>(extent: Extent, r#type: &str, attributes: &V
     };
     let Some(bindings) = bindings else { return Some(Err(Problem::invalid("Its policy_data is not JSON."))) };
     let policy = IamPolicy { parent, name: path_in_state(parent, text(attributes, field), attributes) };
-    Some(Ok(drafts(extent, &P::naming(&policy), parent.traits, bindings)))
+    let drafts = drafts(extent, &P::naming(&policy), parent.traits, bindings);
+    Some(if drafts.is_empty() { Err(Problem::invalid("a deleted: member cannot be declared.")) } else { Ok(drafts) })
 }
 
 /// `given` is a path, or the last ids of one. Those before them are in attributes of their own, or else begin the id.

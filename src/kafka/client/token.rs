@@ -88,9 +88,9 @@ impl GoogleCredentials {
     fn key(file: &Value) -> Result<Self> {
         let der = file["private_key"].as_str().and_then(|pem| PrivatePkcs8KeyDer::from_pem_slice(pem.as_bytes()).ok());
         let key = der.and_then(|der| signature::RsaKeyPair::from_pkcs8(der.secret_pkcs8_der()).ok());
-        let (key, email) = key.zip(file["client_email"].as_str()).ok_or_else(|| {
-            Problem::invalid("The file in credentialsSecretRef lacks a usable private_key or client_email.")
-        })?;
+        let (key, email) = key
+            .zip(file["client_email"].as_str())
+            .ok_or_else(|| Problem::invalid("The credentials file lacks a usable private_key or client_email."))?;
         let endpoint = TokenEndpoint::new(file["token_uri"].as_str().unwrap_or(GOOGLE_TOKEN_URL), HeaderMap::new())?;
         Ok(Self::Key { endpoint: Box::new(endpoint), email: email.to_owned(), key })
     }

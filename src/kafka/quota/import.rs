@@ -13,7 +13,7 @@ use crate::{
     engine::{
         Problem, Result,
         exclusive::Resources,
-        import::{Draft, Filter, Identified, Importable, Name, Selection, attribute, camel_case, text},
+        import::{Draft, Filter, Identified, Importable, Name, Selection, attribute, camel_case, in_the_open, text},
     },
     kafka::{client::Client, provider::KafkaProvider, targets::Quotas},
 };
@@ -41,10 +41,10 @@ impl Importable for KafkaQuota {
     }
 
     fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
-        let quotas = attribute(attributes, "config").as_object().into_iter().flatten();
-        let quotas =
-            quotas.filter_map(|(name, value)| Some((name.clone(), Scalar::text_of(value).parse().ok()?))).collect();
         (r#type == "kafkaquota").then(|| {
+            let quotas = in_the_open(attribute(attributes, "config"))?.as_object().into_iter().flatten();
+            let quotas =
+                quotas.filter_map(|(name, value)| Some((name.clone(), Scalar::text_of(value).parse().ok()?))).collect();
             let entity = entity(text(attributes, "entity_type"), text(attributes, "entity_name"))?;
             Ok(vec![draft(Want { entity, quotas })])
         })

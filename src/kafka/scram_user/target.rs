@@ -107,7 +107,7 @@ impl Resources for Users {
     }
 
     fn creation(&self, want: &Want) -> Value {
-        json!(want.iterations)
+        json!({"iterations": want.iterations})
     }
 
     fn diff(remote: &Remote, want: &Want, holding: &Holding<'_>) -> Vec<Step<NonZeroU32>> {

@@ -44,7 +44,7 @@ impl Importable for KafkaTopic {
 
     fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
         // A count of -1 leaves it to the broker.
-        let count = |name| attribute(attributes, name).as_u64();
+        let count = |name| Some(attribute(attributes, name)).filter(|count| **count != -1);
         let (name, config) = (text(attributes, "name"), attribute(attributes, "config"));
         let spec = json!({"name": name, "partitions": count("partitions"), "replicationFactor": count("replication_factor"), "config": config});
         (r#type == "kafkatopic").then(|| Ok(vec![Draft::new(Name::Own(name.into()), spec)]))

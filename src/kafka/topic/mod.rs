@@ -69,6 +69,7 @@ pub struct Outputs {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Want {
     name: String,
     partitions: Option<i32>,

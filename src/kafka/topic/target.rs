@@ -27,6 +27,8 @@ type Edits = BTreeMap<String, Option<String>>;
 pub enum Patch {
     Config(Edits),
     ReplicationFactor(usize),
+    /// A move that merely replaced another would still wait for the brokers that the first one adds.
+    CancelMove,
     Partitions(i32),
 }
 
@@ -150,7 +152,8 @@ fn config_step(topic: &Topic, edits: Edits) -> Option<Step<Patch>> {
 fn factor_step(topic: &Topic, want: &Want) -> Option<Step<Patch>> {
     let (field, desired) = ("replicationFactor", usize::try_from(want.replication_factor?).ok()?);
     let current = factors(topic).find(|factor| *factor != desired)?;
-    Some(Step::update(field, &json!(desired), counts(field, current, desired), Patch::ReplicationFactor(desired)))
+    let patch = if topic.is_resizing { Patch::CancelMove } else { Patch::ReplicationFactor(desired) };
+    Some(Step::update(field, &json!((desired, topic.is_resizing)), counts(field, current, desired), patch))
 }
 
 fn partitions_step(topic: &Topic, want: &Want) -> Option<Step<Patch>> {

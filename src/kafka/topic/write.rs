@@ -62,6 +62,7 @@ pub async fn write(client: &Client, cluster: &Cluster, writes: &[Write<'_, Topic
                     Err(problem) => drop(answers.insert(place, Err(problem.into()))),
                 }
             }
+            (Request::Update(Patch::CancelMove), Some(topic)) => add(&mut moves, place, cancellation(name, topic)),
             (Request::Delete { .. }, Some(topic)) => {
                 add(&mut deletions, place, DeleteTopicState::default().with_name(None).with_topic_id(topic.id));
             }
@@ -122,6 +123,12 @@ fn reassignment(name: TopicName, topic: &Topic, factor: usize, cluster: &Cluster
     Ok(ReassignableTopic::default().with_name(name).with_partitions(moves.into_iter().map(partition).collect()))
 }
 
+fn cancellation(name: TopicName, topic: &Topic) -> ReassignableTopic {
+    let cancel = ReassignablePartition::default().with_replicas(None);
+    let partitions = topic.partitions.iter().map(|partition| cancel.clone().with_partition_index(partition.index));
+    ReassignableTopic::default().with_name(name).with_partitions(partitions.collect())
+}
+
 async fn create(client: &Client, topics: Vec<CreatableTopic>) -> Answers<Accepted> {
     let asked = topics.iter().map(|topic| topic.name.clone()).collect();
     let request = CreateTopicsRequest::default().with_topics(topics).with_timeout_ms(BROKER_TIMEOUT_MS);
@@ -155,7 +162,8 @@ async fn reassign(client: &Client, topics: Vec<ReassignableTopic>) -> Answers {
     let response = client.write(&request).await?;
     check(response.error_code, response.error_message.as_ref(), "Alter")?;
     let given = response.responses.into_iter().map(|topic| {
-        let mut partitions = topic.partitions.iter();
+        let mut partitions =
+            topic.partitions.iter().filter(|it| it.error_code != ResponseError::NoReassignmentInProgress.code());
         (topic.name, partitions.try_for_each(|it| check(it.error_code, it.error_message.as_ref(), "Alter")))
     });
     in_order(asked, given)

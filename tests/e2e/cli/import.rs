@@ -68,7 +68,12 @@ fn what_is_in_kafka_comes_in_with_no_write_but_a_password() {
     let by_id = offline(&["import", "kacl", "--id", "User:CN=App,O=acme|*|Write|Allow|Topic|Orders_1|Literal"], "")
         .exits(0)
         .manifests();
-    assert_eq!(by_id[0]["metadata"]["name"], acls[0]["metadata"]["name"]);
+    assert_eq!(by_id[0]["spec"], with(spec, json!({"operations": ["Write"]})));
+    assert_ne!(by_id[0]["metadata"]["name"], acls[0]["metadata"]["name"]);
+    offline(&["import", "kacl", "--id", "User:a|*|Write|Allow|Group|g|Literal"], "").exits(2);
+    offline(&["import", "kacl", "-n", "Shop", "--id", "User:a|*|Read|Allow|Group|g|Literal"], "")
+        .exits(2)
+        .says(&["lower-case"]);
 
     let all = ["kafkaacls", "KafkaTopic", "KafkaQuota"].map(|kind| import(&team, kind)).concat();
     assert_eq!((all.len(), round_trip(&team, &all)), (7, vec![]));

@@ -134,8 +134,13 @@ fn a_plan_reads_well_in_each_format_and_its_exit_code_tells() {
     team.plan(&first, &[]).exits(1).hides("\x1b").says(&[
         "  + grant  roles/spanner.databaseUser for user:ann@example.com  [SpannerDatabaseIamMember plan-formats/ann]\n",
         "  ~ update config.softwareConfig.pypiPackages  [",
+        "config.nodeConfig.serviceAccount: absent -> airflow@",
         "Plan: 1 to grant, 1 to create, 1 to update.\n",
     ]);
+    team.plan(&[etl(json!({"softwareConfig": {"envVariables": {"TOKEN": "hush"}}}))], &[])
+        .says(&["TOKEN"])
+        .hides("hush");
+    run(team.command(), &["plan", "-f", "-", "-n", "other"], providers::list(&first)).exits(2).says(&["-n names"]);
     team.apply_all(&first);
     team.wait(ENVIRONMENT, "etl", "InSync");
     team.wait(MEMBER, "ann", "InSync");
@@ -248,6 +253,13 @@ fn a_person_who_cannot_read_secrets_brings_credentials_and_nothing_is_ever_writt
             .env("KAFKA_CA_CERT", cluster.scratch.write("ca.pem", kafka.authority.certificate()).unwrap());
         run(command, &line.split(' ').collect::<Vec<_>>(), &manifests).hides("PRIVATE KEY").hides(ADMIN_PASSWORD)
     };
+    let reworked = with(
+        providers::kafka("default", gate.port),
+        json!({"spec": {"sasl": with(sasl, json!({"mechanism": "SCRAM-SHA-256"}))}}),
+    );
+    team.plan(&[reworked, team.manifest(TOPIC, "orders", json!({}))], &["--local-credentials"])
+        .exits(2)
+        .says(&["--allow-endpoint"]);
     let (calls_before, local) = (team.google.calls().len(), "plan -f - --local-credentials");
     as_person("plan -f -", ("GOOGLE_CREDENTIALS", &key)).exits(2).says(&["Pass --local-credentials"]);
     for google in [("GOOGLE_CREDENTIALS", key.as_str()), ("GCLOUD_KEYFILE_JSON", &path.display().to_string())] {
@@ -267,4 +279,28 @@ fn a_person_who_cannot_read_secrets_brings_credentials_and_nothing_is_ever_writt
     assert!(calls.iter().all(|call| call.method == "GET" || call.path.ends_with(":getIamPolicy")));
     assert_eq!([19, 20, 30, 31, 37, 44, 45, 49, 51].map(|api| gate.kafka_requests(api)), [0; 9]);
     assert!(gate.kafka_requests(29) > 0 && kafka.acls().unwrap().is_empty());
+}
+
+#[test]
+fn a_plan_shows_a_new_password_and_a_dropped_field_but_not_what_other_objects_have_to_do() {
+    let team = Team::on(Bed::own(), "plan-reach");
+    team.apply_all(&[providers::kafka("default", kafka().ports.plaintext)]);
+    let secret = |password: &str| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "login", "namespace": team.name}, "stringData": {"password": password}});
+    let user = team.manifest(USER, "app", scram_user("plan-reach"));
+    let topic = |config: Value| team.manifest(TOPIC, "plan-reach", json!({"config": config}));
+    let files = providers::list(&[secret("old"), user.clone(), topic(json!({"retention.ms": 5}))]);
+    team.cluster().kubectl(&["apply", "--server-side", "-f", "-"], &files).unwrap();
+    team.wait(USER, "app", "InSync");
+    team.wait(TOPIC, "plan-reach", "InSync");
+    team.bed.kill();
+    team.apply(TOPIC, "plan-reach-pending", json!({}));
+    team.edit(TOPIC, "plan-reach", json!({"deletionPolicy": "Prevent"}));
+
+    team.plan(&[secret("old"), user.clone(), topic(json!({"retention.ms": 5}))], &[]).exits(0);
+    team.plan(&[secret("fresh"), user], &[])
+        .exits(1)
+        .says(&["password: unknown -> that in Secret login"])
+        .hides("fresh");
+    team.plan(&[topic(json!({}))], &[]).exits(1).says(&["config.retention.ms: 5 -> absent"]).hides("pending");
+    team.plan(&[topic(json!({"retention.ms": 5}))], &["--prune", "-l", "none=1"]).exits(0);
 }

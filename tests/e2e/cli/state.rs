@@ -44,6 +44,7 @@ fn terraforms_state_is_read_through_modules_and_instances_and_nothing_is_dropped
             "name": "readers", "description": "readers", "target_kind": "workload", "gvc": "prod", "target": null, "target_links": ["api"],
             "target_query": [], "tags": {"a_b": "c"}, "binding": [{"permissions": ["view"], "principal_links": ["group/data"]}], "cpln_id": "1",
         })),
+        one("google_project_iam_member", json!({"project": "acme", "role": "roles/a.b", "member": "deleted:user:a@example.com?uid=1"})),
         one("random_password", json!({"result": "hunter2"})),
         with(one("kafka_topic", json!({"name": "looked-up"})), json!({"mode": "data"})),
         with(one("google_project_iam_member", json!({})), secret_condition),
@@ -51,6 +52,7 @@ fn terraforms_state_is_read_through_modules_and_instances_and_nothing_is_dropped
     let listed = [
         "module.shop[0].kafka_acl.it[\"Any\"]: ",
         "random_password.it: ",
+        "a deleted: member cannot be declared",
         "data.kafka_topic.it: ",
         "marks part of it as secret",
     ];
@@ -98,13 +100,23 @@ fn pulumis_state_gives_the_same_manifests() {
             })
         ),
         one("cpln:index/policy:Policy", json!({"name": "hidden", "targetKind": "secret", "bindings": secret})),
+        one("kafka:index/topic:Topic", json!({"name": "counted", "partitions": secret})),
+        one("kafka:index/quota:Quota", json!({"entityType": "ip", "config": {"connection_creation_rate": secret}})),
+        one("cpln:index/policy:Policy", json!({"name": "tagged", "targetKind": "secret", "tags": secret})),
         one("gcp:sql/user:User", json!({"password": secret})),
     ]);
     assert_eq!(
         specs(
             "--pulumi-state",
             &state(resources),
-            &["gcp:sql/user:User it: ", "CplnPolicy hidden: ", "left out: token"]
+            &[
+                "gcp:sql/user:User it: ",
+                "CplnPolicy hidden: ",
+                "CplnPolicy tagged: ",
+                "KafkaTopic counted: ",
+                "Quota it: the state marks",
+                "left out: token"
+            ]
         ),
         expected()
     );
@@ -133,4 +145,18 @@ fn pulumis_state_gives_the_same_manifests() {
     );
     assert_eq!(specs[1]["resource"], "//cloudresourcemanager.googleapis.com/organizations/34");
     assert_eq!((&specs[2]["condition"]["title"], &specs[3]["database"]), (&json!("t"), &json!("orders")));
+}
+
+#[test]
+fn what_two_providers_of_one_service_made_stays_apart() {
+    let topic = |alias: &str| {
+        let provider = format!("provider[\"example.com/a/kafka\"]{alias}");
+        json!({"mode": "managed", "type": "kafka_topic", "name": "it", "provider": provider, "instances": [{"attributes": {"name": "orders"}}]})
+    };
+    let state = |resources: Value| json!({"version": 4, "resources": resources});
+    assert_eq!(specs("--terraform-state", &state(json!([topic(".eu_west")])), &[]), [json!({})]);
+    assert_eq!(
+        specs("--terraform-state", &state(json!([topic(""), topic(".eu_west")])), &["one named eu-west"]),
+        [json!({}), json!({"name": "orders", "providerRef": {"name": "eu-west"}})]
+    );
 }

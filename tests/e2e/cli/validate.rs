@@ -29,6 +29,8 @@ fn however_a_file_is_saved_the_same_fault_is_found_on_its_line() {
         (wrong.clone().into_bytes(), 6),
         (format!("\u{feff}{}", wrong.replace('\n', "\r\n")).into_bytes(), 6),
         (utf16, 6),
+(format!("{strimzi}---\n\u{feff}{wrong}").into_bytes(), 10),
+(b"apiVersion: moorline.dev/v1alpha1\nkind: KafkaTopicList\nitems:\n- metadata: {name: orders}\n  spec: {partitons: 3}\n".to_vec(), 5),
         (format!("# A comment\n---\n---\n{wrong}---\n# Nothing\n---\n{strimzi}").into_bytes(), 9),
         (json.clone().into_bytes(), 8),
         (format!("{{\"kind\": \"Pod\"}}\n{json}\n").into_bytes(), 9),
@@ -63,6 +65,9 @@ fn input_that_is_broken_or_has_no_end_is_refused_with_the_cause() {
     validate(long_bomb).exits(2).says(&["the limits are"]);
     validate("[".repeat(100_000)).exits(2).says(&["64 levels"]);
     validate("#".repeat(33 << 20)).exits(2).says(&["over the limit of 32 MiB"]);
+    validate("# Nothing\n").exits(2).says(&["no objects"]);
+    validate(format!("{TOPIC_YAML}---\nError: no such chart\n")).exits(2).says(&["<stdin>:8: kind is not set"]);
+    validate("- a\n").exits(2).says(&["<stdin>:1: this is not a Kubernetes object"]);
     validate(b"kind: Caf\xe9").exits(2).says(&["save it as UTF-8"]);
     validate("kind: Secret\nstringData: {password: \"hunter2}\n").exits(2).says(&["<stdin>:2:"]).hides("hunter2");
 }
@@ -89,6 +94,14 @@ fn each_kinds_own_checks_and_conflicts_among_the_files_show() {
                 object("GoogleIamPolicy", "all", json!({"resource": "gs://a-b", "bindings": []})),
             ],
             "GoogleIamBinding one: spec: GoogleIamPolicy default/all claims",
+        ),
+        (
+            vec![object(
+                ENVIRONMENT,
+                "etl",
+                with(environment(), json!({"config": {"maintenanceWindow": {"startTime": "2026-01-01 03:00Z"}}})),
+            )],
+            "a time such as",
         ),
         (vec![object("KafkaACL", "one", json!({}))], "did you mean KafkaAcl?"),
         (vec![object(ACL, "one", with(acl("a", "b"), json!({"deletionPolicy": "orphan"})))], "did you mean Orphan?"),
@@ -212,12 +225,23 @@ fn scalars_have_the_types_that_kubectl_gives_them() {
             );
         }
     }
+    let merges = [
+        "partitions: x, <<: {partitions: 1}",
+        "<<: {partitions: 1}, partitions: x",
+        "<<: [{partitions: 1}, {partitions: x}]",
+    ];
+    for (n, merge) in merges.into_iter().enumerate() {
+        let spec = format!("{{{merge}, managementPolicy: Observe}}");
+        yaml += &format!("{}---\n", TOPIC_YAML.replace("orders", &format!("m-{n}")).replace("partitions: 3", &spec));
+    }
     let mut kubectl = std::process::Command::new(testbed::tools::kubernetes("kubectl").unwrap());
     kubectl
         .env("KUBECONFIG", &team.cluster().kubeconfig)
         .env("KUBECACHEDIR", team.cluster().scratch.path("kubectl-cache"));
     let (theirs, ours) =
         (super::run(kubectl, &["create", "--dry-run=server", "-f", "-"], &yaml).out, validate(&yaml).out);
+    let taken = |n| (theirs.contains(&format!("/m-{n} ")), !ours.contains(&format!(" m-{n}:")));
+    assert_eq!([0, 1, 2].map(taken), [(true, true), (false, false), (true, true)]);
     for (n, scalar) in scalars.split(' ').enumerate() {
         for name in (0..3).map(|m| format!("s-{n}-{m}")) {
             assert_eq!(
