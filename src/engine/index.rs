@@ -59,6 +59,8 @@ struct Lane {
     members: BTreeSet<Uid>,
     /// The objects that have changed since the last pass began, other than by its own writes.
     news: HashSet<Uid>,
+    /// The kinds of all members, past and present.
+    kinds: BTreeSet<&'static str>,
     wake: Arc<Notify>,
 }
 
@@ -227,6 +229,10 @@ impl<M: Model> Index<M> {
         Some(View { claimants, focus, providers: self.providers.clone(), secrets: self.secrets.clone() })
     }
 
+    pub fn has_only_known(&self, id: &LaneId<M>, kind: &str) -> bool {
+        self.lanes.get(id).is_some_and(|lane| lane.kinds.iter().all(|it| *it == kind))
+    }
+
     /// Whether an object of interest may have changed since the lane's pass began.
     pub fn has_unseen(&self, id: &LaneId<M>, of_interest: impl Fn(&Claimant<M>) -> bool) -> bool {
         let news = self.lanes.get(id).into_iter().flat_map(|lane| &lane.news);
@@ -263,19 +269,20 @@ impl<M: Model> Index<M> {
         let _counted = METRICS.count(kind, &object.status.progression);
         if old_lane != lane {
             old_lane.iter().for_each(|old| self.leave(&uid, old));
-            lane.iter().for_each(|new| self.join(&uid, new));
+            lane.iter().for_each(|new| self.join(&uid, kind, new));
         }
         let is_quiet = focus::is_quiet(&claimant);
         self.slots.insert(uid, Slot { claimant, lane, floor, is_quiet, unready_since, _counted });
     }
 
-    fn join(&mut self, uid: &Uid, id: &LaneId<M>) {
+    fn join(&mut self, uid: &Uid, kind: &'static str, id: &LaneId<M>) {
         let lane = self.lanes.entry(id.clone()).or_insert_with(|| {
             let lane = Lane::default();
             self.opened.push((id.clone(), lane.wake.clone()));
             lane
         });
         lane.members.insert(uid.clone());
+        lane.kinds.insert(kind);
     }
 
     /// Those who stay may have been waiting for the one who leaves.

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use futures::future::try_join_all;
+use futures::{TryFutureExt, future::try_join_all};
 
 use super::Pass;
 use crate::{
     api::Action,
     engine::{
+        catch_up::Follower,
         claimant::{Claimant, Intent},
         plan::{Change, Entries, Model},
         runtime::lock,
@@ -26,11 +27,14 @@ impl<M: Model> Pass<'_, M> {
             matches!(each.intent, Intent::Barred(_)) && each.object.status.claimed.iter().any(|key| keys.contains(key))
         };
         let has_other_causes = changes.iter().any(|it| it.scope.is_some()) || self.claimants.iter().any(is_barred);
-        let doubtful = self.pool.kinds.iter().filter(|kind| {
-            has_other_causes || self.claimants.iter().any(|each| each.object.id.names.kind != kind.names.kind)
-        });
-        let cluster = &*self.pool.engine.cluster;
-        if let Err(error) = try_join_all(doubtful.map(|kind| kind.catch_up(cluster, self.began))).await {
+        let is_doubtful =
+            |kind: &&Follower| has_other_causes || !lock(&self.pool.index).has_only_known(self.lane, kind.names.kind);
+        let catch_up = || {
+            let doubtful = self.pool.kinds.iter().filter(is_doubtful);
+            try_join_all(doubtful.map(|kind| kind.catch_up(&*self.pool.engine.cluster, self.began)))
+        };
+        // The first round may bring another kind to light.
+        if let Err(error) = catch_up().and_then(|_| catch_up()).await {
             tracing::warn!(%error, "cannot tell whether every claim is in view, so removals wait");
             return false;
         }

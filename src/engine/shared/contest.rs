@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
+use tokio::time::Instant;
+
 use super::{Grants, Scope, Shared, authority::Mandate};
 use crate::{
     api::{Action, Key, Reason},
     engine::{
         claimant::{Claimant, Intent},
-        memory::{Memory, Standing},
+        memory::{Effect, Memory, Standing},
         plan::{Scene, Task},
     },
 };
@@ -21,6 +23,7 @@ pub struct Contests<'a, T: Grants> {
     provider: &'a str,
     remote: &'a T::Remote,
     memory: &'a Memory,
+    now: Instant,
 }
 
 struct Contest<'a, T: Grants> {
@@ -82,7 +85,7 @@ impl<'a, T: Grants> Contests<'a, T> {
                 by_entry.get_mut(key).into_iter().for_each(|contest| contest.keepers.push(claimant));
             }
         }
-        Self { by_entry, provider: scene.provider, remote, memory }
+        Self { by_entry, provider: scene.provider, remote, memory, now: scene.now }
     }
 
     pub fn leavers(&self, key: &Key) -> &[&'a Member<T>] {
@@ -102,6 +105,12 @@ impl<'a, T: Grants> Contests<'a, T> {
         self.is_ours(keeper) || self.memory.standing(keeper.object.provider()) == Standing::Proven || has_proof(keeper)
     }
 
+    fn may_exist(&self, key: &Key) -> bool {
+        T::contains(self.remote, key)
+            || self.memory.written(key, self.now).is_some_and(|written| written.effect == Effect::Added)
+            || self.memory.unsettled_until(key, self.now).is_some()
+    }
+
     fn was_refused(&self, keeper: &Member<T>, key: &Key) -> bool {
         self.memory.refusal(keeper.object.provider(), &Task::whole(key, Action::Create)).is_some()
     }
@@ -111,7 +120,7 @@ impl<'a, T: Grants> Contests<'a, T> {
         let counts = |keeper: &&Member<T>| {
             let can_prove = match &keeper.intent {
                 Intent::Manage(_) => true,
-                Intent::Suspend(Some(claim)) => claim.declares(key) && T::contains(self.remote, key),
+                Intent::Suspend(Some(claim)) => claim.declares(key) && self.may_exist(key),
                 _ => false,
             };
             let is_untried = self.memory.standing(keeper.object.provider()) == Standing::Untried;

@@ -52,14 +52,12 @@ impl<T: Resources> Case<'_, T> {
             _ => Some("it belongs to someone else"),
         };
         if let Some(why) = doubt {
-            self.verdict.events.push(events::left_behind(&self.name, why));
-            return gone;
+            return self.leave_behind(found, why).unwrap_or(gone);
         }
         let inherits = |rival: &&&Member<T>| rival.declared().is_some() && (holds_data || rival.object.common.adopt);
         if let Some(heir) = self.rivals.iter().find(inherits) {
             let why = format!("{} names it too", heir.object.id);
-            self.verdict.events.push(events::left_behind(&self.name, &why));
-            return gone;
+            return self.leave_behind(found, &why).unwrap_or(gone);
         }
         self.resume(found);
         if let Some(state) = self.under_way(found).filter(|_| !T::INTERRUPTIBLE) {
@@ -78,6 +76,17 @@ impl<T: Resources> Case<'_, T> {
                 gone
             }
         }
+    }
+
+    /// Returns why it cannot let go yet: a password on its way could land on the next holder's, where no read shows it.
+    fn leave_behind(&mut self, found: Option<&Found>, why: &str) -> Option<Problem> {
+        let Some(until) = self.memory.unsettled_until(&self.key, self.scene.now).filter(|_| T::READS_SECRETS) else {
+            self.verdict.events.push(events::left_behind(&self.name, why));
+            return None;
+        };
+        self.resume(found);
+        self.plan.wake.by(until);
+        Some(self.say(Reason::Deleting, "stays; waiting in case an earlier write lands late."))
     }
 
     fn delete(&mut self) -> Problem {

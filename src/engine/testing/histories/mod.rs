@@ -36,13 +36,21 @@ type Entry = (String, String);
 fn random_histories_keep_every_invariant() {
     let seeds = std::env::var("MOORLINE_SEEDS").unwrap_or("0..300".into());
     let (first, end) = seeds.split_once("..").expect("MOORLINE_SEEDS is FIRST..END");
-    for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-        fastrand::seed(seed);
-        let (verdict, story) = runtime.block_on(History::run(seed));
-        if let Err(broken) = verdict {
-            panic!("seed {seed}: {broken}\n{}", story.join("\n"));
-        }
+    (first.parse().unwrap()..end.parse().unwrap()).for_each(play);
+}
+
+/// Watches that overtake each other, a namesake made just after a create, and a password that lands very late.
+#[test]
+fn histories_with_rare_races_keep_every_invariant() {
+    [2415, 5032, 7512, 11210, 13291, 14606, 86405, 88112].into_iter().for_each(play);
+}
+
+fn play(seed: u64) {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
+    fastrand::seed(seed);
+    let (verdict, story) = runtime.block_on(History::run(seed));
+    if let Err(broken) = verdict {
+        panic!("seed {seed}: {broken}\n{}", story.join("\n"));
     }
 }
 
