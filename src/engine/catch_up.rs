@@ -9,8 +9,8 @@ use tokio::{
 };
 
 use super::{
-    Names,
-    cluster::{ApiError, Cluster, Watched},
+    Names, Problem, Result,
+    cluster::{Cluster, Watched},
 };
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -19,13 +19,13 @@ pub struct Follower {
     pub names: &'static Names,
     /// The newest version that the watch has delivered.
     newest: watch::Sender<u64>,
-    /// Everything before this is known to be delivered. Passes that wait together share one listing.
-    complete_until: Mutex<Option<Instant>>,
+    /// When it began, and how it ended. Passes that wait together share one listing.
+    last_try: Mutex<Option<(Instant, Result<()>)>>,
 }
 
 impl Follower {
     pub fn new(names: &'static Names) -> Self {
-        Self { names, newest: watch::Sender::new(0), complete_until: Mutex::default() }
+        Self { names, newest: watch::Sender::new(0), last_try: Mutex::default() }
     }
 
     pub fn delivered(&self, event: &Watched) {
@@ -36,16 +36,21 @@ impl Follower {
         });
     }
 
-    pub async fn catch_up(&self, cluster: &dyn Cluster, with: Instant) -> Result<(), ApiError> {
-        let mut complete_until = self.complete_until.lock().await;
-        if *complete_until <= Some(with) {
-            let asked = Instant::now();
-            let wanted = cluster.newest_version(self.names).await?;
-            let mut newest = self.newest.subscribe();
-            let arrived = timeout(PATIENCE, newest.wait_for(|newest| *newest >= wanted)).await.is_ok();
-            arrived.then_some(()).ok_or_else(|| ApiError::Unknown("the watch is behind".into()))?;
-            *complete_until = Some(asked);
+    pub async fn catch_up(&self, cluster: &dyn Cluster, with: Instant) -> Result<()> {
+        let mut last_try = self.last_try.lock().await;
+        match &*last_try {
+            Some((began, outcome)) if *began > with => outcome.clone(),
+            _ => last_try.insert((Instant::now(), self.wait_for_newest(cluster).await)).1.clone(),
         }
-        Ok(())
+    }
+
+    async fn wait_for_newest(&self, cluster: &dyn Cluster) -> Result<()> {
+        let behind = |cause| {
+            Problem::retrying(format!("nothing is removed until every {} is in view ({cause}).", self.names.kind))
+        };
+        let wanted = cluster.newest_version(self.names).await.map_err(|error| behind(error.to_string()))?;
+        let mut newest = self.newest.subscribe();
+        let arrived = timeout(PATIENCE, newest.wait_for(|newest| *newest >= wanted)).await;
+        arrived.map(drop).map_err(|_| behind("its watch is behind".into()))
     }
 }

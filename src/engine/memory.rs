@@ -35,6 +35,8 @@ pub struct Memory {
     pub started: HashMap<Uid, Operation>,
     /// The ids of the resources that objects have created, until those objects are Ready.
     pub created: HashMap<Uid, String>,
+    /// Why this pass may remove nothing.
+    pub removals_held: Option<Problem>,
     receipts: HashMap<Key, Receipt>,
     dealings: HashMap<Arc<str>, Dealings>,
 }
@@ -78,14 +80,12 @@ struct Dealings {
     races: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Standing {
-    #[default]
-    Untried,
+#[derive(Clone, Copy, Default)]
+pub struct Standing {
     /// The service accepted a write to this target.
-    Proven,
-    /// It has never written this target, and the service does not even let it read.
-    ShutOut,
+    pub has_written: bool,
+    /// The service refused its last read.
+    pub is_shut_out: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -190,7 +190,8 @@ impl Memory {
             wake.by(refusal.retry_at);
             return Some(refusal.problem.clone());
         }
-        if let Some(setback) = &self.dealings.get(provider)?.setback {
+        let held = self.removals_held.as_ref().filter(|_| task.action == Action::Delete);
+        if let Some(setback) = held.or_else(|| self.dealings.get(provider)?.setback.as_ref()) {
             wake.paced(Pace::Retry);
             return Some(setback.clone());
         }
@@ -221,6 +222,7 @@ impl Memory {
         self.unsettled.retain(|_, until| now < *until);
         self.unsettled.shrink_to_fit();
         self.receipts.retain(|_, receipt| now < receipt.at + RECEIPTS_KEPT);
+        self.removals_held = None;
         self.recheck.take_if(|at| *at <= now);
         self.dealings.values_mut().for_each(|dealings| dealings.setback = None);
     }
@@ -236,17 +238,12 @@ impl Memory {
     /// New credentials have proved nothing, and may succeed where the old ones failed.
     pub fn reconnected(&mut self, provider: &Arc<str>, now: Instant) {
         self.forgive(provider, now);
-        self.dealings.entry(provider.clone()).or_default().standing = Standing::Untried;
+        self.dealings.entry(provider.clone()).or_default().standing = Standing::default();
     }
 
     pub fn read_answered(&mut self, provider: &Arc<str>, problem: Option<&Problem>) {
-        let standing = &mut self.dealings.entry(provider.clone()).or_default().standing;
-        match problem {
-            Some(problem) if !problem.reason.is_outage() && *standing != Standing::Proven => {
-                *standing = Standing::ShutOut
-            }
-            None if *standing == Standing::ShutOut => *standing = Standing::Untried,
-            _ => {}
+        if problem.is_none_or(|problem| !problem.reason.is_outage()) {
+            self.dealings.entry(provider.clone()).or_default().standing.is_shut_out = problem.is_some();
         }
     }
 
@@ -328,7 +325,7 @@ impl Dealings {
         let task = &change.task;
         match outcome {
             Outcome::Done | Outcome::Created(_) | Outcome::Running(_) => {
-                self.standing = Standing::Proven;
+                self.standing.has_written = true;
                 self.refusals.remove(task);
                 self.suspects.remove(task);
                 let first = Attempts { count: 0, last: sending.answered };

@@ -159,12 +159,14 @@ pub struct Holding<'a> {
     pub key: &'a Key,
     /// Whether the Secret has to be written again.
     pub secret_is_outdated: bool,
+    /// Whether an operation that the holder began is running.
+    pub has_operation: bool,
     record: &'a BTreeSet<Key>,
 }
 
 impl<'a> Holding<'a> {
     pub fn new(mark: Option<&'a str>, key: &'a Key, record: &'a BTreeSet<Key>) -> Self {
-        Self { mark, key, secret_is_outdated: false, record }
+        Self { mark, key, secret_is_outdated: false, has_operation: false, record }
     }
 
     /// The keys of `map` that the holder has set at some time. Those that it no longer declares are to be removed.

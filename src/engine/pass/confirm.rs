@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use futures::{TryFutureExt, future::try_join_all};
+use futures::future::try_join_all;
 
 use super::Pass;
 use crate::{
     api::Action,
     engine::{
+        Result,
         catch_up::Follower,
         claimant::{Claimant, Intent},
         plan::{Change, Entries, Model},
@@ -16,11 +17,12 @@ use crate::{
 };
 
 impl<M: Model> Pass<'_, M> {
-    pub(super) async fn may_revoke(&self, changes: &[Change<M::Payload>]) -> bool {
+    /// `false` if a claim has come to light that the plan did not see.
+    pub(super) async fn may_revoke(&self, changes: &[Change<M::Payload>]) -> Result<bool> {
         let removals = changes.iter().filter(|change| change.task.action == Action::Delete);
         let keys: HashSet<_> = removals.map(|change| &change.task.key).collect();
         if M::ENTRIES != Entries::Grants || keys.is_empty() {
-            return true;
+            return Ok(true);
         }
         // One watch is in order, so there is no need to wait for a kind whose own events are the only cause.
         let is_barred = |each: &Claimant<M>| {
@@ -34,15 +36,13 @@ impl<M: Model> Pass<'_, M> {
             try_join_all(doubtful.map(|kind| kind.catch_up(&*self.pool.engine.cluster, self.began)))
         };
         // The first round may bring another kind to light.
-        if let Err(error) = catch_up().and_then(|_| catch_up()).await {
-            tracing::warn!(%error, "cannot tell whether every claim is in view, so removals wait");
-            return false;
-        }
+        catch_up().await?;
+        catch_up().await?;
         let may_declare = |claimant: &Claimant<M>| {
             claimant
                 .declared()
                 .is_some_and(|claim| M::entries(claim).is_none_or(|all| all.iter().any(|it| keys.contains(it))))
         };
-        !lock(&self.pool.index).has_unseen(self.lane, may_declare)
+        Ok(!lock(&self.pool.index).has_unseen(self.lane, may_declare))
     }
 }

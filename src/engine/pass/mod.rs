@@ -115,8 +115,13 @@ impl<'a, M: Model> Pass<'a, M> {
             self.unseen = self.unseen_kind().await;
             plan = self.plan(target, provider, &observed);
         }
-        if !self.may_revoke(&plan.changes).await {
-            return self.wake.paced(Pace::Retry);
+        match self.may_revoke(&plan.changes).await {
+            Ok(true) => {}
+            Ok(false) => return self.wake.paced(Pace::Retry),
+            Err(problem) => {
+                self.state.memory.removals_held = Some(problem);
+                plan = self.plan(target, provider, &observed);
+            }
         }
         if self.claimants.iter().all(|each| each.turn == Turn::Now) {
             let is_out_of_view = |task: &Task| self.focus.as_ref().is_some_and(|focus| !focus.contains(&task.key));

@@ -4,7 +4,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Grants, contest::Member};
+use super::{
+    Grants,
+    contest::{Member, given_up},
+};
 use crate::{
     api::Key,
     engine::{claimant::Intent, cluster::ObjectId},
@@ -52,14 +55,21 @@ pub enum Mandate<'a> {
     Overlaps(&'a ObjectId),
 }
 
-impl Mandate<'_> {
-    /// Whether `key` is from the object's old scope, and stays because nothing can be added in the new one yet.
-    pub fn withholds<T: Grants>(&self, claimant: &Member<T>, remote: &T::Remote, key: &Key) -> bool {
-        let Intent::Manage(claim) = &claimant.intent else { return false };
-        !matches!(self, Self::Rules { .. })
-            && claim.scope.as_ref().is_some_and(|scope| !scope.covers(key))
-            && claim.entries.iter().any(|(entry, _)| !T::contains(remote, entry))
-    }
+/// The entries from an object's old scope that stay, because their successors cannot be added in the new one yet. The
+/// last part of a key says who gets the grant.
+pub fn withheld<'a, T: Grants>(
+    claimant: &'a Member<T>,
+    mandate: Option<&Mandate<'_>>,
+    remote: &T::Remote,
+) -> HashSet<&'a Key> {
+    let (Intent::Manage(claim), Some(Mandate::NeedsAdoption(_) | Mandate::Overlaps(_))) = (&claimant.intent, mandate)
+    else {
+        return HashSet::new();
+    };
+    let missing = claim.entries.iter().filter(|(key, _)| !T::contains(remote, key));
+    let waiting: HashSet<_> = missing.map(|(key, _)| key.parts().pop()).collect();
+    let is_old = |key: &&Key| claim.scope.as_ref().is_some_and(|scope| !scope.covers(key));
+    given_up(claimant).filter(is_old).filter(|key| waiting.contains(&key.parts().pop())).collect()
 }
 
 /// By place among the claimants. The recorded holder of a scope keeps it; else the oldest that may take it gets it.

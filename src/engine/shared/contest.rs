@@ -4,12 +4,15 @@ use std::collections::HashMap;
 
 use tokio::time::Instant;
 
-use super::{Grants, Scope, Shared, authority::Mandate};
+use super::{
+    Grants, Scope, Shared,
+    authority::{self, Mandate},
+};
 use crate::{
     api::{Action, Key, Reason},
     engine::{
         claimant::{Claimant, Intent},
-        memory::{Effect, Memory, Standing},
+        memory::{Effect, Memory},
         plan::{Scene, Task},
     },
 };
@@ -71,8 +74,8 @@ impl<'a, T: Grants> Contests<'a, T> {
                 Some(Mandate::Rules { strays }) => strays.as_slice(),
                 _ => &[],
             };
-            let is_withheld = |key: &&Key| mandates.get(&place).is_some_and(|it| it.withholds(claimant, remote, key));
-            for key in given_up(claimant).filter(|key| !is_withheld(key)).chain(strays) {
+            let withheld = authority::withheld(claimant, mandates.get(&place), remote);
+            for key in given_up(claimant).filter(|key| !withheld.contains(key)).chain(strays) {
                 let uncontested = Contest { leavers: Vec::new(), keepers: Vec::new() };
                 by_entry.entry(key.clone()).or_insert(uncontested).leavers.push(claimant);
             }
@@ -102,7 +105,7 @@ impl<'a, T: Grants> Contests<'a, T> {
     }
 
     fn is_proven(&self, keeper: &Member<T>) -> bool {
-        self.is_ours(keeper) || self.memory.standing(keeper.object.provider()) == Standing::Proven || has_proof(keeper)
+        self.is_ours(keeper) || self.memory.standing(keeper.object.provider()).has_written || has_proof(keeper)
     }
 
     fn may_exist(&self, key: &Key) -> bool {
@@ -123,8 +126,11 @@ impl<'a, T: Grants> Contests<'a, T> {
                 Intent::Suspend(Some(claim)) => claim.declares(key) && self.may_exist(key),
                 _ => false,
             };
-            let is_untried = self.memory.standing(keeper.object.provider()) == Standing::Untried;
-            self.is_proven(keeper) || (is_untried && can_prove && !self.was_refused(keeper, key))
+            let is_barred = self.memory.standing(keeper.object.provider()).is_shut_out || self.was_refused(keeper, key);
+            match self.is_proven(keeper) {
+                true => self.is_ours(keeper) || keeper.records(key) || !is_barred,
+                false => can_prove && !is_barred,
+            }
         };
         self.by_entry.get(key).into_iter().flat_map(|contest| contest.keepers.iter().copied()).filter(counts).collect()
     }

@@ -44,6 +44,8 @@ pub struct Topic {
     pub partitions: Vec<Partition>,
     /// Whether a move is changing how many replicas a partition has.
     pub is_resizing: bool,
+    /// The partitions that it does so for, and that have an old replica in sync to go back to.
+    pub revertible: BTreeSet<i32>,
     pub config: BTreeMap<String, Override>,
 }
 
@@ -84,7 +86,7 @@ fn topic(listed: &MetadataResponseTopic) -> Result<Topic> {
     let mut partitions: Vec<_> = partitions.collect();
     partitions.sort_by_key(|partition| partition.index);
     let (id, is_internal) = (listed.topic_id, listed.is_internal);
-    Ok(Topic { id, is_internal, partitions, is_resizing: false, config: BTreeMap::new() })
+    Ok(Topic { id, is_internal, partitions, is_resizing: false, revertible: BTreeSet::new(), config: BTreeMap::new() })
 }
 
 /// As Kafka's tools print it.
@@ -137,8 +139,11 @@ async fn add_moves(client: &Client, cluster: &mut Cluster) -> Result<()> {
     for moving in moving {
         let Some(Ok(topic)) = cluster.topics.get_mut(&Key::new([moving.name.as_str()])) else { continue };
         for moved in moving.partitions {
-            topic.is_resizing |= moved.adding_replicas.len() != moved.removing_replicas.len();
+            let resizes = moved.adding_replicas.len() != moved.removing_replicas.len();
+            topic.is_resizing |= resizes;
             if let Some(partition) = topic.partitions.iter_mut().find(|each| each.index == moved.partition_index) {
+                let has_old = partition.in_sync.iter().any(|id| !moved.adding_replicas.contains(&BrokerId(*id)));
+                topic.revertible.extend((resizes && has_old).then_some(partition.index));
                 partition.replicas = ids(&moved.replicas);
                 partition.replicas.retain(|id| !moved.removing_replicas.contains(&BrokerId(*id)));
             }

@@ -28,7 +28,7 @@ pub enum Patch {
     Config(Edits),
     ReplicationFactor(usize),
     /// A move that merely replaced another would still wait for the brokers that the first one adds.
-    CancelMove,
+    CancelMove(Vec<i32>),
     Partitions(i32),
 }
 
@@ -90,7 +90,7 @@ impl Resources for Topics {
     /// New partitions get as many replicas as the old ones have, so they come last.
     fn diff(cluster: &Cluster, want: &Want, holding: &Holding<'_>) -> Vec<Step<Patch>> {
         let Some(topic) = cluster.topic(holding.key) else { return Vec::new() };
-        let (mut edits, mut factor) = (config_edits(topic, want, holding), factor_step(topic, want));
+        let (mut edits, mut factor) = (config_edits(topic, want, holding), factor_step(topic, want, holding));
         if minimum_must_wait(topic, want) {
             let later = Edits::from_iter(edits.remove_entry(MIN_IN_SYNC));
             factor = factor.map(|step| step.followed_by((!later.is_empty()).then(|| differences(topic, &later))));
@@ -123,9 +123,10 @@ fn config_edits(topic: &Topic, want: &Want, holding: &Holding<'_>) -> Edits {
 
 /// Producers are refused while the minimum counts on replicas that have yet to be copied.
 fn minimum_must_wait(topic: &Topic, want: &Want) -> bool {
-    let Some(minimum) = want.config.get(MIN_IN_SYNC).and_then(|it| it.trim().parse::<usize>().ok()) else {
-        return false;
-    };
+    let number = |text: &String| text.trim().parse::<usize>().ok();
+    let current = topic.config.get(MIN_IN_SYNC).and_then(|own| number(own.value.as_ref()?));
+    let higher = want.config.get(MIN_IN_SYNC).and_then(number).filter(|minimum| Some(*minimum) > current);
+    let Some(minimum) = higher else { return false };
     let will_grow = |now: usize| want.replication_factor.is_some_and(|to| usize::try_from(to).is_ok_and(|to| to > now));
     topic.partitions.iter().any(|partition| match topic.is_resizing {
         true => partition.in_sync.len() < minimum,
@@ -149,11 +150,18 @@ fn config_step(topic: &Topic, edits: Edits) -> Option<Step<Patch>> {
     })
 }
 
-fn factor_step(topic: &Topic, want: &Want) -> Option<Step<Patch>> {
+/// A move that is under way is cancelled first if it is the holder's own, and else waited for.
+fn factor_step(topic: &Topic, want: &Want, holding: &Holding<'_>) -> Option<Step<Patch>> {
     let (field, desired) = ("replicationFactor", usize::try_from(want.replication_factor?).ok()?);
-    let current = factors(topic).find(|factor| *factor != desired)?;
-    let patch = if topic.is_resizing { Patch::CancelMove } else { Patch::ReplicationFactor(desired) };
-    Some(Step::update(field, &json!((desired, topic.is_resizing)), counts(field, current, desired), patch))
+    let differences = counts(field, factors(topic).find(|factor| *factor != desired)?, desired);
+    if !topic.is_resizing {
+        return Some(Step::update(field, &json!(desired), differences, Patch::ReplicationFactor(desired)));
+    }
+    let astray =
+        topic.partitions.iter().filter(|it| it.replicas.len() != desired && topic.revertible.contains(&it.index));
+    let astray: Vec<_> = astray.map(|partition| partition.index).collect();
+    (holding.has_operation && !astray.is_empty())
+        .then(|| Step::update(field, &json!(astray), differences, Patch::CancelMove(astray)))
 }
 
 fn partitions_step(topic: &Topic, want: &Want) -> Option<Step<Patch>> {

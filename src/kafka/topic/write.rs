@@ -62,7 +62,9 @@ pub async fn write(client: &Client, cluster: &Cluster, writes: &[Write<'_, Topic
                     Err(problem) => drop(answers.insert(place, Err(problem.into()))),
                 }
             }
-            (Request::Update(Patch::CancelMove), Some(topic)) => add(&mut moves, place, cancellation(name, topic)),
+            (Request::Update(Patch::CancelMove(partitions)), _) => {
+                add(&mut moves, place, cancellation(name, partitions))
+            }
             (Request::Delete { .. }, Some(topic)) => {
                 add(&mut deletions, place, DeleteTopicState::default().with_name(None).with_topic_id(topic.id));
             }
@@ -123,9 +125,9 @@ fn reassignment(name: TopicName, topic: &Topic, factor: usize, cluster: &Cluster
     Ok(ReassignableTopic::default().with_name(name).with_partitions(moves.into_iter().map(partition).collect()))
 }
 
-fn cancellation(name: TopicName, topic: &Topic) -> ReassignableTopic {
+fn cancellation(name: TopicName, partitions: &[i32]) -> ReassignableTopic {
     let cancel = ReassignablePartition::default().with_replicas(None);
-    let partitions = topic.partitions.iter().map(|partition| cancel.clone().with_partition_index(partition.index));
+    let partitions = partitions.iter().map(|index| cancel.clone().with_partition_index(*index));
     ReassignableTopic::default().with_name(name).with_partitions(partitions.collect())
 }
 

@@ -225,7 +225,11 @@ impl<T: Resources> Case<'_, T> {
         let (mark, record) = (self.mark(), &self.claimant.object.status.claimed);
         let secret = self.secret_state();
         let holding = Holding::new(Some(&mark), &self.key, record);
-        let holding = Holding { secret_is_outdated: secret == SecretState::Outdated, ..holding };
+        let holding = Holding {
+            secret_is_outdated: secret == SecretState::Outdated,
+            has_operation: self.verdict.operation.is_some(),
+            ..holding
+        };
         let steps = T::diff(&self.observed.remote, &claim.want, &holding);
         self.verdict.pending = differences(&steps);
         let impossible = differences(steps.iter().filter(|step| step.patch.is_none()));

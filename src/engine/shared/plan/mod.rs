@@ -13,7 +13,7 @@ use crate::{
         Problem,
         claimant::Intent,
         events,
-        memory::{Company, Effect, Memory, STALE_READS, Standing},
+        memory::{Company, Effect, Memory, STALE_READS},
         plan::{Change, Pace, Plan, Scene, Task, Verdict, drifted, in_sync},
         triage,
     },
@@ -126,9 +126,9 @@ impl<'a, T: Grants> Planner<'a, T> {
                 self.prove(place, key, spelling, &mut verdict);
             }
         }
+        let withheld = authority::withheld(claimant, self.mandates.get(&place), self.remote);
         for key in given_up(claimant) {
-            let is_withheld = self.mandates.get(&place).is_some_and(|it| it.withholds(claimant, self.remote, key));
-            let state = match is_withheld {
+            let state = match withheld.contains(key) {
                 true => Some(self.working(place, format!("keeping {} until it can be replaced", T::describe(key)))),
                 false => self.give_up(place, key, &replacements, &mut verdict),
             };
@@ -219,7 +219,7 @@ impl<'a, T: Grants> Planner<'a, T> {
     /// Writes an entry that is already there, which changes nothing but shows the right to write.
     fn prove(&mut self, place: usize, key: &Key, spelling: &T::Spelling, verdict: &mut Verdict) {
         let task = Task::whole(key, Action::Create);
-        if self.memory.standing(self.scene.provider) == Standing::Proven {
+        if self.memory.standing(self.scene.provider).has_written {
             verdict.record.insert(proof());
         } else if self.obstacle(&task).is_none() {
             self.want(place, task, Edit::Add(spelling.clone()), Vec::new());

@@ -140,11 +140,12 @@ async fn a_grant_outlasts_its_providers_loss_of_access_and_a_restart() {
 async fn an_authority_keeps_its_old_grants_until_it_may_make_the_new_ones() {
     let rig = Rig::new();
     plant(&["s|theirs"]);
-    rig.cluster.apply("Authority", "a/role", json!({"scope": "r", "entries": ["r|app"]}));
+    rig.cluster.apply("Authority", "a/role", json!({"scope": "r", "entries": ["r|app", "r|leaver"]}));
     seconds(10).await;
     rig.cluster.apply("Authority", "a/role", json!({"scope": "s", "entries": ["s|app"]}));
     seconds(DRIFT_INTERVAL.as_secs() * 2).await;
-    assert_eq!((rig.reason("Authority", "a/role"), log()), ("AlreadyExists".into(), vec!["Create r|app".into()]));
+    assert_eq!(rig.reason("Authority", "a/role"), "AlreadyExists");
+    assert_eq!(policy(), ["r|app", "s|theirs"]);
     rig.cluster.set("Authority", "a/role", "adopt", true);
     seconds(10).await;
     assert_eq!(policy(), ["s|app"]);
@@ -169,6 +170,10 @@ async fn a_move_to_a_kind_whose_watch_is_behind_interrupts_nothing() {
     rig.cluster.apply("Authority", "a/new", json!({"entries": ["x"]}));
     rig.cluster.state().watch_lag = std::time::Duration::ZERO;
     rig.cluster.delete("Member", "a/old");
+    rig.cluster.apply("Member", "a/other", json!({"entries": ["y"]}));
+    seconds(20).await;
+    assert!(rig.cluster.get("Member", "a/old").unwrap().ready("message").contains("until every Authority is in view"));
+    assert_eq!(rig.reason("Member", "a/other"), "InSync");
     seconds(90).await;
-    assert_eq!((rig.reason("Member", "a/old"), log()), ("Gone".into(), vec!["Create x".into()]));
+    assert_eq!((rig.reason("Member", "a/old"), log()), ("Gone".into(), vec!["Create x".into(), "Create y".into()]));
 }

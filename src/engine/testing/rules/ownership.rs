@@ -307,3 +307,20 @@ async fn a_grant_outlasts_a_gap_in_its_provider() {
     seconds(1).await;
     assert_eq!((rig.reason("Acl", "a/leaver"), acls()), ("Gone".into(), vec!["x".into()]));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_object_that_has_lost_access_keeps_only_what_it_has_on_record() {
+    let rig = Rig::new();
+    rig.acl("a/leaver", &["x", "y"]);
+    rig.cluster.apply("Acl", "b/keeper", json!({"entries": ["x"], "providerRef": {"name": "other"}}));
+    seconds(10).await;
+    rig.acl("a/leaver", &["y"]);
+    seconds(10).await;
+    assert_eq!(rig.cluster.get("Acl", "b/keeper").unwrap().claimed(), ["proven", "x"]);
+    rig.provider("other", json!({"shutOut": true}));
+    seconds(10).await;
+    rig.cluster.set("Acl", "b/keeper", "entries", json!(["x", "y"]));
+    rig.cluster.delete("Acl", "a/leaver");
+    seconds(60).await;
+    assert_eq!((rig.reason("Acl", "a/leaver"), acls()), ("Gone".into(), vec!["x".into()]));
+}
