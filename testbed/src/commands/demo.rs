@@ -59,7 +59,8 @@ impl Demo {
         show(&format!("moorline plan {} || [ $? = 1 ]", self.examples()?))?;
         heading("Apply the examples");
         show(&format!("kubectl apply {}", self.examples()?))?;
-        show(&format!("kubectl wait --for=condition=Ready --timeout=120s {}", self.examples()?))?;
+        // Unlike its other commands, kubectl's `wait` descends into folders unless told not to.
+        show(&format!("kubectl wait --for=condition=Ready --timeout=120s --recursive=false {}", self.examples()?))?;
         show(&format!("kubectl get {}", self.examples()?))?;
         if self.with_kafka {
             heading("After: Kafka admits checkout");
