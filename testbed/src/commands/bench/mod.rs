@@ -22,7 +22,7 @@ pub struct Options {
     /// How many KafkaAcl objects
     #[arg(long, value_delimiter = ',', default_value = "1000,10000")]
     acls: Vec<usize>,
-    /// How many CplnPolicy objects, each a target of its own
+    /// How many Control Plane policies, and how many environments, each a target of its own
     #[arg(long, value_delimiter = ',', default_value = "100,1000")]
     targets: Vec<usize>,
     /// How many IAM members, against OpenTofu. In all three, 0 leaves that benchmark out

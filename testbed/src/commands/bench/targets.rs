@@ -11,21 +11,32 @@ use super::{
     stand::{Stand, in_parallel, peak_memory, timed},
 };
 
-const POLICIES: &str = "/apis/moorline.dev/v1alpha1/namespaces/default/cplnpolicies";
-
 pub fn measure(binary: &Path, count: usize, results: &mut Results) -> Result<()> {
-    let (stand, cpln) = (Stand::new(binary)?, Emulator::start(&random_token())?);
-    let [secret, mut provider] = providers::cpln("default", "demo", &cpln);
-    // Otherwise this would measure the rate limit.
-    provider["spec"]["requestsPerSecond"] = json!(100_000);
-    stand.cluster.apply(&providers::list(&[secret, provider]))?;
-    let spec = json!({"targetKind": "secret", "target": "all", "bindings": [{"permissions": ["view"], "principalLinks": ["group/data"]}]});
-    in_parallel(count, |n| stand.create(POLICIES, "CplnPolicy", &format!("policy-{n}"), spec.clone()))?;
-    let operator = stand.start_operator()?;
-    results.add(
-        format!("{count} policies: start to all Ready (s)"),
-        timed(|| stand.wait_until_ready("CplnPolicy", count))?,
-    );
-    results.add(format!("{count} policies: memory at peak (MiB)"), peak_memory(&operator)?);
-    stand.check_all_ready(POLICIES)
+    let (cpln, google) = (Emulator::start(&random_token())?, Emulator::start(&random_token())?);
+    let policy = json!({"targetKind": "secret", "target": "all", "bindings": [{"permissions": ["view"], "principalLinks": ["group/data"]}]});
+    let environment = json!({"config": {
+        "nodeConfig": {"serviceAccount": "composer@demo.iam.gserviceaccount.com"},
+        "softwareConfig": {"imageVersion": "composer-3-airflow-2"},
+    }});
+    let (mut for_policies, mut for_environments) =
+        (providers::cpln("default", "demo", &cpln), providers::google("default", "demo", "moorline", &google));
+    // Otherwise this would measure the rate limits.
+    for_policies[1]["spec"]["requestsPerSecond"] = json!(100_000);
+    for_environments[1]["spec"]["requestsPerSecond"] = json!({"default": 100_000});
+    let kinds = [
+        ("CplnPolicy", "cplnpolicies", policy, for_policies),
+        ("ComposerEnvironment", "composerenvironments", environment, for_environments),
+    ];
+    for (kind, plural, spec, provider) in kinds {
+        let (stand, collection) =
+            (Stand::new(binary)?, format!("/apis/moorline.dev/v1alpha1/namespaces/default/{plural}"));
+        stand.cluster.apply(&providers::list(&provider))?;
+        in_parallel(count, |n| stand.create(&collection, kind, &format!("target-{n}"), spec.clone()))?;
+        let operator = stand.start_operator()?;
+        results
+            .add(format!("{count} {plural}: start to all Ready (s)"), timed(|| stand.wait_until_ready(kind, count))?);
+        results.add(format!("{count} {plural}: memory at peak (MiB)"), peak_memory(&operator)?);
+        stand.check_all_ready(&collection)?;
+    }
+    Ok(())
 }
