@@ -4,7 +4,7 @@ use std::path::Path;
 
 use testbed::{
     cluster::Cluster,
-    emulator::Emulator,
+    emulator::{Effect, Emulator, Fault},
     operator::{Launcher, NAMESPACE, chart},
     repository,
 };
@@ -173,10 +173,12 @@ fn a_kind_whose_crd_would_prune_the_record_is_left_alone_until_it_is_upgraded() 
         .unwrap();
     team.wait(MEMBER, "one", "InSync");
 
-    // A downgrade under a running operator gets its writes refused, not pruned.
+    // A downgrade under a pass gets its writes refused, not pruned. The pass waits at its read meanwhile: a change of
+    // CRD can expire the watch, and no pass would begin after the next list.
+    team.google.inject(Fault::once("reports:getIamPolicy", Effect::Slow(10_000)));
+    team.apply(MEMBER, "two", with(member("bob"), json!({"database": "reports"})));
+    team.until("the read", || team.google.faults_left() == 0);
     downgrade().unwrap();
-    team.until("the old schema to be served", || team.get(MEMBER, "one")["status"]["claimed"].is_null());
-    team.apply(MEMBER, "two", member("bob"));
     team.until("the refusal", || team.bed.log().contains("unknown field"));
-    assert!(!team.grants("bob"));
+    assert!(matching(team.google.calls(), "reports:setIamPolicy").is_empty());
 }
