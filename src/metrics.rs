@@ -13,10 +13,11 @@ use prometheus_client::{
     registry::{Metric, Registry},
 };
 
-use crate::api::{ConditionType, Progression, Reason};
+use crate::api::{CommonStatus, ConditionType, Reason};
 
 type By<const N: usize, M> = Family<[(&'static str, &'static str); N], M>;
 type ByProvider = Family<[(&'static str, String); 2], Gauge>;
+type Flags = Family<Vec<(&'static str, String)>, Gauge>;
 
 pub static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
 
@@ -30,7 +31,8 @@ pub struct Metrics {
     pub provider_ready: ByProvider,
     pub provider_last_good_read: ByProvider,
     pub leader: By<1, Gauge>,
-    pub crd_outdated: By<1, Gauge>,
+    crd_outdated: Flags,
+    watch_synced: Flags,
 }
 
 #[derive(Clone, Copy)]
@@ -69,6 +71,7 @@ impl Metrics {
             ),
             leader: add(to, "leader", "Whether this process holds a family's Lease", Family::default()),
             crd_outdated: add(to, "crd_outdated", "Whether a kind is left alone for its old CRD", Family::default()),
+            watch_synced: add(to, "watch_synced", "Whether a watch has listed, and is running", Family::default()),
             registry,
         }
     }
@@ -88,12 +91,20 @@ impl Metrics {
         self.remote_calls.get_or_create(&[("service", service), ("outcome", outcome)]).inc();
     }
 
+    pub fn crd_outdated(&'static self, kind: &str) -> Flag {
+        Flag { family: &self.crd_outdated, labels: vec![("kind", kind.into())] }
+    }
+
+    pub fn watch_synced(&'static self, family: &str, resource: &str) -> Flag {
+        Flag { family: &self.watch_synced, labels: vec![("family", family.into()), ("resource", resource.into())] }
+    }
+
     /// Counts an object for as long as the result is kept.
-    pub fn count(&self, kind: &'static str, progression: &Progression) -> Counted {
+    pub fn count(&self, kind: &'static str, common: &CommonStatus) -> Counted {
         let types = [ConditionType::Suspended, ConditionType::Stalled, ConditionType::Ready];
-        let state = types.into_iter().find(|each| progression.is(*each)).unwrap_or(ConditionType::Reconciling);
+        let state = types.into_iter().find(|each| common.is(*each)).unwrap_or(ConditionType::Reconciling);
         // Status can come from a restore, so only the reasons that we know become labels.
-        let reason = progression.condition(state).and_then(|condition| Reason::parse(&condition.reason));
+        let reason = common.condition(state).and_then(|condition| Reason::parse(&condition.reason));
         let reason = reason.map_or("Unknown".into(), |reason| reason.to_string());
         let gauge = self.objects.get_or_create_owned(&[
             ("kind", kind.into()),
@@ -102,6 +113,24 @@ impl Metrics {
         ]);
         gauge.inc();
         Counted(gauge)
+    }
+}
+
+/// A gauge of 0 or 1. It goes when this is dropped, since a process that no longer leads no longer knows.
+pub struct Flag {
+    family: &'static Flags,
+    labels: Vec<(&'static str, String)>,
+}
+
+impl Flag {
+    pub fn set(&self, is_so: bool) {
+        self.family.get_or_create(&self.labels).set(is_so.into());
+    }
+}
+
+impl Drop for Flag {
+    fn drop(&mut self) {
+        self.family.remove(&self.labels);
     }
 }
 

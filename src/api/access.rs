@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use jiff::SignedDuration;
+use kube_core::{Expression, SelectorExt};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -71,18 +72,19 @@ enum Operator {
 
 impl Selector {
     fn matches(&self, labels: &Labels) -> bool {
-        let meets = |requirement: &Requirement| {
-            let value = labels.get(&requirement.key);
-            let listed = requirement.values.iter().flatten().any(|candidate| Some(candidate) == value);
-            match requirement.operator {
-                Operator::In => listed,
-                Operator::NotIn => !listed,
-                Operator::Exists => value.is_some(),
-                Operator::DoesNotExist => value.is_none(),
+        let expression = |Requirement { key, operator, values }: &Requirement| {
+            let (key, values) = (key.clone(), values.iter().flatten().cloned().collect());
+            match operator {
+                Operator::In => Expression::In(key, values),
+                Operator::NotIn => Expression::NotIn(key, values),
+                Operator::Exists => Expression::Exists(key),
+                Operator::DoesNotExist => Expression::DoesNotExist(key),
             }
         };
-        self.match_labels.iter().flatten().all(|(key, value)| labels.get(key) == Some(value))
-            && self.match_expressions.iter().flatten().all(meets)
+        let equal =
+            self.match_labels.iter().flatten().map(|(key, value)| Expression::Equal(key.clone(), value.clone()));
+        kube_core::Selector::from_iter(equal.chain(self.match_expressions.iter().flatten().map(expression)))
+            .matches(labels)
     }
 }
 

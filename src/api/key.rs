@@ -22,6 +22,10 @@ impl Key {
         Self(key.into())
     }
 
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
     pub fn parts(&self) -> Vec<String> {
         let (mut parts, mut part) = (Vec::new(), String::new());
         let mut chars = self.0.chars();

@@ -9,11 +9,11 @@ mod status;
 
 pub use access::{AccessRule, Interval, Labels, LocalSecretKeyRef, SecretKeyRef, SecretRef};
 pub use key::Key;
-pub use reason::{Outlook, Reason};
+pub use reason::{Reason, StateClass};
 pub use scalar::{Scalar, texts};
 pub use spec::{CommonSpec, DeletionPolicy, ManagementPolicy};
 pub use status::{
-    Action, Condition, ConditionStatus, ConditionType, Difference, FailedChange, Operation, Outputs, Progression,
+    Action, CommonStatus, Condition, ConditionStatus, ConditionType, Difference, FailedChange, Operation, Outputs,
     ProviderStatus, Status, present_fields,
 };
 

@@ -30,7 +30,7 @@ pub enum Reason {
 
 /// What happens next, which decides the conditions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outlook {
+pub enum StateClass {
     Ready,
     Suspended,
     Working,
@@ -43,12 +43,12 @@ impl Reason {
         serde_json::from_value(name.into()).ok()
     }
 
-    pub fn outlook(self) -> Outlook {
+    pub fn class(self) -> StateClass {
         match self {
-            Self::InSync => Outlook::Ready,
-            Self::Suspended => Outlook::Suspended,
-            Self::Creating | Self::Updating | Self::Deleting => Outlook::Working,
-            Self::ProviderNotReady | Self::DependencyMissing | Self::Retrying => Outlook::Waiting,
+            Self::InSync => StateClass::Ready,
+            Self::Suspended => StateClass::Suspended,
+            Self::Creating | Self::Updating | Self::Deleting => StateClass::Working,
+            Self::ProviderNotReady | Self::DependencyMissing | Self::Retrying => StateClass::Waiting,
             Self::InvalidSpec
             | Self::NotPermitted
             | Self::PermissionDenied
@@ -61,7 +61,7 @@ impl Reason {
             | Self::DeletionPrevented
             | Self::Drifted
             | Self::ClusterChanged
-            | Self::DuplicateCluster => Outlook::Stalled,
+            | Self::DuplicateCluster => StateClass::Stalled,
         }
     }
 

@@ -18,7 +18,7 @@ pub fn present_fields(typed: &impl Serialize) -> Outputs {
 // The part of status that providers and managed objects both have.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Progression {
+pub struct CommonStatus {
     /// The generation of the spec that the conditions describe; -1 until the operator has seen the object.
     #[serde(default)]
     #[schemars(extend("default" = -1))]
@@ -32,7 +32,7 @@ pub struct Progression {
     pub last_handled_requested_at: Option<String>,
 }
 
-impl Progression {
+impl CommonStatus {
     pub fn condition(&self, wanted: ConditionType) -> Option<&Condition> {
         self.conditions.iter().find(|condition| condition.r#type == wanted)
     }
@@ -46,7 +46,7 @@ impl Progression {
 #[serde(rename_all = "camelCase")]
 pub struct Status {
     #[serde(flatten)]
-    pub progression: Progression,
+    pub common: CommonStatus,
     /// The full name of the remote thing that `claimed` refers to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
@@ -72,7 +72,7 @@ pub struct Status {
 #[serde(rename_all = "camelCase")]
 pub struct ProviderStatus {
     #[serde(flatten)]
-    pub progression: Progression,
+    pub common: CommonStatus,
     /// The id of the cluster that this provider is tied to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cluster_id: Option<String>,

@@ -1,6 +1,6 @@
 //! Every kind, with its family and its schema.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, sync::Arc};
 
 use kube_cel::CompiledSchema;
 use serde_json::Value;
@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub struct Catalogue {
-    pub families: Vec<Family>,
+    pub families: Vec<Box<dyn Family>>,
     pub kinds: Vec<Entry>,
 }
 
@@ -20,7 +20,7 @@ pub struct Entry {
     /// Its place in `families`.
     pub family: usize,
     pub is_provider: bool,
-    crd: fn() -> Value,
+    definition: Arc<dyn Definition>,
     schema: OnceCell<Value>,
     rules: OnceCell<CompiledSchema>,
 }
@@ -29,9 +29,10 @@ impl Catalogue {
     pub fn new() -> Self {
         let (families, mut kinds) = (Vec::from(FamilyName::ALL.map(FamilyName::family)), Vec::new());
         for (place, family) in families.iter().enumerate() {
-            for Definition { names, crd } in family.definitions().copied() {
-                let (is_provider, (schema, rules)) = (names.kind == family.provider().names.kind, Default::default());
-                kinds.push(Entry { names, family: place, is_provider, crd, schema, rules });
+            for definition in family.definitions().iter().cloned() {
+                let names = definition.names();
+                let (is_provider, (schema, rules)) = (names.kind == family.provider().names().kind, Default::default());
+                kinds.push(Entry { names, family: place, is_provider, definition, schema, rules });
             }
         }
         Self { families, kinds }
@@ -44,7 +45,7 @@ impl Catalogue {
 
 impl Entry {
     pub fn schema(&self) -> &Value {
-        self.schema.get_or_init(|| (self.crd)()["spec"]["versions"][0]["schema"]["openAPIV3Schema"].take())
+        self.schema.get_or_init(|| self.definition.crd()["spec"]["versions"][0]["schema"]["openAPIV3Schema"].take())
     }
 
     pub fn rules(&self) -> &CompiledSchema {

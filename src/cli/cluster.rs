@@ -1,20 +1,17 @@
 //! The cluster, for commands. It can only be read.
 
-use std::time::Duration;
-
-use http::Request;
-use kube::Client;
+use kube::{
+    Client,
+    api::{GetParams, ListParams},
+    core::Request,
+};
 use serde_json::Value;
-use tokio::time::timeout;
 
 use super::{Error, Result};
 use crate::{
-    api::{GROUP, VERSION},
-    engine::Names,
-    operator::Kubeconfig,
+    engine::{Names, kube::ApiError},
+    operator::{Kubeconfig, requests},
 };
-
-const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Reader {
     client: Client,
@@ -32,59 +29,33 @@ impl Reader {
         Ok(Self { client, namespace })
     }
 
-    /// `None` if it does not exist.
-    async fn get(&self, path: &str, accept: &str) -> Result<Option<Value>> {
-        let fail = |cause: String| Error(format!("cannot read the cluster: {cause}"));
-        let request =
-            Request::get(path).header("accept", accept).body(Vec::new()).map_err(|error| fail(error.to_string()))?;
-        match timeout(TIMEOUT, self.client.request(request))
-            .await
-            .map_err(|_| fail(format!("no answer in {TIMEOUT:?}")))?
-        {
-            Ok(found) => Ok(Some(found)),
-            Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),
-            Err(kube::Error::Api(status)) => Err(fail(status.message)),
-            Err(error) => Err(fail(error.to_string())),
-        }
-    }
-
     pub async fn secret(&self, namespace: &str, name: &str) -> Result<Option<Value>> {
-        self.get(&secret_path(namespace, name), "application/json").await
+        let request = requests::core("secrets", Some(namespace)).get(name, &GetParams::default());
+        if_exists(requests::one(&self.client, request).await)
     }
 
     pub async fn secret_metadata(&self, namespace: &str, name: &str) -> Result<Option<Value>> {
-        self.get(&secret_path(namespace, name), "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1").await
+        let request = requests::core("secrets", Some(namespace)).get_metadata(name, &GetParams::default());
+        if_exists(requests::one(&self.client, request).await)
     }
 
     pub async fn namespaces(&self) -> Result<Vec<Value>> {
-        self.list("/api/v1/namespaces", "").await.map(Option::unwrap_or_default)
+        self.list(requests::core("namespaces", None), "").await.map(Option::unwrap_or_default)
     }
 
     /// Those of all namespaces. `None` if the CRD is not installed.
     pub async fn objects(&self, kind: &Names, selector: &str) -> Result<Option<Vec<Value>>> {
-        self.list(&format!("/apis/{GROUP}/{VERSION}/{}", kind.plural), selector).await
+        self.list(requests::objects(kind, None), selector).await
     }
 
-    async fn list(&self, path: &str, selector: &str) -> Result<Option<Vec<Value>>> {
-        let (mut items, mut token) = (Vec::new(), String::new());
-        loop {
-            let pairs = [("limit", "500"), ("labelSelector", selector), ("continue", &token)];
-            let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
-            let Some(mut page) = self.get(&format!("{path}?{query}"), "application/json").await? else {
-                return Ok(None);
-            };
-            items.append(page["items"].as_array_mut().unwrap_or(&mut Vec::new()));
-            token = page["metadata"]["continue"].as_str().unwrap_or_default().to_owned();
-            if token.is_empty() {
-                return Ok(Some(items));
-            }
-        }
+    async fn list(&self, all: Request, selector: &str) -> Result<Option<Vec<Value>>> {
+        let mut items = Vec::new();
+        let request = |page: &ListParams| all.list(&page.clone().labels(selector));
+        let listed = requests::each(&self.client, request, |item| items.push(item)).await;
+        if_exists(listed.map(|()| items))
     }
 }
 
-/// The name may come from an unreviewed file, and has to stay a name.
-fn secret_path(namespace: &str, name: &str) -> String {
-    let [namespace, name] =
-        [namespace, name].map(|part| form_urlencoded::byte_serialize(part.as_bytes()).collect::<String>());
-    format!("/api/v1/namespaces/{namespace}/secrets/{name}")
+fn if_exists<T>(answer: std::result::Result<T, ApiError>) -> Result<Option<T>> {
+    requests::if_exists(answer).map_err(|error| Error(format!("cannot read the cluster: {error}")))
 }

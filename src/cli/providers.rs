@@ -42,9 +42,8 @@ fn variable(name: &str) -> Option<String> {
 
 impl Connecting {
     /// The provider that `--local-credentials` implies where there is none.
-    pub fn implicit(&self, family: &Family) -> Option<Value> {
-        let mut spec =
-            family.kinds.implicit_provider(&LocalSecret::new(&variable)).filter(|_| self.local_credentials)?;
+    pub fn implicit(&self, family: &dyn Family) -> Option<Value> {
+        let mut spec = family.implicit_provider(&LocalSecret::new(&variable)).filter(|_| self.local_credentials)?;
         spec["access"] = json!([{"namespaceSelector": {}}]);
         Some(json!({"spec": spec}))
     }
@@ -52,7 +51,7 @@ impl Connecting {
     /// `installed` are the family's providers in the cluster. A fault shows once the provider is needed.
     pub async fn access(
         &self,
-        family: &Family,
+        family: &dyn Family,
         provider: &Value,
         installed: &[Value],
         cluster: Option<&Reader>,
@@ -68,16 +67,16 @@ impl Connecting {
 
     /// The files may come from an unreviewed pull request. So they cannot add an endpoint, weaken the way to one, or
     /// send it a Secret that no provider in the cluster sends there.
-    fn check_trust(&self, family: &Family, spec: &Value, installed: &[Value]) -> Result<()> {
+    fn check_trust(&self, family: &dyn Family, spec: &Value, installed: &[Value]) -> Result<()> {
         let vouches_for = |destination: &Destination, theirs: &Value| {
-            family.kinds.destinations(theirs).is_ok_and(|known| known.contains(destination))
+            family.destinations(theirs).is_ok_and(|known| known.contains(destination))
                 && (self.local_credentials || secret_references(spec) == secret_references(theirs))
         };
         let is_trusted = |destination: &Destination| {
             self.allow_endpoint.iter().any(|allowed| allowed.trim_end_matches('/') == destination.address)
                 || installed.iter().any(|provider| vouches_for(destination, &provider["spec"]))
         };
-        match family.kinds.destinations(spec)?.into_iter().find(|destination| !is_trusted(destination)) {
+        match family.destinations(spec)?.into_iter().find(|destination| !is_trusted(destination)) {
             None => Ok(()),
             Some(Destination { address, .. }) => Err(Problem::new(
                 Reason::NotPermitted,
@@ -108,9 +107,9 @@ impl Connecting {
     }
 }
 
-fn localise(family: &Family, spec: &mut Value) -> Result<Secrets> {
+fn localise(family: &dyn Family, spec: &mut Value) -> Result<Secrets> {
     let mut local = LocalSecret::new(&variable);
-    family.kinds.localise(spec, &mut local)?;
+    family.localise(spec, &mut local)?;
     Ok([(LocalSecret::NAME.into(), Arc::new(local.data))].into())
 }
 

@@ -17,7 +17,7 @@ use tokio::{sync::Mutex, time::Instant};
 use crate::{
     api::Reason,
     engine::{Failure, Problem, Result},
-    net::{Body, Endpoint, Http, Limiter, Rate, Reply},
+    net::{Body, Endpoint, Http, Limiter, Rate, Reply, is_refusal},
 };
 
 const PERMISSIONS_KEPT: Duration = Duration::from_mins(10);
@@ -59,7 +59,7 @@ impl Client {
         let mut url = self.endpoint.url(path.trim_start_matches('/'), &[])?;
         url.set_query(query);
         let Reply { status, body } =
-            self.http.send(&self.limiter, method, url, self.headers.clone(), body.map(Body::Json)).await?;
+            self.http.send(self.limiter.wait().await, method, url, self.headers.clone(), body.map(Body::Json)).await?;
         match body {
             _ if status.is_success() => Ok(Some(body.unwrap_or_default())),
             // A 404 that is not JSON came from something in between, and says nothing about the policy.
@@ -107,7 +107,7 @@ fn failure(status: StatusCode, body: &Value) -> Failure {
             Failure::Refused(say(Reason::PermissionDenied, ". Check the org's name, and the key's rights on policies."))
         }
         StatusCode::CONFLICT | StatusCode::PRECONDITION_FAILED => Failure::Raced(say(Reason::Retrying, "")),
-        StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY => Failure::Refused(say(Reason::Rejected, "")),
+        _ if is_refusal(status) => Failure::Refused(say(Reason::Rejected, "")),
         _ => Failure::Unknown(say(Reason::Retrying, "")),
     }
 }

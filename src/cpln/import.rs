@@ -8,8 +8,10 @@ use crate::{
     api::OWNER_MARK,
     engine::{
         Problem, Result,
-        import::{Draft, Filter, Identified, Importable, MOST_PAGES, Name, Selection, attribute, items, text},
+        preview::import::{Draft, Filter, Identified, Importable, Name, Selection},
     },
+    net::MOST_PAGES,
+    tfstate::{attribute, items, text},
 };
 
 /// The tags that clients put on what they manage.

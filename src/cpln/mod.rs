@@ -8,8 +8,8 @@ mod provider;
 mod query;
 mod target;
 
-use crate::engine::Family;
+use crate::engine::{Family, Kinds, Registry};
 
-pub fn family() -> Family {
-    Family::of::<provider::CplnProvider>().importable::<policy::CplnPolicy>().done()
+pub fn family() -> impl Family {
+    Registry::<provider::CplnProvider>::new().group(Kinds::new().importable::<policy::CplnPolicy>())
 }

@@ -18,8 +18,8 @@ use super::{
 use crate::{
     api::{self, AccessRule, Key, OWNER_MARK, Scalar},
     engine::{
-        Column, Contents, Kind, KindInfo, Names, Problem, Result,
-        exclusive::{Claim, Exclusive},
+        Column, Contents, HeldBy, KindInfo, Names, Problem, Result, Spec, TypedKind,
+        resources::{Claim, ResourceStrategy},
     },
 };
 
@@ -87,7 +87,7 @@ pub struct Binding {
 }
 
 /// A spec with its links in full and its lists sorted.
-pub struct Want {
+pub struct Desired {
     pub org: String,
     pub description: Option<String>,
     pub tags: BTreeMap<String, String>,
@@ -98,7 +98,7 @@ pub struct Want {
     pub bindings: Vec<Binding>,
 }
 
-impl Kind for CplnPolicy {
+impl TypedKind for CplnPolicy {
     const INFO: &'static KindInfo = &KindInfo {
         names: Names {
             kind: "CplnPolicy",
@@ -111,9 +111,14 @@ impl Kind for CplnPolicy {
         },
         identity: &["name"],
         contents: Contents::Settings,
+        held_by: HeldBy::Mark,
+        ..KindInfo::DEFAULTS
     };
-    type Model = Exclusive<Policy>;
     type Outputs = Outputs;
+}
+
+impl Spec for CplnPolicy {
+    type Strategy = ResourceStrategy<Policy>;
 
     fn target(&self, object_name: &str, _: &str, provider: &CplnProvider) -> Result<Policy> {
         let name = self.name.as_deref().unwrap_or(object_name);
@@ -125,7 +130,7 @@ impl Kind for CplnPolicy {
         })
     }
 
-    fn claim(&self, _: &str, target: &Policy, _: &[&AccessRule]) -> Result<Claim<Want>> {
+    fn claim(&self, _: &str, target: &Policy, _: &[&AccessRule]) -> Result<Claim<Desired>> {
         let links = Links { org: &target.org, gvc: self.gvc.as_deref() };
         let binding = |binding: &Binding| {
             let principal_links =
@@ -134,7 +139,7 @@ impl Kind for CplnPolicy {
         };
         let target_links = self.target_links.iter().flatten().map(|link| links.target(&self.target_kind, link));
         let target_query = self.target_query.as_ref().map(|query| query.checked(&self.target_kind));
-        let want = Want {
+        let desired = Desired {
             org: target.org.clone(),
             // The service trims it, and puts the name in place of an empty one.
             description: self.description.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned),
@@ -145,7 +150,7 @@ impl Kind for CplnPolicy {
             target_query: target_query.transpose()?.unwrap_or_default(),
             bindings: self.bindings.iter().flatten().map(binding).collect::<Result<_>>()?,
         };
-        Ok(Claim { key: Key::new(["policy"]), want: Arc::new(want) })
+        Ok(Claim { key: Key::new(["policy"]), desired: Arc::new(desired) })
     }
 }
 

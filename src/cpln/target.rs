@@ -14,16 +14,19 @@ use serde_json::{Value, json};
 use super::{
     client::{Client, Permissions},
     links,
-    policy::Want,
+    policy::Desired,
     provider::CplnProvider,
     query,
 };
 use crate::{
     api::{self, Difference, Key, OWNER_MARK, Reason, Scalar},
     engine::{
-        Failure, Problem, Result, Target,
-        exclusive::{self, Accepted, Answer, Found, Holding, Phase, Request, Resources, Step, Write},
+        Failure, Outcome, Problem, Result, Target,
+        resources::{
+            self, Creation, Desired as _, Entry, Existing, Holding, MapKey, Phase, Request, Resources, Step, Write,
+        },
     },
+    json::items,
 };
 
 const TAGS: &str = "tags";
@@ -60,11 +63,11 @@ impl Policy {
         (is_name && is_plain(name) && is_plain(org)).then(|| Self { org: org.into(), name: name.into() })
     }
 
-    async fn send(&self, client: &Client, remote: &Remote, request: &Request<Self>) -> Answer {
+    async fn send(&self, client: &Client, remote: &Remote, request: &Request<Self>) -> Result<Outcome, Failure> {
         let (link, live) = (self.to_string(), remote.policy.as_ref().unwrap_or(&Value::Null));
         let answer = match request {
-            Request::Create { want, mark } => {
-                let mut body = self.creation(want);
+            Request::Create { desired, mark } => {
+                let mut body = desired.creation(self).body;
                 body[TAGS][OWNER_MARK] = json!(mark);
                 client.call(Method::POST, &format!("/org/{}/policy", self.org), Some(&body)).await?
             }
@@ -79,10 +82,10 @@ impl Policy {
                     format!("it is locked by the tag {PROTECTED}. Remove the tag, or set deletionPolicy: Orphan.");
                 return Err(Problem::new(Reason::Rejected, message).into());
             }
-            Request::Delete { .. } => return client.call(Method::DELETE, &link, None).await.map(|_| Accepted::Done),
+            Request::Delete { .. } => return client.call(Method::DELETE, &link, None).await.map(|_| Outcome::Done),
         };
         answer
-            .map(|_| Accepted::Done)
+            .map(|_| Outcome::Done)
             .ok_or_else(|| Failure::Raced(Problem::retrying("it was not found when it was written.")))
     }
 }
@@ -107,15 +110,14 @@ impl Target for Policy {
 }
 
 impl Resources for Policy {
-    const MARKED: bool = true;
-    type Want = Want;
-    type Remote = Remote;
+    type Desired = Desired;
+    type Observed = Remote;
     type Patch = Value;
 
-    async fn read(&self, client: &Client, _: &BTreeSet<Key>, wants: &[&Want]) -> Result<Remote> {
+    async fn read(&self, client: &Client, _: &BTreeSet<Key>, all: &[&Desired]) -> Result<Remote> {
         let mut permissions = BTreeMap::new();
-        for want in wants {
-            permissions.insert(want.target_kind.clone(), client.permissions(&self.org, &want.target_kind).await?);
+        for desired in all {
+            permissions.insert(desired.target_kind.clone(), client.permissions(&self.org, &desired.target_kind).await?);
         }
         match client.call(Method::GET, &self.to_string(), None).await? {
             Some(policy) if !policy["id"].is_string() || !policy["version"].is_number() => {
@@ -125,26 +127,12 @@ impl Resources for Policy {
         }
     }
 
-    fn check(remote: &Remote, want: &Want) -> Result<()> {
-        let (kind, none) = (&want.target_kind, Permissions::default());
-        let known = remote.permissions.get(kind).unwrap_or(&none);
-        match want.bindings.iter().flat_map(|binding| &binding.permissions).find(|name| !known.contains(*name)) {
-            None => Ok(()),
-            Some(_) if known.is_empty() => {
-                Err(Problem::invalid(format!("Control Plane has no permissions for {kind}. Check spec.targetKind.")))
-            }
-            Some(unknown) => Err(Problem::invalid(format!(
-                "spec.bindings: {unknown} is not a permission on {kind}, and would grant nothing. Choose from {}.",
-                Vec::from_iter(known.iter().map(String::as_str)).join(", "),
-            ))),
-        }
-    }
-
-    fn find(remote: &Remote, _: &Key) -> Option<Found> {
-        let policy = remote.policy.as_ref()?;
+    fn entry(&self, remote: &Remote, _: &Key) -> Entry {
+        let Some(policy) = &remote.policy else { return Entry::Absent };
         let text = |value: &Value| value.as_str().map(str::to_owned);
-        let self_link = list(&policy["links"]).find(|link| link["rel"] == "self").and_then(|link| text(&link["href"]));
-        Some(Found {
+        let self_link =
+            items(&policy["links"]).iter().find(|link| link["rel"] == "self").and_then(|link| text(&link["href"]));
+        Entry::Present(Existing {
             id: text(&policy["id"]).unwrap_or_default(),
             owner: text(&policy[TAGS][OWNER_MARK]),
             phase: if policy["origin"] == "builtin" { Phase::BuiltIn } else { Phase::Steady },
@@ -153,40 +141,44 @@ impl Resources for Policy {
                 origin: text(&policy["origin"]),
                 self_link,
             }),
+            ..Existing::default()
         })
     }
 
-    fn map_keys(want: &Want) -> Vec<(&'static str, String)> {
-        want.tags.keys().map(|key| (TAGS, key.clone())).collect()
+    async fn write(&self, client: &Client, remote: &Remote, writes: &[Write<'_, Self>]) -> Vec<Outcome> {
+        resources::side_by_side(writes, |write| self.send(client, remote, write.request)).await
+    }
+}
+
+impl resources::Desired<Policy> for Desired {
+    fn creation(&self, policy: &Policy) -> Creation {
+        let mut body = access(self);
+        body["name"] = json!(policy.name);
+        body["targetKind"] = json!(self.target_kind);
+        body["description"] = json!(self.description);
+        body[TAGS] = json!(self.tags);
+        Value::Object(api::present_fields(&body)).into()
     }
 
-    fn creation(&self, want: &Want) -> Value {
-        let mut body = access(want);
-        body["name"] = json!(self.name);
-        body["targetKind"] = json!(want.target_kind);
-        body["description"] = json!(want.description);
-        body[TAGS] = json!(want.tags);
-        Value::Object(api::present_fields(&body))
-    }
-
-    fn diff(remote: &Remote, want: &Want, holding: &Holding<'_>) -> Vec<Step<Value>> {
-        let Some(live) = &remote.policy else { return Vec::new() };
-        if let Some(other_kind) = difference("targetKind", &live["targetKind"], &json!(want.target_kind)) {
-            return vec![Step::impossible(vec![other_kind])];
+    fn diff(&self, remote: &Remote, holding: &Holding<'_>) -> Result<Vec<Step<Value>>> {
+        check_permissions(remote, self)?;
+        let Some(live) = &remote.policy else { return Ok(Vec::new()) };
+        if let Some(other_kind) = difference("targetKind", &live["targetKind"], &json!(self.target_kind)) {
+            return Ok(vec![Step::impossible(vec![other_kind])]);
         }
-        let mut patch = access(want);
-        let mut differences = access_differences(&want.org, live, &patch);
+        let mut patch = access(self);
+        let mut differences = access_differences(&self.org, live, &patch);
         // A query is merged into the stored one, so an order that is no longer declared has to be cleared by name.
         if patch["targetQuery"].is_object() && live["targetQuery"]["spec"]["sort"].is_object() {
-            patch["targetQuery"]["spec"]["sort"] = want.target_query["spec"]["sort"].clone();
+            patch["targetQuery"]["spec"]["sort"] = self.target_query["spec"]["sort"].clone();
         }
-        if let Some(description) = &want.description {
+        if let Some(description) = &self.description {
             patch["description"] = json!(description);
             differences.extend(difference("description", &live["description"], &patch["description"]));
         }
         let mut removes = holding.once_set(TAGS);
-        removes.retain(|key| !want.tags.contains_key(key) && !live[TAGS][key].is_null());
-        let declared = want.tags.iter().map(|(key, value)| (key.as_str(), json!(value)));
+        removes.retain(|key| !self.tags.contains_key(key) && !live[TAGS][key].is_null());
+        let declared = self.tags.iter().map(|(key, value)| (key.as_str(), json!(value)));
         let removed = removes.iter().map(|key| (key.as_str(), Value::Null));
         let mut tags: BTreeMap<_, _> =
             declared.chain(holding.mark.map(|mark| (OWNER_MARK, json!(mark)))).chain(removed).collect();
@@ -197,34 +189,50 @@ impl Resources for Policy {
         patch[TAGS] = json!(tags);
         let removes = removes.into_iter().map(|key| (TAGS, key)).collect();
         let step = (!differences.is_empty()).then(|| Step::update("policy", &patch.clone(), differences, patch));
-        Vec::from_iter(step.map(|step| step.removing(removes)))
+        Ok(Vec::from_iter(step.map(|step| step.removing(removes))))
     }
 
-    async fn write(&self, client: &Client, remote: &Remote, writes: &[Write<'_, Self>]) -> Vec<Answer> {
-        exclusive::one_by_one(writes, |request| self.send(client, remote, request)).await
+    fn owned_keys(&self) -> Vec<MapKey> {
+        self.tags.keys().map(|key| (TAGS, key.clone())).collect()
+    }
+}
+
+fn check_permissions(remote: &Remote, desired: &Desired) -> Result<()> {
+    let (kind, none) = (&desired.target_kind, Permissions::default());
+    let known = remote.permissions.get(kind).unwrap_or(&none);
+    match desired.bindings.iter().flat_map(|binding| &binding.permissions).find(|name| !known.contains(*name)) {
+        None => Ok(()),
+        Some(_) if known.is_empty() => {
+            Err(Problem::invalid(format!("Control Plane has no permissions for {kind}. Check spec.targetKind.")))
+        }
+        Some(unknown) => Err(Problem::invalid(format!(
+            "spec.bindings: {unknown} is not a permission on {kind}, and would grant nothing. Choose from {}.",
+            Vec::from_iter(known.iter().map(String::as_str)).join(", "),
+        ))),
     }
 }
 
 /// The fields that decide access. A patch leaves out nothing, since only an explicit null clears `target: all`.
-fn access(want: &Want) -> Value {
+fn access(desired: &Desired) -> Value {
     json!({
-        "target": want.target,
-        "targetLinks": want.target_links,
-        "targetQuery": want.target_query,
-        "bindings": want.bindings,
+        "target": desired.target,
+        "targetLinks": desired.target_links,
+        "targetQuery": desired.target_query,
+        "bindings": desired.bindings,
     })
 }
 
 fn access_differences(org: &str, live: &Value, wanted: &Value) -> Vec<Difference> {
-    let links =
-        |links: &Value| -> Vec<_> { list(links).map(|link| links::fold(org, &Scalar::text_of(link))).collect() };
+    let links = |links: &Value| -> Vec<_> {
+        items(links).iter().map(|link| links::fold(org, &Scalar::text_of(link))).collect()
+    };
     // However the service groups and orders them, what counts is which link is covered and who has which permission.
     let entries = |policy: &Value| -> BTreeSet<_> {
         let mut entries =
             BTreeSet::from_iter(links(&policy["targetLinks"]).iter().map(|link| format!("targetLinks[{link}]")));
-        for binding in list(&policy["bindings"]) {
+        for binding in items(&policy["bindings"]).iter() {
             for principal in links(&binding["principalLinks"]) {
-                let permissions = list(&binding["permissions"]).map(Scalar::text_of);
+                let permissions = items(&binding["permissions"]).iter().map(Scalar::text_of);
                 entries.extend(permissions.map(|permission| format!("bindings[{permission} for {principal}]")));
             }
         }
@@ -244,8 +252,4 @@ fn difference(field: &str, live: &Value, wanted: &Value) -> Option<Difference> {
     let text = |value: &Value| (!value.is_null()).then(|| Scalar::text_of(value));
     let (current, desired) = (text(live), text(wanted));
     (current != desired).then(|| Difference { field: field.into(), current, desired })
-}
-
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
 }

@@ -1,47 +1,34 @@
 //! Keeps targets as their claims declare them. It names no kind and no service.
 //!
+//! Each part imports only those above it:
+//!
 //! ```text
-//! watches ─▶ index of claims by target ─▶ pass: observe ─▶ plan ─▶ record ─▶ apply ─▶ report
+//! error      what can go wrong
+//! kube       the API server as the engine sees it
+//! kind       what a family supplies
+//! plan       pure decisions
+//! strategy   the three ways to own something
+//! run        tasks and locks           preview   validate, plan and import
+//! registry   joins run and preview
 //! ```
 
-mod catch_up;
-mod claimant;
-pub mod cluster;
-mod contract;
-mod events;
-pub mod exclusive;
-mod focus;
-pub mod import;
-mod index;
-mod lane;
-pub mod lookup;
-mod memory;
-mod mirror;
-mod object;
-mod outputs;
-mod pass;
+mod error;
+mod kind;
+pub mod kube;
 mod plan;
-mod pool;
 pub mod preview;
-mod problem;
-mod provider_task;
-mod providers;
 mod registry;
-mod runtime;
-pub mod schema;
-mod secrets;
-pub mod shared;
-mod status;
-mod store;
-mod tenant_secrets;
+mod run;
+mod strategy;
 #[cfg(test)]
 mod testing;
-mod triage;
 
-pub use contract::{Column, Contents, Kind, KindInfo, Names, Provider, Target};
-pub use focus::Focus;
-pub use problem::{Failure, Problem, Result};
-pub use registry::{Definition, Family};
-pub use runtime::{Engine, Settings};
-pub use secrets::{SecretData, Secrets};
-pub use tenant_secrets::TenantSecrets;
+pub use self::{
+    error::{Failure, Problem, Result},
+    kind::{Contents, Definition, DuringOperation, HeldBy, KindInfo, Provider, Spec, Target, TypedKind, schema},
+    kube::{Column, Names, SecretData, Secrets, TenantSecrets},
+    plan::{ChangedKeys, Outcome},
+    registry::{Family, Kinds, Registry},
+    run::{Line, Settings, WritePermits},
+    strategy::{grants, lookup, resources},
+};

@@ -1,120 +1,118 @@
 //! One registration of a kind drives its watch, its CRD, its reference page and the commands.
 
-use std::{
-    any::{Any, TypeId},
-    collections::BTreeMap,
-    sync::Arc,
-};
+use std::{marker::PhantomData, sync::Arc};
 
 use futures::future::{LocalBoxFuture, join_all};
 use serde_json::Value;
 use tokio::task::JoinSet;
 
 use super::{
-    Kind, Names, Problem, Provider, Result, Target,
-    import::{Importable, Importer},
-    mirror::Mirror,
-    object::{Object, parse_spec},
-    plan::Model,
-    pool::{self, Feed},
-    preview::{self, Candidate, Connections, Destination, Forecast, LocalSecret, Portable, World},
-    providers::{ProviderView, Providers},
-    runtime::Engine,
-    schema,
+    error::{Problem, Result},
+    kind::{Claims, Definition, Kind, Provider, Target, Typed, TypedKind, TypedProvider},
+    kube::{Cluster, parse_spec},
+    preview::{
+        self, Candidate, Connections, Destination, LocalSecret, Portable, Preview, World,
+        import::{Importable, Importer, TypedImporter},
+    },
+    run::{Engine, Settings, Startup},
+    strategy::Previewable,
 };
 
 /// A provider and the kinds that use it.
-pub struct Family {
-    definitions: Vec<Definition>,
-    pub importers: Vec<Importer>,
-    pub kinds: Box<dyn Kinds>,
-}
+pub trait Family: Send + Sync {
+    fn provider(&self) -> &Arc<dyn Definition>;
+    /// The provider's, then those of the kinds.
+    fn definitions(&self) -> &[Arc<dyn Definition>];
+    fn importers(&self) -> &[Box<dyn Importer>];
 
-#[derive(Clone, Copy)]
-pub struct Definition {
-    pub names: &'static Names,
-    /// Makes the CustomResourceDefinition.
-    pub crd: fn() -> Value,
-}
+    /// The engine runs until the returned tasks are dropped; none of them ends by itself.
+    fn start(&self, cluster: Arc<dyn Cluster>, settings: Settings) -> (Arc<Engine>, JoinSet<()>);
 
-impl Family {
-    pub fn of<P: Portable>() -> Registration<P> {
-        let definitions = vec![Definition { names: P::NAMES, crd: schema::provider::<P> }];
-        Registration { definitions, importers: Vec::new(), pools: BTreeMap::new() }
-    }
-
-    pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
-        self.definitions.iter()
-    }
-
-    pub fn provider(&self) -> Definition {
-        self.definitions[0]
-    }
-}
-
-pub struct Registration<P: Provider> {
-    definitions: Vec<Definition>,
-    /// Kinds of one model share a pool, and so see each other's claims.
-    pools: BTreeMap<TypeId, Box<dyn Feeds<P>>>,
-    importers: Vec<Importer>,
-}
-
-impl<P: Portable> Registration<P> {
-    pub fn kind<K: Kind<Model: Model<Target: Target<Provider = P>>>>(mut self) -> Self {
-        let names = &K::INFO.names;
-        self.definitions.push(Definition { names, crd: schema::managed::<K> });
-        let pool = self.pools.entry(TypeId::of::<K::Model>()).or_insert(Box::new(Vec::<Feed<K::Model>>::new()));
-        if let Some(feeds) = (pool.as_mut() as &mut dyn Any).downcast_mut::<Vec<Feed<K::Model>>>() {
-            feeds.push(Feed { names, parse: Object::parse::<K> });
-        }
-        self
-    }
-
-    pub fn importable<K: Importable<Model: Model<Target: Target<Provider = P>>>>(mut self) -> Self {
-        self.importers.push(Importer::of::<K>());
-        self.kind::<K>()
-    }
-
-    pub fn done(self) -> Family {
-        let Self { definitions, importers, pools } = self;
-        Family { definitions, importers, kinds: Box::new(Pools(pools.into_values().collect())) }
-    }
-}
-
-/// The kinds of a family, with the type of their provider erased.
-pub trait Kinds: Send + Sync {
-    fn start(&self, engine: &Arc<Engine>, tasks: &mut JoinSet<()>);
-    /// What is wrong with `objects`, by their places, as far as that shows with no cluster and no service.
+    /// What is wrong with `objects`, by their indexes, as far as that shows with no cluster and no service.
     fn check(&self, objects: &[Candidate]) -> Vec<(usize, Problem)>;
-    fn forecast<'a>(&'a self, world: &'a World<'a>) -> LocalBoxFuture<'a, Vec<Forecast>>;
+    fn preview<'a>(&'a self, world: &'a World<'a>) -> LocalBoxFuture<'a, Vec<Preview>>;
     fn destinations(&self, provider: &Value) -> Result<Vec<Destination>>;
     fn localise(&self, provider: &mut Value, local: &mut LocalSecret<'_>) -> Result<()>;
     fn implicit_provider(&self, local: &LocalSecret<'_>) -> Option<Value>;
 }
 
-struct Pools<P: Provider>(Vec<Box<dyn Feeds<P>>>);
+/// Kinds that share a type of target. They get one controller, and so see each other's claims.
+pub struct Kinds<S: Claims> {
+    kinds: Vec<Arc<dyn Kind<S>>>,
+    importers: Vec<Box<dyn Importer>>,
+}
 
-impl<P: Portable> Kinds for Pools<P> {
-    fn start(&self, engine: &Arc<Engine>, tasks: &mut JoinSet<()>) {
-        let providers = Providers::<P>::start(engine, tasks);
-        self.0.iter().for_each(|feeds| feeds.start(engine, providers.clone(), tasks));
+impl<S: Claims> Kinds<S> {
+    pub fn new() -> Self {
+        Self { kinds: Vec::new(), importers: Vec::new() }
+    }
+
+    pub fn with(mut self, kind: Arc<dyn Kind<S>>) -> Self {
+        self.kinds.push(kind);
+        self
+    }
+
+    pub fn typed<K: TypedKind<Strategy = S>>(self) -> Self {
+        self.with(Arc::new(Typed::<K>(PhantomData)))
+    }
+
+    pub fn importable<K: Importable<Strategy = S>>(mut self) -> Self {
+        self.importers.push(Box::new(TypedImporter::<K>(PhantomData)));
+        self.typed::<K>()
+    }
+}
+
+/// The family of the provider `P`.
+pub struct Registry<P: Provider> {
+    definitions: Vec<Arc<dyn Definition>>,
+    importers: Vec<Box<dyn Importer>>,
+    groups: Vec<Box<dyn Group<P>>>,
+}
+
+impl<P: Portable> Registry<P> {
+    pub fn new() -> Self {
+        Self { definitions: vec![Arc::new(TypedProvider::<P>(PhantomData))], importers: Vec::new(), groups: Vec::new() }
+    }
+
+    pub fn group<S: Previewable<Target: Target<Provider = P>>>(mut self, Kinds { kinds, importers }: Kinds<S>) -> Self {
+        self.definitions.extend(kinds.iter().map(|kind| kind.clone() as Arc<dyn Definition>));
+        self.importers.extend(importers);
+        self.groups.push(Box::new(kinds));
+        self
+    }
+}
+
+impl<P: Portable> Family for Registry<P> {
+    fn provider(&self) -> &Arc<dyn Definition> {
+        &self.definitions[0]
+    }
+
+    fn definitions(&self) -> &[Arc<dyn Definition>] {
+        &self.definitions
+    }
+
+    fn importers(&self) -> &[Box<dyn Importer>] {
+        &self.importers
+    }
+
+    fn start(&self, cluster: Arc<dyn Cluster>, settings: Settings) -> (Arc<Engine>, JoinSet<()>) {
+        let mut startup = Startup::new(cluster, settings);
+        self.groups.iter().for_each(|group| group.start(&mut startup));
+        startup.finish()
     }
 
     fn check(&self, objects: &[Candidate]) -> Vec<(usize, Problem)> {
         let providers = objects.iter().enumerate().filter(|(_, each)| each.kind == P::NAMES.kind);
         let unreadable =
-            providers.filter_map(|(place, each)| Some((place, parse_spec::<P>(&each.document.spec).err()?)));
-        unreadable.chain(self.0.iter().flat_map(|feeds| feeds.check(objects))).collect()
+            providers.filter_map(|(index, each)| Some((index, parse_spec::<P>(&each.document.spec).err()?)));
+        unreadable.chain(self.groups.iter().flat_map(|group| group.check(objects))).collect()
     }
 
-    fn forecast<'a>(&'a self, world: &'a World<'a>) -> LocalBoxFuture<'a, Vec<Forecast>> {
+    fn preview<'a>(&'a self, world: &'a World<'a>) -> LocalBoxFuture<'a, Vec<Preview>> {
         Box::pin(async move {
             let connections = Connections::<P>::new(world);
-            join_all(self.0.iter().map(|feeds| feeds.forecast(world, &connections)))
-                .await
-                .into_iter()
-                .flatten()
-                .collect()
+            let previews = join_all(self.groups.iter().map(|group| group.preview(world, &connections))).await;
+            previews.into_iter().flatten().collect()
         })
     }
 
@@ -131,23 +129,23 @@ impl<P: Portable> Kinds for Pools<P> {
     }
 }
 
-trait Feeds<P: Provider>: Any + Send + Sync {
-    fn start(&self, engine: &Arc<Engine>, providers: Mirror<ProviderView<P>>, tasks: &mut JoinSet<()>);
+/// One controller's kinds, with their strategy erased.
+trait Group<P: Provider>: Send + Sync {
+    fn start(&self, startup: &mut Startup<P>);
     fn check(&self, objects: &[Candidate]) -> Vec<(usize, Problem)>;
-    fn forecast<'a>(&'a self, world: &'a World<'a>, to: &'a Connections<'a, P>) -> LocalBoxFuture<'a, Vec<Forecast>>;
+    fn preview<'a>(&'a self, world: &'a World<'a>, to: &'a Connections<'a, P>) -> LocalBoxFuture<'a, Vec<Preview>>;
 }
 
-impl<P: Portable, M: Model<Target: Target<Provider = P>>> Feeds<P> for Vec<Feed<M>> {
-    fn start(&self, engine: &Arc<Engine>, providers: Mirror<ProviderView<P>>, tasks: &mut JoinSet<()>) {
-        let feeds = self.iter().map(|feed| Feed { names: feed.names, parse: feed.parse }).collect();
-        tasks.spawn(pool::run(engine.clone(), feeds, providers));
+impl<P: Portable, S: Previewable<Target: Target<Provider = P>>> Group<P> for Vec<Arc<dyn Kind<S>>> {
+    fn start(&self, startup: &mut Startup<P>) {
+        startup.add_controller(self);
     }
 
     fn check(&self, objects: &[Candidate]) -> Vec<(usize, Problem)> {
         preview::check(self, objects)
     }
 
-    fn forecast<'a>(&'a self, world: &'a World<'a>, to: &'a Connections<'a, P>) -> LocalBoxFuture<'a, Vec<Forecast>> {
-        Box::pin(preview::forecast(self, world, to))
+    fn preview<'a>(&'a self, world: &'a World<'a>, to: &'a Connections<'a, P>) -> LocalBoxFuture<'a, Vec<Preview>> {
+        Box::pin(preview::preview(self, world, to))
     }
 }

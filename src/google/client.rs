@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::{Stream, TryStreamExt, stream};
 use jiff::Timestamp;
 use reqwest::{
     Method, StatusCode,
@@ -10,16 +11,18 @@ use reqwest::{
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use super::{compute::RequestIds, provider::GoogleProvider, service::Service};
+use super::{provider::GoogleProvider, request_ids::RequestIds, service::Service};
 use crate::{
     api::Reason,
-    engine::{Failure, Problem, Result, import::MOST_PAGES},
-    net::{Body, Endpoint, Http, Limiter, Reply, google_credentials::Source},
+    engine::{Failure, Problem, Result},
+    json,
+    net::{Body, Endpoint, Http, Limiter, MOST_PAGES, Reply, google_credentials::Source, is_refusal},
 };
 
 const QUOTA_PROJECT: &str = "x-goog-user-project";
 const TOKEN_MARGIN: Duration = Duration::from_mins(5);
 
+#[derive(Clone)]
 pub struct Call<'a> {
     pub service: Service,
     pub method: Method,
@@ -64,23 +67,39 @@ impl Client {
 
     /// Fails with `DependencyMissing` only if Google itself says that the thing does not exist.
     pub async fn call(&self, call: Call<'_>) -> Result<Value, Failure> {
-        self.send(call, self.authorize().await?).await
+        self.send(call, self.authorize()).await
+    }
+
+    /// One resource; `None` if it does not exist. An answer without the text `field` is from something in between.
+    pub async fn read(&self, call: Call<'_>, field: &str) -> Result<Option<Value>> {
+        match if_exists(self.call(call).await)? {
+            Some(live) if !live[field].is_string() => Err(Problem::retrying(format!("the answer has no {field}."))),
+            live => Ok(live),
+        }
+    }
+
+    /// The pages of a listing. Each is fetched when it is asked for.
+    pub fn pages<'a>(&'a self, call: Call<'a>) -> impl Stream<Item = Result<Value>> + Send + 'a {
+        stream::try_unfold((Some(String::new()), 0), move |(token, count): (Option<String>, usize)| {
+            let call = call.clone();
+            async move {
+                let Some(token) = token else { return Ok(None) };
+                if count == MOST_PAGES {
+                    return Err(Problem::retrying(format!("the listing has more than {MOST_PAGES} pages.")));
+                }
+                let mut query = call.query.to_vec();
+                query.extend((count > 0).then_some(("pageToken", token.as_str())));
+                let page = self.call(Call { query: &query, ..call }).await?;
+                let next = Some(json::text(&page, "nextPageToken").to_owned()).filter(|token| !token.is_empty());
+                Ok(Some((page, (next, count + 1))))
+            }
+        })
     }
 
     /// The items under `field`, through all pages.
     pub async fn list(&self, service: Service, path: &str, field: &str) -> Result<Vec<Value>> {
-        let (mut items, mut token) = (Vec::new(), String::new());
-        for _ in 0..MOST_PAGES {
-            let query = [("pageToken", token.as_str())];
-            let call = Call::new(service, Method::GET, path.to_owned());
-            let mut page = self.call(Call { query: &query[..usize::from(!token.is_empty())], ..call }).await?;
-            items.append(page[field].as_array_mut().unwrap_or(&mut Vec::new()));
-            token = page["nextPageToken"].as_str().unwrap_or_default().to_owned();
-            if token.is_empty() {
-                return Ok(items);
-            }
-        }
-        Err(Problem::retrying(format!("the listing has more than {MOST_PAGES} pages.")))
+        let pages = self.pages(Call::new(service, Method::GET, path.to_owned()));
+        pages.map_ok(|page| json::items(&page[field]).to_vec()).try_concat().await
     }
 
     /// The headers that every call carries.
@@ -108,7 +127,7 @@ impl Client {
         let path = format!("v1/projects/-/serviceAccounts/{account}:generateAccessToken");
         let body = json!({"scope": ["https://www.googleapis.com/auth/cloud-platform"]});
         let call = Call { body: Some(&body), ..Call::new(Service::IamCredentials, Method::POST, path) };
-        let answer = self.send(call, own_headers).await?;
+        let answer = self.send(call, std::future::ready(Ok(own_headers))).await?;
         let parsed = || {
             let mut token = HeaderValue::from_str(&format!("Bearer {}", answer["accessToken"].as_str()?)).ok()?;
             token.set_sensitive(true);
@@ -119,10 +138,12 @@ impl Client {
         Ok(borrowed.insert(fresh).0.clone())
     }
 
-    async fn send(&self, call: Call<'_>, headers: HeaderMap) -> Result<Value, Failure> {
+    /// The headers are made after the wait, so that no token runs out in it.
+    async fn send(&self, call: Call<'_>, headers: impl Future<Output = Result<HeaderMap>>) -> Result<Value, Failure> {
         let (endpoint, limiter) = &self.services[call.service as usize];
         let url = endpoint.url(&call.path, call.query)?;
-        let reply = self.http.send(limiter, call.method, url, headers, call.body.map(Body::Json)).await?;
+        let reply =
+            self.http.send(limiter.wait().await, call.method, url, headers.await?, call.body.map(Body::Json)).await?;
         if let Some(wait) = reply.body.as_ref().and_then(retry_delay) {
             limiter.pause(wait);
         }
@@ -173,7 +194,7 @@ fn failure(status: StatusCode, error: &Value) -> Failure {
         )),
         StatusCode::NOT_FOUND => Failure::Refused(say(Reason::DependencyMissing, "")),
         StatusCode::CONFLICT | StatusCode::PRECONDITION_FAILED => Failure::Raced(say(Reason::Retrying, "")),
-        StatusCode::BAD_REQUEST => Failure::Refused(say(Reason::Rejected, "")),
+        _ if is_refusal(status) => Failure::Refused(say(Reason::Rejected, "")),
         _ => Failure::Unknown(say(Reason::Retrying, "")),
     }
 }

@@ -9,20 +9,22 @@ mod provider;
 #[cfg(test)]
 mod recordings;
 mod regional_import;
+mod request_ids;
 mod service;
 
-use crate::engine::Family;
+use crate::engine::{Family, Kinds, Registry};
 
-pub fn family() -> Family {
-    Family::of::<provider::GoogleProvider>()
-        .importable::<composer::ComposerEnvironment>()
+pub fn family() -> impl Family {
+    let iam = Kinds::new()
         .importable::<iam::SpannerDatabaseIamMember>()
         .importable::<iam::SpannerDatabaseIamBinding>()
         .importable::<iam::SpannerDatabaseIamPolicy>()
         .importable::<iam::GoogleIamMember>()
         .importable::<iam::GoogleIamBinding>()
-        .importable::<iam::GoogleIamPolicy>()
-        .importable::<compute::ComputeRegionTargetHttpsProxy>()
-        .kind::<compute::ComputeInstanceTemplateLookup>()
-        .done()
+        .importable::<iam::GoogleIamPolicy>();
+    Registry::<provider::GoogleProvider>::new()
+        .group(Kinds::new().importable::<composer::ComposerEnvironment>())
+        .group(iam)
+        .group(Kinds::new().importable::<compute::ComputeRegionTargetHttpsProxy>())
+        .group(Kinds::new().typed::<compute::ComputeInstanceTemplateLookup>())
 }

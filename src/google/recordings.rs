@@ -27,7 +27,7 @@ pub fn logs(folder: &str, start: &str) -> Vec<(String, Vec<Exchange>)> {
     };
     let read = |path| {
         let log = fs::read_to_string(path).unwrap().replace("${projectId}", "acme").replace("${projectNumber}", "123");
-        let log = regex_lite::Regex::new(r"\$\{\w+\}").unwrap().replace_all(&log, "abc");
+        let log = regex::Regex::new(r"\$\{\w+\}").unwrap().replace_all(&log, "abc");
         log.split("\n---\n").filter_map(exchange).collect()
     };
     let files = fs::read_dir(data("traffic").join(folder)).unwrap().flatten();

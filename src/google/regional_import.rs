@@ -6,7 +6,7 @@ use super::{
 };
 use crate::engine::{
     Problem, Result,
-    import::{Filter, Identified, Selection},
+    preview::import::{Filter, Identified, Selection},
 };
 
 pub const FILTERS: &[Filter] = &[Filter::Project, Filter::Region, Filter::Name, Filter::Prefix];

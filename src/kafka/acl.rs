@@ -11,8 +11,8 @@ use super::{
     words::{Operation, PatternType, PermissionType, ResourceType, cel_list, folded, java_spelling, listed},
 };
 use crate::engine::{
-    Column, Contents, Kind, KindInfo, Names, Problem, Result,
-    shared::{Claim, Shared},
+    Column, Contents, KindInfo, Names, Problem, Result, Spec, TypedKind,
+    grants::{Claim, GrantStrategy},
 };
 
 const CLUSTER_NAME: &str = "kafka-cluster";
@@ -113,7 +113,7 @@ fn rules() -> Vec<Value> {
     operations.chain(names).collect()
 }
 
-impl Kind for KafkaAcl {
+impl TypedKind for KafkaAcl {
     const INFO: &'static KindInfo = &KindInfo {
         names: Names {
             kind: "KafkaAcl",
@@ -127,9 +127,13 @@ impl Kind for KafkaAcl {
         },
         identity: &[],
         contents: Contents::Settings,
+        ..KindInfo::DEFAULTS
     };
-    type Model = Shared<Acls>;
     type Outputs = ();
+}
+
+impl Spec for KafkaAcl {
+    type Strategy = GrantStrategy<Acls>;
 
     fn target(&self, _: &str, provider_name: &str, _: &KafkaProvider) -> Result<Acls> {
         Ok(Acls::of_provider(provider_name))

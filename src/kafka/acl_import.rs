@@ -12,10 +12,13 @@ use super::{
     targets::Acls,
     words::{Operation, PatternType, PermissionType, ResourceType},
 };
-use crate::engine::{
-    Problem, Result,
-    import::{Draft, Filter, Identified, Importable, Name, Selection, text},
-    shared::{Grants, Reading},
+use crate::{
+    engine::{
+        Problem, Result,
+        grants::{Grants, Reading},
+        preview::import::{Draft, Filter, Identified, Importable, Name, Selection},
+    },
+    tfstate::text,
 };
 
 impl Importable for KafkaAcl {

@@ -19,8 +19,8 @@ use super::{
 use crate::{
     api::Key,
     engine::{
-        Failure, Focus, Problem, Result,
-        shared::{Grants, Reading},
+        ChangedKeys, Failure, Problem, Result,
+        grants::{Grants, Reading},
     },
 };
 
@@ -98,9 +98,9 @@ fn in_common<'a>(mut values: impl Iterator<Item = &'a str>) -> Option<StrBytes> 
 impl Grants for Acls {
     const ATOMIC: bool = false;
     type Spelling = ();
-    type Remote = HashSet<Key>;
+    type Observed = HashSet<Key>;
 
-    async fn read(&self, client: &Client, focus: Option<&Focus>) -> Result<Reading<HashSet<Key>>> {
+    async fn read(&self, client: &Client, focus: Option<&ChangedKeys>) -> Result<Reading<HashSet<Key>>> {
         let wanted: Vec<_> = focus.into_iter().flatten().map(Key::parts).collect();
         let wanted: Vec<_> = wanted.iter().filter_map(|parts| Acl::from_parts(parts)).collect();
         let filter = DescribeAclsRequest::default()

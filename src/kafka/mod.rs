@@ -13,13 +13,12 @@ mod targets;
 mod topic;
 mod words;
 
-use crate::engine::Family;
+use crate::engine::{Family, Kinds, Registry};
 
-pub fn family() -> Family {
-    Family::of::<provider::KafkaProvider>()
-        .importable::<acl::KafkaAcl>()
-        .importable::<topic::KafkaTopic>()
-        .importable::<quota::KafkaQuota>()
-        .importable::<scram_user::KafkaScramUser>()
-        .done()
+pub fn family() -> impl Family {
+    Registry::<provider::KafkaProvider>::new()
+        .group(Kinds::new().importable::<acl::KafkaAcl>())
+        .group(Kinds::new().importable::<topic::KafkaTopic>())
+        .group(Kinds::new().importable::<quota::KafkaQuota>())
+        .group(Kinds::new().importable::<scram_user::KafkaScramUser>())
 }

@@ -3,14 +3,17 @@ use std::{error::Error, time::Duration};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use reqwest::{
     Method, Request, RequestBuilder, StatusCode, Url,
-    header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, RETRY_AFTER},
+    header::{AUTHORIZATION, CONTENT_LENGTH, HeaderMap, RETRY_AFTER},
     redirect,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{CALL_TIMEOUT, CONNECT_TIMEOUT, Limiter};
+use super::{
+    CALL_TIMEOUT, CONNECT_TIMEOUT,
+    limiter::{Limiter, Permit},
+};
 use crate::{
     engine::{Failure, Problem, Result},
     metrics::{CallOutcome, METRICS},
@@ -65,7 +68,7 @@ impl Http {
     /// Succeeds for any status. `headers` hold the credentials.
     pub async fn send(
         &self,
-        limiter: &Limiter,
+        Permit { limiter }: Permit<'_>,
         method: Method,
         url: Url,
         headers: HeaderMap,
@@ -85,7 +88,6 @@ impl Http {
     }
 
     async fn exchange(&self, limiter: &Limiter, request: Request, body: Option<Body<'_>>) -> Result<Reply, Failure> {
-        limiter.wait().await;
         let server = request.url().origin().ascii_serialization();
         let authorization = request.headers().get(AUTHORIZATION).cloned();
         let no_answer = |cause: String| Problem::retrying(format!("no answer from {server}: {cause}."));
@@ -93,9 +95,7 @@ impl Http {
         let request = RequestBuilder::from_parts(self.0.clone(), request);
         let request = match body {
             Some(Body::Json(body)) => request.json(body),
-            Some(Body::Form(fields)) => request
-                .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
-                .body(form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish()),
+            Some(Body::Form(fields)) => request.form(fields),
             // Google answers 411 to a POST of unstated length.
             None if is_post => request.header(CONTENT_LENGTH, 0),
             None => request,
@@ -121,6 +121,12 @@ impl Http {
         }
         Ok(Reply { status: head.status, body: serde_json::from_str(&text).ok() })
     }
+}
+
+/// Whether a status that means nothing more particular says that the request was not carried out, and will not be.
+pub fn is_refusal(status: StatusCode) -> bool {
+    // With 408 and 499, someone gave up waiting.
+    (status.is_client_error() && !matches!(status.as_u16(), 408 | 499)) || status == StatusCode::NOT_IMPLEMENTED
 }
 
 fn root_cause(error: &(dyn Error + 'static)) -> String {

@@ -4,9 +4,11 @@ pub mod google_credentials;
 mod http;
 mod limiter;
 
-pub use http::{Body, Endpoint, Http, Reply};
+pub use http::{Body, Endpoint, Http, Reply, is_refusal};
 pub use limiter::{Limiter, Rate};
 
 /// The longest that any one call to a service may take.
 pub const CALL_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(20);
+/// The most pages to follow in one listing.
+pub const MOST_PAGES: usize = 10_000;
 pub const CONNECT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(5);

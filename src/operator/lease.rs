@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures::StreamExt;
+use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use k8s_openapi::{
     api::coordination::v1::{Lease, LeaseSpec},
@@ -15,7 +15,7 @@ use kube::{
 };
 use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
-use super::standing::Standing;
+use super::leadership::Leadership;
 
 const RETRY: Duration = Duration::from_millis(500);
 /// With no holder, this duration says that the last one left by itself. It is how client-go releases a Lease too.
@@ -26,17 +26,23 @@ pub struct Election<'a> {
     name: String,
     identity: &'a str,
     duration: Duration,
-    standing: &'a Standing,
+    leadership: &'a Leadership,
 }
 
 impl<'a> Election<'a> {
-    pub fn new(client: Client, namespace: &str, identity: &'a str, duration: Duration, standing: &'a Standing) -> Self {
+    pub fn new(
+        client: Client,
+        namespace: &str,
+        identity: &'a str,
+        duration: Duration,
+        leadership: &'a Leadership,
+    ) -> Self {
         Self {
             api: Api::namespaced(client, namespace),
-            name: format!("moorline-{}", standing.family),
+            name: format!("moorline-{}", leadership.family),
             identity,
             duration,
-            standing,
+            leadership,
         }
     }
 
@@ -46,7 +52,7 @@ impl<'a> Election<'a> {
         let mut changes = watcher(self.api.clone(), only_ours).default_backoff().boxed();
         let (mut last_seen, mut last_error) = (None, None);
         loop {
-            let look_again = match self.limited(self.try_to_take(&mut last_seen)).await {
+            let look_again = match limited(self.duration * 2 / 3, self.try_to_take(&mut last_seen)).await {
                 Ok(None) => return,
                 Ok(Some(expiry)) => {
                     last_error = None;
@@ -76,7 +82,7 @@ impl<'a> Election<'a> {
             *since + seconds.map_or(self.duration, |seconds| Duration::from_secs(seconds.unsigned_abs().into()))
         });
         if let Some(expiry) = expiry.filter(|expiry| Instant::now() < *expiry) {
-            self.standing.in_touch_until(Instant::now() + self.duration);
+            self.leadership.in_touch_until(Instant::now() + self.duration);
             return Ok(Some(expiry));
         }
         match self.write(found.unwrap_or_else(|| self.vacant())).await {
@@ -90,18 +96,13 @@ impl<'a> Election<'a> {
         let renew = async {
             loop {
                 sleep(self.renewal_period()).await;
-                loop {
-                    match self.limited(self.renew()).await {
-                        Ok(true) => break,
-                        Ok(false) => return,
-                        Err(error) => tracing::warn!(lease = self.name, "cannot renew the Lease: {error}"),
-                    }
-                    sleep(RETRY).await;
+                if !self.renew_in_time().await {
+                    return;
                 }
             }
         };
         let run_out = async {
-            while let Some(deadline) = self.standing.leading_until() {
+            while let Some(deadline) = self.leadership.leading_until() {
                 sleep_until(deadline).await;
             }
         };
@@ -110,7 +111,24 @@ impl<'a> Election<'a> {
             () = run_out => {}
             () = renew => {}
         }
-        self.standing.lead_until(None);
+        self.leadership.lead_until(None);
+    }
+
+    /// A try may use all the time that is left, since a busy server is slow for every try. Another begins beside it
+    /// after each period, in case its connection is dead.
+    async fn renew_in_time(&self) -> bool {
+        let keep_trying = async |periods: u32| {
+            sleep(self.renewal_period() * periods).await;
+            loop {
+                match limited(self.duration, self.renew()).await {
+                    Ok(is_ours) => return is_ours,
+                    Err(error) => tracing::warn!(lease = self.name, "cannot renew the Lease: {error}"),
+                }
+                sleep(RETRY).await;
+            }
+        };
+        let mut tries: stream::FuturesUnordered<_> = (0..3).map(keep_trying).collect();
+        tries.next().await.unwrap_or_default()
     }
 
     /// Returns whether the Lease is still ours.
@@ -123,7 +141,7 @@ impl<'a> Election<'a> {
 
     /// Lets a standby take over at once. Nothing may be written afterwards.
     pub async fn release(&self) {
-        self.standing.lead_until(None);
+        self.leadership.lead_until(None);
         let release = async {
             let mut lease = self.api.get(&self.name).await?;
             if holder(&lease) == Some(self.identity) {
@@ -133,7 +151,7 @@ impl<'a> Election<'a> {
             }
             Ok(())
         };
-        if let Err(error) = self.limited(release).await {
+        if let Err(error) = limited(self.renewal_period(), release).await {
             tracing::warn!(lease = self.name, "cannot release the Lease, so it has to run out: {error}");
         }
     }
@@ -158,8 +176,8 @@ impl<'a> Election<'a> {
             None => self.api.create(&PostParams::default(), &lease).await?,
         };
         // Counted from before the write, and a third short, so that this process stops before any other can start.
-        self.standing.lead_until(Some(sent + self.duration * 2 / 3));
-        self.standing.in_touch_until(sent + self.duration * 2 / 3);
+        self.leadership.lead_until(Some(sent + self.duration * 2 / 3));
+        self.leadership.in_touch_until(sent + self.duration * 2 / 3);
         Ok(())
     }
 
@@ -170,13 +188,13 @@ impl<'a> Election<'a> {
     fn renewal_period(&self) -> Duration {
         self.duration / 5
     }
+}
 
-    async fn limited<T>(&self, call: impl Future<Output = kube::Result<T>>) -> Result<T, String> {
-        match timeout(self.renewal_period(), call).await {
-            Ok(Err(kube::Error::Api(status))) => Err(status.message),
-            Ok(answer) => answer.map_err(|error| error.to_string()),
-            Err(_) => Err("the API server does not answer".into()),
-        }
+async fn limited<T>(limit: Duration, call: impl Future<Output = kube::Result<T>>) -> Result<T, String> {
+    match timeout(limit, call).await {
+        Ok(Err(kube::Error::Api(status))) => Err(status.message),
+        Ok(answer) => answer.map_err(|error| error.to_string()),
+        Err(_) => Err("the API server does not answer".into()),
     }
 }
 

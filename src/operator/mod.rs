@@ -1,14 +1,13 @@
 //! The running process: a Lease and an engine for each family, probes, and a clean end.
 
 mod api_server;
-mod config_maps;
-mod definitions;
 mod kubeconfig;
+mod leadership;
 mod lease;
 mod options;
 mod probes;
 mod recorder;
-mod standing;
+pub mod requests;
 mod watches;
 
 use std::{collections::BTreeSet, net::SocketAddr, sync::Arc, time::Duration};
@@ -22,12 +21,12 @@ use tokio::{
     time::timeout,
 };
 
-use self::{api_server::ApiServer, lease::Election, standing::Standing};
+use self::{api_server::ApiServer, leadership::Leadership, lease::Election};
 pub use self::{
     kubeconfig::{DEFAULT_NAMESPACE, Kubeconfig},
     options::{FamilyName, Options},
 };
-use crate::engine::{Engine, Settings};
+use crate::engine::{Settings, WritePermits};
 
 /// How long passes under way get to finish. One that is cut short is safe too: the record is written first.
 const GRACE: Duration = Duration::from_secs(1);
@@ -63,10 +62,10 @@ async fn serve(options: Options) -> Result<(), Error> {
     tracing::info!(version = env!("CARGO_PKG_VERSION"), server = %config.cluster_url, namespace, identity, "starting");
 
     let families = BTreeSet::from_iter(options.families.iter().copied());
-    let standings: Arc<[_]> = families.iter().map(|family| Arc::new(Standing::new(family.name()))).collect();
+    let leaderships: Arc<[_]> = families.iter().map(|family| Arc::new(Leadership::new(family.name()))).collect();
     if let Some(address) = options.http_address {
         let listener = TcpListener::bind(address).await.map_err(|error| Error::Listen(address, error))?;
-        tokio::spawn(axum::serve(listener, probes::router(standings.clone())).into_future());
+        tokio::spawn(axum::serve(listener, probes::router(leaderships.clone())).into_future());
     }
     let (stop, stopping) = watch::channel(false);
     tokio::spawn(async move {
@@ -77,8 +76,16 @@ async fn serve(options: Options) -> Result<(), Error> {
         tracing::info!("stopping");
         stop.send_replace(true);
     });
-    let process = Process { client: config.try_into()?, options, namespace, identity, stopping };
-    try_join_all(families.iter().zip(standings.iter()).map(|(family, standing)| process.run(*family, standing)))
+    let process = Process {
+        client: config.clone().try_into()?,
+        lease_client: config.try_into()?,
+        write_permits: Arc::default(),
+        options,
+        namespace,
+        identity,
+        stopping,
+    };
+    try_join_all(families.iter().zip(leaderships.iter()).map(|(family, leadership)| process.run(*family, leadership)))
         .await
         .map(drop)
 }
@@ -86,6 +93,9 @@ async fn serve(options: Options) -> Result<(), Error> {
 struct Process {
     options: Options,
     client: Client,
+    /// Shares no connection and no queue with the other calls.
+    lease_client: Client,
+    write_permits: Arc<WritePermits>,
     namespace: String,
     identity: String,
     stopping: watch::Receiver<bool>,
@@ -93,24 +103,29 @@ struct Process {
 
 impl Process {
     /// Runs the family's engine whenever this process holds its Lease.
-    async fn run(&self, name: FamilyName, standing: &Arc<Standing>) -> Result<(), Error> {
+    async fn run(&self, name: FamilyName, leadership: &Arc<Leadership>) -> Result<(), Error> {
         let (options, family) = (&self.options, name.family());
-        let election =
-            Election::new(self.client.clone(), &self.namespace, &self.identity, options.lease_duration, standing);
+        let election = Election::new(
+            self.lease_client.clone(),
+            &self.namespace,
+            &self.identity,
+            options.lease_duration,
+            leadership,
+        );
         loop {
             tokio::select! {
                 biased;
                 () = self.stopped() => break,
                 () = election.win() => tracing::info!(family = name.name(), "leading"),
             }
-            let cluster =
-                Arc::new(ApiServer::new(self.client.clone(), self.namespace.clone(), &family, standing.clone()));
+            let cluster = Arc::new(ApiServer::new(self.client.clone(), self.namespace.clone(), leadership.clone()));
             let settings = Settings {
                 cluster_name: options.cluster_name.clone(),
                 settling_time: options.settling_time,
                 read_tenant_secrets: options.read_tenant_secrets,
+                write_permits: self.write_permits.clone(),
             };
-            let (engine, mut tasks) = Engine::start(cluster, settings, &family);
+            let (engine, mut tasks) = family.start(cluster, settings);
             let finish_passes = async {
                 self.stopped().await;
                 timeout(GRACE, engine.pause()).await

@@ -51,11 +51,11 @@ impl FamilyName {
         }
     }
 
-    pub fn family(self) -> Family {
+    pub fn family(self) -> Box<dyn Family> {
         match self {
-            Self::Google => google::family(),
-            Self::Kafka => kafka::family(),
-            Self::Cpln => cpln::family(),
+            Self::Google => Box::new(google::family()),
+            Self::Kafka => Box::new(kafka::family()),
+            Self::Cpln => Box::new(cpln::family()),
         }
     }
 }

@@ -1,259 +1,212 @@
 //! Watches on the API server, in the engine's terms.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt, sync::Arc, time::Duration};
+use std::{borrow::Cow, fmt, sync::Arc, time::Duration};
 
-use futures::{StreamExt, TryStreamExt, stream, stream::BoxStream};
-use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Secret};
+use futures::{StreamExt, stream, stream::BoxStream};
+use k8s_openapi::{
+    api::core::v1::{ConfigMap, Namespace, Secret},
+    apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition,
+};
 use kube::{
     Api, Client, Resource,
-    api::{ApiResource, GroupVersionKind, ListParams, ObjectMeta},
-    core::{DynamicResourceScope, PartialObjectMeta},
-    runtime::watcher,
+    api::{ApiResource, GroupVersionKind, ObjectMeta},
+    core::DynamicResourceScope,
+    runtime::{
+        utils::Backoff,
+        watcher::{self, DefaultBackoff, watcher},
+    },
 };
-use serde::Deserialize;
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, de::Error};
+use serde_json::value::RawValue;
+use tokio::time::{sleep, timeout};
 
 use super::{
-    config_maps, definitions,
-    standing::{Listing, Standing},
+    leadership::{Leadership, Unsynced},
+    requests::{OUTPUTS_LABEL, PAGE_SIZE, TIMEOUT},
 };
 use crate::{
     api::{GROUP, VERSION},
-    engine::{
-        Definition, Names,
-        cluster::{Document, Metadata, Owner, Source, Watched},
-    },
-    metrics::METRICS,
+    engine::kube::{Document, Source, Watched, decode},
+    metrics::{Flag, METRICS},
 };
 
-const INSTALL_CRDS: &str = "Run: moorline crds | kubectl apply --server-side --force-conflicts -f -";
-const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(1);
-/// A page is held whole while it is parsed, so this bounds the peak of memory.
-const PAGE_SIZE: u32 = 250;
+/// Even the metadata of a CRD can hold a copy of all of it.
+const CRD_PAGE_SIZE: u32 = 50;
+/// kube does not say when a watch has started, so after a failure one counts as started once it has lasted this long.
+const PROBATION: Duration = Duration::from_secs(2);
+
+type Events = BoxStream<'static, watcher::Result<Watched>>;
 
 pub fn watch(
     client: Client,
     namespace: &str,
     source: Source,
-    definition: Option<Definition>,
-    standing: Arc<Standing>,
+    leadership: &Arc<Leadership>,
 ) -> BoxStream<'static, Watched> {
     let config = watcher::Config::default().page_size(PAGE_SIZE);
     let (resource, config) = match source {
-        Source::Kind(names) => (resource_of(names), config),
+        Source::Kind(names) => (
+            ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(GROUP, VERSION, names.kind), names.plural),
+            config,
+        ),
+        Source::Definitions => (ApiResource::erase::<CustomResourceDefinition>(&()), config.page_size(CRD_PAGE_SIZE)),
         Source::Namespaces => (ApiResource::erase::<Namespace>(&()), config),
         // Helm keeps its releases in Secrets, which are large and of no use here.
         Source::Secrets | Source::SecretVersions => {
             (ApiResource::erase::<Secret>(&()), config.fields("type!=helm.sh/release.v1"))
         }
-        Source::Outputs => (ApiResource::erase::<ConfigMap>(&()), config.labels(config_maps::LABEL)),
+        Source::Outputs => (ApiResource::erase::<ConfigMap>(&()), config.labels(OUTPUTS_LABEL)),
     };
-    let api = match source {
-        Source::Secrets => Api::<Wire>::namespaced_with(client.clone(), namespace, &resource),
-        _ => Api::all_with(client.clone(), &resource),
+    let name = if matches!(source, Source::SecretVersions) { "tenantsecrets".into() } else { resource.plural.clone() };
+    let namespace = namespace.to_owned();
+    let start = move || match source {
+        Source::Definitions | Source::SecretVersions => {
+            events::<true>(Api::all_with(client.clone(), &resource), &config)
+        }
+        Source::Secrets => events::<false>(Api::namespaced_with(client.clone(), &namespace, &resource), &config),
+        _ => events::<false>(Api::all_with(client.clone(), &resource), &config),
     };
-    let events = match source {
-        Source::SecretVersions => versions_only(Api::all(client.clone()), config),
-        _ => watcher(api, config).boxed(),
-    };
-    // Outputs are written without their watch too.
-    let standing = (!matches!(source, Source::Outputs)).then_some(standing);
-    let feed = Feed {
-        events,
-        plural: resource.plural,
-        listing: standing.as_deref().map(Standing::begin_listing),
-        next_step: Step::Read,
+    let mut watch = Watch {
+        events: start(),
+        start: Box::new(start),
+        synced: METRICS.watch_synced(leadership.family, &name),
+        name,
+        // Outputs are written without their watch too.
+        leadership: (!matches!(source, Source::Outputs)).then(|| leadership.clone()),
+        unsynced: None,
+        is_listing: true,
+        pauses: DefaultBackoff::default(),
         last_error: None,
-        client,
-        definition,
-        standing,
+        has_failed_to_watch: false,
     };
-    stream::unfold(feed, |mut feed| async move { Some((feed.next().await?, feed)) }).boxed()
+    watch.set_synced(false);
+    stream::unfold(watch, |mut watch| async move { Some((watch.next().await?, watch)) }).boxed()
 }
 
-fn resource_of(names: &Names) -> ApiResource {
-    ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(GROUP, VERSION, names.kind), names.plural)
-}
-
-pub async fn newest_version(client: Client, names: &'static Names) -> kube::Result<u64> {
-    let api = Api::<Wire>::all_with(client, &resource_of(names));
-    let (mut page, mut newest) = (ListParams::default().limit(PAGE_SIZE), 0);
-    loop {
-        let list = match api.list_metadata(&page).await {
-            Err(kube::Error::Api(status)) if status.code == 404 => return Ok(0),
-            list => list?,
-        };
-        let versions = list.items.iter().filter_map(|it| it.metadata.resource_version.as_ref()?.parse().ok());
-        newest = versions.fold(newest, u64::max);
-        page.continue_token = list.metadata.continue_.filter(|token| !token.is_empty());
-        if page.continue_token.is_none() {
-            return Ok(newest);
-        }
-    }
-}
-
-type Events = BoxStream<'static, watcher::Result<watcher::Event<Wire>>>;
-
-/// The API server sends metadata alone. Annotations go as well, since `kubectl apply` copies a Secret's data there.
-fn versions_only(api: Api<PartialObjectMeta<Secret>>, config: watcher::Config) -> Events {
-    let wire = |secret: PartialObjectMeta<Secret>| Wire {
-        metadata: ObjectMeta { annotations: None, ..secret.metadata },
-        ..Wire::default()
-    };
-    let convert = move |event| match event {
-        watcher::Event::Init => watcher::Event::Init,
-        watcher::Event::InitDone => watcher::Event::InitDone,
-        watcher::Event::Apply(secret) | watcher::Event::InitApply(secret) => watcher::Event::Apply(wire(secret)),
-        watcher::Event::Delete(secret) => watcher::Event::Delete(wire(secret)),
-    };
-    watcher(api, config).map_ok(convert).boxed()
-}
-
-struct Feed {
-    events: Events,
-    plural: String,
-    client: Client,
-    definition: Option<Definition>,
-    /// `None` for a watch that has no say in whether the process is ready.
-    standing: Option<Arc<Standing>>,
-    /// Keeps the process from being ready. A CRD that is missing or old does not: the other kinds work.
-    listing: Option<Listing>,
-    next_step: Step,
-    /// Kept so that a lasting error is logged once.
-    last_error: Option<String>,
-}
-
-enum Step {
-    Read,
-    Pause,
-    CheckDefinition,
-}
-
-impl Drop for Feed {
-    /// A process that no longer leads no longer knows.
-    fn drop(&mut self) {
-        if let Some(definition) = self.definition {
-            METRICS.crd_outdated.remove(&[("kind", definition.names.kind)]);
-        }
-    }
-}
-
-impl Feed {
-    async fn next(&mut self) -> Option<Watched> {
-        loop {
-            match std::mem::replace(&mut self.next_step, Step::Read) {
-                Step::Read => {}
-                Step::Pause => tokio::time::sleep(PAUSE_AFTER_ERROR).await,
-                Step::CheckDefinition => self.wait_for_definition().await,
-            }
-            match self.events.next().await? {
-                Ok(watcher::Event::Init) => {
-                    self.next_step = Step::CheckDefinition;
-                    return Some(Watched::Listing);
-                }
-                Ok(event) => {
-                    self.listing.take_if(|_| matches!(event, watcher::Event::InitDone));
-                    self.last_error = None;
-                    return Some(convert(event));
-                }
-                Err(watcher::Error::InitialListFailed(kube::Error::Api(status))) if status.code == 404 => {
-                    self.failed(format!("the CRD is not installed. {INSTALL_CRDS}"));
-                    self.listing = None;
-                    return Some(Watched::Listed);
-                }
-                Err(error) => {
-                    if matches!(error, watcher::Error::InitialListFailed(_)) {
-                        self.listing = self.standing.as_deref().map(Standing::begin_listing);
-                    }
-                    self.failed(error.to_string());
-                }
-            }
-        }
-    }
-
-    /// Holds the listing back, and with it every pass for this kind, while the CRD would prune part of the record.
-    async fn wait_for_definition(&mut self) {
-        let Some(Definition { names, crd }) = self.definition else { return };
-        let outdated = METRICS.crd_outdated.get_or_create_owned(&[("kind", names.kind)]);
-        loop {
-            match definitions::pruned_fields(&self.client, names.plural, crd).await {
-                Ok(fields) if fields.is_empty() => break,
-                Ok(fields) => {
-                    outdated.set(1);
-                    self.listing = None;
-                    let (kind, fields) = (names.kind, fields.join(", "));
-                    self.failed(format!(
-                        "the CRD is older than this release and would prune {fields}, so {kind} objects are left \
-                         alone. {INSTALL_CRDS}"
-                    ));
-                }
-                Err(error) => self.failed(error),
-            }
-            tokio::time::sleep(PAUSE_AFTER_ERROR).await;
-        }
-        outdated.set(0);
-        self.next_step = Step::Read;
-    }
-
-    fn failed(&mut self, message: String) {
-        if self.last_error.as_ref() != Some(&message) {
-            tracing::warn!(resource = self.plural, "cannot watch: {message}");
-        }
-        (self.last_error, self.next_step) = (Some(message), Step::Pause);
-    }
-}
-
-fn convert(event: watcher::Event<Wire>) -> Watched {
-    match event {
+fn events<const METADATA: bool>(api: Api<Item<METADATA>>, config: &watcher::Config) -> Events {
+    let convert = |event| match event {
         watcher::Event::Init => Watched::Listing,
         watcher::Event::InitDone => Watched::Listed,
-        watcher::Event::Apply(object) | watcher::Event::InitApply(object) => Watched::Applied(object.into()),
-        watcher::Event::Delete(object) => Watched::Deleted(object.into()),
+        watcher::Event::Apply(Item { document, .. }) | watcher::Event::InitApply(Item { document, .. }) => {
+            Watched::Applied(document)
+        }
+        watcher::Event::Delete(Item { document, .. }) => Watched::Deleted(document),
+    };
+    watcher(api, config.clone()).map(move |event| event.map(convert)).boxed()
+}
+
+struct Watch {
+    name: String,
+    start: Box<dyn Fn() -> Events + Send>,
+    events: Events,
+    synced: Flag,
+    /// `None` for a watch that has no say in whether the process is ready.
+    leadership: Option<Arc<Leadership>>,
+    unsynced: Option<Unsynced>,
+    is_listing: bool,
+    pauses: DefaultBackoff,
+    /// Kept so that a lasting error is logged once.
+    last_error: Option<String>,
+    has_failed_to_watch: bool,
+}
+
+impl Watch {
+    async fn next(&mut self) -> Option<Watched> {
+        loop {
+            // kube puts no time limit on a list.
+            let limit = match (self.is_listing, self.has_failed_to_watch) {
+                (true, _) => TIMEOUT,
+                (false, true) => PROBATION,
+                (false, false) => Duration::MAX,
+            };
+            let (error, must_list) = match timeout(limit, self.events.next()).await {
+                Ok(event) => match event? {
+                    Ok(event) => {
+                        self.note(&event);
+                        return Some(event);
+                    }
+                    // The usual end of a long watch. kube lists again by itself.
+                    Err(watcher::Error::WatchError(status)) if status.code == 410 => (status.message, false),
+                    // kube would go on asking from the same version, which may be the very thing that is refused.
+                    Err(error @ watcher::Error::WatchStartFailed(kube::Error::Api(_))) => (error.to_string(), true),
+                    Err(error) => (error.to_string(), false),
+                },
+                Err(_) if self.is_listing => (format!("a page of the list took over {TIMEOUT:?}"), true),
+                Err(_) => {
+                    self.recovered();
+                    continue;
+                }
+            };
+            self.failed(error).await;
+            if must_list {
+                self.events = (self.start)();
+            }
+        }
+    }
+
+    fn note(&mut self, event: &Watched) {
+        match event {
+            Watched::Listing => {
+                self.is_listing = true;
+                self.set_synced(false);
+            }
+            Watched::Listed => {
+                self.is_listing = false;
+                if !self.has_failed_to_watch {
+                    self.recovered();
+                }
+            }
+            _ if !self.is_listing && self.has_failed_to_watch => self.recovered(),
+            _ => {}
+        }
+    }
+
+    async fn failed(&mut self, error: String) {
+        if self.last_error.as_ref() != Some(&error) {
+            tracing::warn!(resource = self.name, "cannot watch: {error}");
+        }
+        self.last_error = Some(error);
+        self.has_failed_to_watch |= !self.is_listing;
+        self.set_synced(false);
+        let pause = self.pauses.next().unwrap_or(TIMEOUT);
+        sleep(pause).await;
+    }
+
+    fn recovered(&mut self) {
+        (self.last_error, self.has_failed_to_watch) = (None, false);
+        self.pauses.reset();
+        self.set_synced(true);
+    }
+
+    fn set_synced(&mut self, is_synced: bool) {
+        self.synced.set(is_synced);
+        self.unsynced = self.leadership.as_ref().filter(|_| !is_synced).map(|leadership| leadership.unsynced());
     }
 }
 
-/// Any object, in the shape that kube's watcher needs.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-struct Wire {
-    metadata: ObjectMeta,
-    spec: Value,
-    status: Value,
-    data: BTreeMap<String, String>,
+/// A document, with the little that kube's watcher has to see. With `METADATA` the API server sends nothing else.
+#[derive(Clone)]
+struct Item<const METADATA: bool> {
+    version: ObjectMeta,
+    document: Box<Document>,
 }
 
-impl From<Wire> for Box<Document> {
-    fn from(Wire { metadata, spec, status, data }: Wire) -> Self {
-        let metadata = Metadata {
-            name: metadata.name.unwrap_or_default().into(),
-            namespace: metadata.namespace.map(Into::into),
-            uid: metadata.uid.unwrap_or_default().into(),
-            resource_version: metadata.resource_version.unwrap_or_default(),
-            generation: metadata.generation.unwrap_or_default(),
-            creation_timestamp: metadata.creation_timestamp.map(|time| time.0).unwrap_or_default(),
-            deletion_timestamp: metadata.deletion_timestamp.map(|time| time.0),
-            finalizers: metadata.finalizers.unwrap_or_default(),
-            labels: metadata.labels.unwrap_or_default(),
-            annotations: metadata.annotations.unwrap_or_default(),
-            owner_references: metadata
-                .owner_references
-                .into_iter()
-                .flatten()
-                .map(|it| Owner { uid: it.uid.into() })
-                .collect(),
-        };
-        Box::new(Document { metadata, spec, status, data })
+impl<'de, const METADATA: bool> Deserialize<'de> for Item<METADATA> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let document: Box<Document> = decode(&Box::<RawValue>::deserialize(deserializer)?).map_err(D::Error::custom)?;
+        let resource_version = Some(document.metadata.resource_version.clone());
+        Ok(Self { version: ObjectMeta { resource_version, ..ObjectMeta::default() }, document })
     }
 }
 
 // Written out, since a derived one would print the data of Secrets.
-impl fmt::Debug for Wire {
+impl<const METADATA: bool> fmt::Debug for Item<METADATA> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.metadata.name.fmt(f)
+        self.document.metadata.name.fmt(f)
     }
 }
 
-impl Resource for Wire {
+impl<const METADATA: bool> Resource for Item<METADATA> {
     type DynamicType = ApiResource;
     type Scope = DynamicResourceScope;
 
@@ -273,11 +226,15 @@ impl Resource for Wire {
         (&resource.plural).into()
     }
 
+    fn metadata_api() -> bool {
+        METADATA
+    }
+
     fn meta(&self) -> &ObjectMeta {
-        &self.metadata
+        &self.version
     }
 
     fn meta_mut(&mut self) -> &mut ObjectMeta {
-        &mut self.metadata
+        &mut self.version
     }
 }

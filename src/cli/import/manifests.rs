@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    api::{DeletionPolicy, GROUP, VERSION, present_fields},
+    api::{GROUP, VERSION, present_fields},
     cli::{
         Error, Result,
         catalogue::Catalogue,
@@ -14,7 +15,8 @@ use crate::{
         terminal::{self, counted, one_line},
         validate::{self, Fault},
     },
-    engine::import::{Draft, HIDDEN, Importer, Name, conform, in_the_open},
+    engine::preview::import::{Draft, Importer, Name},
+    tfstate::{HIDDEN, conform, in_the_open},
 };
 
 #[derive(Args)]
@@ -27,7 +29,15 @@ pub struct Shape {
     pub provider: String,
     /// With Orphan, backing out of a migration removes nothing
     #[arg(long, default_value = "Orphan", ignore_case = true, value_name = "POLICY")]
-    deletion_policy: DeletionPolicy,
+    deletion_policy: Policy,
+}
+
+#[derive(Clone, Copy, Serialize, ValueEnum)]
+#[value(rename_all = "verbatim")]
+enum Policy {
+    Delete,
+    Orphan,
+    Prevent,
 }
 
 /// A kind, and a provider where that is not the one of the command line.
@@ -35,14 +45,14 @@ type Group = (&'static str, Option<String>);
 
 #[derive(Default)]
 pub struct Found<'a> {
-    by_kind: BTreeMap<Group, (&'a Importer, Vec<Draft>)>,
+    by_kind: BTreeMap<Group, (&'a dyn Importer, Vec<Draft>)>,
     /// What was not imported, and why.
     pub left_out: Vec<String>,
 }
 
 impl<'a> Found<'a> {
-    pub fn add(&mut self, importer: &'a Importer, provider: Option<String>, drafts: Vec<Draft>) {
-        self.by_kind.entry((importer.kind.names.kind, provider)).or_insert((importer, Vec::new())).1.extend(drafts);
+    pub fn add(&mut self, importer: &'a dyn Importer, provider: Option<String>, drafts: Vec<Draft>) {
+        self.by_kind.entry((importer.kind().names.kind, provider)).or_insert((importer, Vec::new())).1.extend(drafts);
     }
 
     /// Returns how many were left out.
@@ -55,7 +65,7 @@ impl<'a> Found<'a> {
         let (mut manifests, mut notes) = (Vec::new(), Vec::new());
         for ((kind, provider), (importer, drafts)) in self.by_kind {
             let schema = catalogue.find(kind).map_or(&Value::Null, |entry| &entry.schema()["properties"]["spec"]);
-            for (name, Draft { spec, note, .. }) in named(importer, schema, (importer.fold)(drafts)) {
+            for (name, Draft { spec, note, .. }) in named(importer, schema, importer.fold(drafts)) {
                 let name = provider.as_ref().map_or(name.clone(), |provider| format!("{name}.{provider}"));
                 manifests.push(Manifest::made(shape.manifest(
                     importer,
@@ -94,7 +104,7 @@ impl<'a> Found<'a> {
 }
 
 /// Tidied, without repeats, and sorted by name.
-fn named(importer: &Importer, schema: &Value, drafts: Vec<Draft>) -> Vec<(String, Draft)> {
+fn named(importer: &dyn Importer, schema: &Value, drafts: Vec<Draft>) -> Vec<(String, Draft)> {
     let tidy = |mut draft: Draft| {
         draft.spec = conform(&draft.spec, schema);
         let secret_keys = drop_secret_keys(&mut draft.spec, schema);
@@ -108,7 +118,7 @@ fn named(importer: &Importer, schema: &Value, drafts: Vec<Draft>) -> Vec<(String
     let identity = |draft: &Draft| {
         let mut fields = present_fields(&draft.spec);
         match &draft.name {
-            Name::Own(_) => fields.retain(|name, _| importer.kind.identity.contains(&name.as_str())),
+            Name::Own(_) => fields.retain(|name, _| importer.kind().identity.contains(&name.as_str())),
             Name::Described(words) => {
                 fields.retain(|_, value| !value.is_array());
                 fields.insert(String::new(), json!(words));
@@ -143,14 +153,14 @@ fn drop_secret_keys(value: &mut Value, schema: &Value) -> Vec<String> {
 }
 
 impl Shape {
-    fn manifest(&self, importer: &Importer, name: &str, provider: &str, mut spec: Value) -> Value {
+    fn manifest(&self, importer: &dyn Importer, name: &str, provider: &str, mut spec: Value) -> Value {
         spec["name"] = Some(spec["name"].take()).filter(|own| own != name).unwrap_or_default();
         spec["deletionPolicy"] = json!(self.deletion_policy);
-        spec["adopt"] = json!(importer.needs_adoption.then_some(true));
+        spec["adopt"] = json!(importer.needs_adoption().then_some(true));
         spec["providerRef"] = json!((provider != "default").then(|| json!({"name": provider})));
         json!({
             "apiVersion": format!("{GROUP}/{VERSION}"),
-            "kind": importer.kind.names.kind,
+            "kind": importer.kind().names.kind,
             "metadata": present_fields(&json!({"name": name, "namespace": self.namespace})),
             "spec": present_fields(&spec),
         })

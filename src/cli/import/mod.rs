@@ -22,8 +22,8 @@ use super::{
 };
 use crate::engine::{
     Family,
-    import::{Draft, Filter, Identified, Importer, Selection},
     preview::Access,
+    preview::import::{Draft, Filter, Identified, Importer, Selection},
 };
 
 #[derive(Args)]
@@ -88,7 +88,7 @@ struct Filters {
 }
 
 impl Filters {
-    fn selection(&self, importer: &Importer) -> Result<Selection> {
+    fn selection(&self, importer: &dyn Importer) -> Result<Selection> {
         let all = [
             (Filter::Name, &self.name),
             (Filter::Prefix, &self.prefix),
@@ -103,10 +103,10 @@ impl Filters {
         ];
         let selection = Selection::of(all.into_iter().filter_map(|(filter, value)| Some((filter, value.as_deref()?))));
         let flag = |filter: &Filter| format!("--{filter:?}").to_lowercase();
-        match selection.0.keys().find(|filter| !importer.filters.contains(filter)) {
+        match selection.0.keys().find(|filter| !importer.filters().contains(filter)) {
             Some(unknown) => {
-                let known = importer.filters.iter().map(flag).collect::<Vec<_>>().join(", ");
-                Err(Error(format!("{} does not take {}, only {known}", importer.kind.names.kind, flag(unknown))))
+                let known = importer.filters().iter().map(flag).collect::<Vec<_>>().join(", ");
+                Err(Error(format!("{} does not take {}, only {known}", importer.kind().names.kind, flag(unknown))))
             }
             None => Ok(selection),
         }
@@ -115,8 +115,11 @@ impl Filters {
 
 pub async fn run(options: &Options) -> Result<Exit> {
     let catalogue = Catalogue::new();
-    let all: Vec<_> =
-        catalogue.families.iter().flat_map(|family| family.importers.iter().map(move |it| (family, it))).collect();
+    let all: Vec<_> = catalogue
+        .families
+        .iter()
+        .flat_map(|family| family.importers().iter().map(move |it| (&**family, &**it)))
+        .collect();
     let chosen = options.kind.as_deref().map(|kind| choose(&all, kind)).transpose()?;
     let state = [(Tool::Terraform, &options.terraform_state), (Tool::Pulumi, &options.pulumi_state)];
     let mut found = Found::default();
@@ -124,9 +127,10 @@ pub async fn run(options: &Options) -> Result<Exit> {
         let resources = tool.read(file)?;
         for (resource, provider) in resources.iter().zip(state::own_providers(&resources)) {
             let take =
-                |(_, importer): &(_, &'_ Importer)| (importer.from_state)(&resource.r#type, &resource.attributes);
+                |(_, importer): &(_, &'_ dyn Importer)| importer.read_state(&resource.r#type, &resource.attributes);
             match all.iter().find_map(|each| Some((each.1, take(each)?))) {
-                Some((importer, _)) if chosen.is_some_and(|(_, chosen)| !std::ptr::eq(chosen, importer)) => {}
+                Some((importer, _))
+                    if chosen.is_some_and(|(_, chosen)| chosen.kind().names.kind != importer.kind().names.kind) => {}
                 Some((importer, Ok(drafts))) => found.add(importer, provider, drafts),
                 Some((_, Err(problem))) => found.left_out.push(format!("{}: {problem}", resource.address)),
                 None => found.left_out.push(format!("{}: Moorline has no kind for it.", resource.address)),
@@ -140,13 +144,13 @@ pub async fn run(options: &Options) -> Result<Exit> {
 }
 
 /// By any name that kubectl knows it by.
-fn choose<'a>(all: &[(&'a Family, &'a Importer)], kind: &str) -> Result<(&'a Family, &'a Importer)> {
-    let is_it = |importer: &Importer| {
-        let names = &importer.kind.names;
+fn choose<'a>(all: &[(&'a dyn Family, &'a dyn Importer)], kind: &str) -> Result<(&'a dyn Family, &'a dyn Importer)> {
+    let is_it = |importer: &dyn Importer| {
+        let names = &importer.kind().names;
         [names.kind, names.plural, names.short].iter().any(|name| name.eq_ignore_ascii_case(kind))
     };
-    all.iter().copied().find(|(_, importer)| is_it(importer)).ok_or_else(|| {
-        let kinds: Vec<_> = all.iter().map(|(_, importer)| importer.kind.names.kind).collect();
+    all.iter().copied().find(|(_, importer)| is_it(*importer)).ok_or_else(|| {
+        let kinds: Vec<_> = all.iter().map(|(_, importer)| importer.kind().names.kind).collect();
         Error(format!(
             "{kind} cannot be imported, only {}{}",
             kinds.join(", "),
@@ -156,10 +160,10 @@ fn choose<'a>(all: &[(&'a Family, &'a Importer)], kind: &str) -> Result<(&'a Fam
 }
 
 impl Options {
-    async fn drafts(&self, catalogue: &Catalogue, family: &Family, importer: &Importer) -> Result<Vec<Draft>> {
+    async fn drafts(&self, catalogue: &Catalogue, family: &dyn Family, importer: &dyn Importer) -> Result<Vec<Draft>> {
         let (mut drafts, mut selections) = (Vec::new(), Vec::new());
         for (place, id) in self.id.iter().enumerate() {
-            match (importer.from_id)(id.trim())? {
+            match importer.identify(id.trim())? {
                 Identified::Whole(whole) if whole.is_empty() => {
                     return Err(Error(format!("--id number {} names nothing that can be declared", place + 1)));
                 }
@@ -175,8 +179,8 @@ impl Options {
         }
         let (access, _reading) = (self.access(catalogue, family).await?, terminal::progress("Reading the service"));
         for (id, selection) in selections {
-            let about = format!("{} {}", family.provider().names.kind, self.shape.provider);
-            match ((importer.live)(&access, &selection).await.map_err(|problem| problem.about(about))?, id) {
+            let about = format!("{} {}", family.provider().names().kind, self.shape.provider);
+            match (importer.live(&access, &selection).await.map_err(|problem| problem.about(about))?, id) {
                 (found, Some(id)) if found.is_empty() => {
                     return Err(Error(format!("nothing exists under --id number {id}")));
                 }
@@ -187,8 +191,8 @@ impl Options {
     }
 
     /// The provider comes from the files, else from the cluster, else from the environment.
-    async fn access(&self, catalogue: &Catalogue, family: &Family) -> Result<Access> {
-        let (kind, name, manifests) = (family.provider().names, &self.shape.provider, self.files.read()?);
+    async fn access(&self, catalogue: &Catalogue, family: &dyn Family) -> Result<Access> {
+        let (kind, name, manifests) = (family.provider().names(), &self.shape.provider, self.files.read()?);
         let is_it = |provider: &Value| provider["metadata"]["name"] == **name;
         let given = validate::check(catalogue, &manifests, "default");
         let given = given.into_iter().find(|each| each.object["kind"] == kind.kind && is_it(&each.object));

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use crate::{
     cli::{Error, Result, input},
-    engine::import::HIDDEN,
+    json::items,
+    tfstate::HIDDEN,
 };
 
 const LARGEST_STATE: u64 = 512 << 20;
@@ -47,10 +48,6 @@ pub fn own_providers(resources: &[Resource]) -> Vec<Option<String>> {
     resources.iter().map(own).collect()
 }
 
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
@@ -64,7 +61,7 @@ impl Tool {
         match (self, stack) {
             (Self::Terraform, Some(_)) => Err(fail("this is Pulumi's; pass it as --pulumi-state")),
             (Self::Terraform, _) if state["version"] == 4 => {
-                Ok(list(&state["resources"]).iter().flat_map(instances).collect())
+                Ok(items(&state["resources"]).iter().flat_map(instances).collect())
             }
             (Self::Terraform, _) if state["format_version"].is_string() && state["planned_values"].is_null() => {
                 Ok(shown(&state["values"]["root_module"]))
@@ -72,7 +69,7 @@ impl Tool {
             (Self::Terraform, _) => {
                 Err(fail("it is neither a state of version 4, unencrypted, nor what `show -json` prints of one"))
             }
-            (Self::Pulumi, Some(stack)) => Ok(list(&stack["resources"]).iter().filter_map(in_stack).collect()),
+            (Self::Pulumi, Some(stack)) => Ok(items(&stack["resources"]).iter().filter_map(in_stack).collect()),
             (Self::Pulumi, None) => Err(fail("it is not what `pulumi stack export` prints")),
         }
     }
@@ -94,11 +91,11 @@ fn instances(resource: &Value) -> Vec<Resource> {
     let address = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
     let instance = |instance: &Value| {
         let mut attributes = instance["attributes"].clone();
-        list(&instance["sensitive_attributes"]).iter().for_each(|path| hide_at(&mut attributes, list(path)));
+        items(&instance["sensitive_attributes"]).iter().for_each(|path| hide_at(&mut attributes, items(path)));
         let index = instance.get("index_key").map(|key| format!("[{key}]")).unwrap_or_default();
         terraform(format!("{address}{index}"), resource, instance["deposed"].is_string(), attributes)
     };
-    list(&resource["instances"]).iter().map(instance).collect()
+    items(&resource["instances"]).iter().map(instance).collect()
 }
 
 /// Where a path cannot be followed, as into a set, all that is left is hidden.
@@ -122,10 +119,10 @@ fn shown(module: &Value) -> Vec<Resource> {
         hide_like(&mut attributes, &resource["sensitive_values"]);
         terraform(text(&resource["address"]).into(), resource, resource["deposed_key"].is_string(), attributes)
     };
-    list(&module["resources"])
+    items(&module["resources"])
         .iter()
         .map(resource)
-        .chain(list(&module["child_modules"]).iter().flat_map(shown))
+        .chain(items(&module["child_modules"]).iter().flat_map(shown))
         .collect()
 }
 

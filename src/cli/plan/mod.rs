@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::{
-    overlay::{Overlay, Standing},
+    overlay::{Effect, Overlay},
     render::Format,
 };
 use super::{
@@ -23,8 +23,8 @@ use super::{
     terminal, validate,
 };
 use crate::engine::{
-    cluster::Document,
-    preview::{Candidate, Forecast, Verb, World},
+    kube::Document,
+    preview::{Candidate, Preview, Verb, World},
 };
 
 #[derive(Args)]
@@ -72,22 +72,22 @@ pub async fn run(options: &Options) -> Result<Exit> {
     }
     let secrets = manifests.iter().filter(|it| it.is_core("Secret")).collect();
     let planner = Planner { options, catalogue: &catalogue, manifests: &manifests, secrets, cluster };
-    let mut forecasts = Vec::new();
+    let mut previews = Vec::new();
     for family in 0..catalogue.families.len() {
         let given: Vec<_> =
             given.iter().filter_map(|it| Some((it.kind.filter(|kind| kind.family == family)?, it))).collect();
         if !given.is_empty() || options.prune {
-            forecasts.extend(planner.forecast(family, &given).await?);
+            previews.extend(planner.preview(family, &given).await?);
         }
     }
-    let forecasts = render::sorted(forecasts);
-    terminal::print(&options.output.render(&forecasts))?;
+    let previews = render::sorted(previews);
+    terminal::print(&options.output.render(&previews))?;
     let exit = |verb| match verb {
         Verb::Unknown => Exit::Trouble,
         Verb::Keep | Verb::Leave | Verb::Note => Exit::Clean,
         _ => Exit::Found,
     };
-    let exits = forecasts.iter().flat_map(|forecast| &forecast.items).map(|item| exit(item.action));
+    let exits = previews.iter().flat_map(|preview| &preview.items).map(|item| exit(item.action));
     Ok(exits.max_by_key(|exit| *exit as u8).unwrap_or(Exit::Clean))
 }
 
@@ -100,30 +100,29 @@ struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    async fn forecast(&self, place: usize, given: &[(&'a Entry, &validate::Checked<'_>)]) -> Result<Vec<Forecast>> {
-        let (family, connecting) = (&self.catalogue.families[place], &self.options.connecting);
+    async fn preview(&self, place: usize, given: &[(&'a Entry, &validate::Checked<'_>)]) -> Result<Vec<Preview>> {
+        let (family, connecting) = (&*self.catalogue.families[place], &self.options.connecting);
         let reading = terminal::progress("Reading the cluster");
         let (mut overlay, installed, missing_kinds) = self.read_cluster(place).await?;
         let refusals = given.iter().flat_map(|(kind, checked)| overlay.apply(kind, checked)).collect();
         let (mut providers, mut changed_providers, mut objects) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
         let (provider_objects, others): (Vec<_>, Vec<_>) =
             overlay.into_objects().partition(|(kind, ..)| kind.is_provider);
-        for (_, provider, standing) in provider_objects {
+        for (_, provider, effect) in provider_objects {
             let name = provider["metadata"]["name"].as_str().unwrap_or_default().to_owned();
-            changed_providers.extend((standing == Standing::Changed).then(|| name.clone()));
+            changed_providers.extend((effect == Effect::Changed).then(|| name.clone()));
             providers.insert(name, connecting.access(family, &provider, &installed, Some(&self.cluster)).await);
         }
         let implicit = connecting.implicit(family).filter(|_| providers.is_empty());
-        for (kind, object, standing) in others {
+        for (kind, object, effect) in others {
             let provider = object["spec"]["providerRef"]["name"].as_str().unwrap_or_default();
             if let Some(implicit) = implicit.as_ref().filter(|_| !providers.contains_key(provider)) {
-                let kind = family.provider().names.kind;
+                let kind = family.provider().names().kind;
                 terminal::warning(&format!("there is no {kind} {provider}; the operator will need one to do this"));
                 providers.insert(provider.into(), connecting.access(family, implicit, &installed, None).await);
             }
-            let is_affected = standing != Standing::Untouched
-                || changed_providers.contains(provider)
-                || self.gives_secret_of(&object);
+            let is_affected =
+                effect != Effect::Untouched || changed_providers.contains(provider) || self.gives_secret_of(&object);
             let document = Document::deserialize(&object)
                 .map_err(|error| Error(format!("cannot read a {}: {error}", kind.names.kind)))?;
             objects.push(Candidate { kind: kind.names.kind, document, is_affected });
@@ -137,9 +136,9 @@ impl<'a> Planner<'a> {
         };
         let (objects, missing_kinds, cluster_name) = (&objects, &missing_kinds, &self.options.cluster_name);
         let world = World { objects, providers, namespaces, secrets, missing_kinds, cluster_name, progress };
-        let mut forecasts = family.kinds.forecast(&world).await;
-        forecasts.push(Forecast { target: None, items: refusals });
-        Ok(forecasts)
+        let mut previews = family.preview(&world).await;
+        previews.push(Preview { target: None, items: refusals });
+        Ok(previews)
     }
 
     /// The family's objects, its providers, and the kinds that have no CRD.

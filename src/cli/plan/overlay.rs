@@ -16,7 +16,7 @@ use crate::{
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
+pub enum Effect {
     Untouched,
     /// In the files, as it is in the cluster.
     Given,
@@ -26,7 +26,7 @@ pub enum Standing {
 /// By the object's name as messages give it.
 #[derive(Default)]
 pub struct Overlay<'a> {
-    objects: BTreeMap<String, (&'a Entry, Value, Standing)>,
+    objects: BTreeMap<String, (&'a Entry, Value, Effect)>,
     pruned: BTreeSet<String>,
 }
 
@@ -37,7 +37,7 @@ fn name_of(kind: &Entry, object: &Value) -> String {
 
 impl<'a> Overlay<'a> {
     pub fn add_live(&mut self, kind: &'a Entry, object: Value) {
-        self.objects.insert(name_of(kind, &object), (kind, object, Standing::Untouched));
+        self.objects.insert(name_of(kind, &object), (kind, object, Effect::Untouched));
     }
 
     pub fn prune_unless_given(&mut self, kind: &Entry, object: &Value) {
@@ -48,11 +48,11 @@ impl<'a> Overlay<'a> {
     pub fn apply(&mut self, kind: &'a Entry, given: &Checked<'_>) -> Vec<Item> {
         let (name, mut object) = (name_of(kind, &given.object), given.object.clone());
         self.pruned.remove(&name);
-        let Some((_, live, standing)) = self.objects.get_mut(&name) else {
+        let Some((_, live, effect)) = self.objects.get_mut(&name) else {
             let metadata = &mut object["metadata"];
             (metadata["uid"], metadata["generation"], metadata["creationTimestamp"]) =
                 (json!(name), json!(1), json!(Timestamp::now()));
-            self.objects.insert(name, (kind, object, Standing::Changed));
+            self.objects.insert(name, (kind, object, Effect::Changed));
             return Vec::new();
         };
         let mut applied = live.clone();
@@ -61,12 +61,12 @@ impl<'a> Overlay<'a> {
         for (key, value) in object["metadata"]["annotations"].as_object().into_iter().flatten() {
             applied["metadata"]["annotations"][key] = value.clone();
         }
-        *standing = Standing::Given;
+        *effect = Effect::Given;
         let faults = validate::broken_rules(kind, &applied, Some(live));
         if faults.is_empty() {
             if applied["spec"] != live["spec"] {
                 next_generation(&mut applied);
-                *standing = Standing::Changed;
+                *effect = Effect::Changed;
             }
             *live = applied;
         }
@@ -76,11 +76,11 @@ impl<'a> Overlay<'a> {
         faults.iter().map(refusal).collect()
     }
 
-    pub fn into_objects(mut self) -> impl Iterator<Item = (&'a Entry, Value, Standing)> {
-        for (_, (_, object, standing)) in self.objects.iter_mut().filter(|(name, _)| self.pruned.contains(*name)) {
+    pub fn into_objects(mut self) -> impl Iterator<Item = (&'a Entry, Value, Effect)> {
+        for (_, (_, object, effect)) in self.objects.iter_mut().filter(|(name, _)| self.pruned.contains(*name)) {
             object["metadata"]["deletionTimestamp"] = json!(Timestamp::now());
             next_generation(object);
-            *standing = Standing::Changed;
+            *effect = Effect::Changed;
         }
         self.objects.into_values()
     }

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::{
     api::Difference,
     cli::terminal::{ALARM, CAUTION, one_line},
-    engine::preview::{Forecast, Item, Verb},
+    engine::preview::{Item, Preview, Verb},
 };
 
 /// GitHub takes comments of up to 65,536 characters.
@@ -28,17 +28,17 @@ struct Line {
     text: String,
 }
 
-/// One forecast for each target that has anything to show, in an order that stays the same.
-pub fn sorted(forecasts: Vec<Forecast>) -> Vec<Forecast> {
+/// One preview for each target that has anything to show, in an order that stays the same.
+pub fn sorted(previews: Vec<Preview>) -> Vec<Preview> {
     let mut by_target = BTreeMap::<_, Vec<_>>::new();
-    for Forecast { target, items } in forecasts.into_iter().filter(|forecast| !forecast.items.is_empty()) {
+    for Preview { target, items } in previews.into_iter().filter(|preview| !preview.items.is_empty()) {
         by_target.entry(target).or_default().extend(items);
     }
-    by_target.into_iter().map(|(target, items)| Forecast { target, items }).collect()
+    by_target.into_iter().map(|(target, items)| Preview { target, items }).collect()
 }
 
 impl Format {
-    pub fn render(self, forecasts: &[Forecast]) -> String {
+    pub fn render(self, previews: &[Preview]) -> String {
         match self {
             Self::Text => {
                 let styled = |Line { sign, text }: Line| {
@@ -52,19 +52,19 @@ impl Format {
                     format!("  {style}{sign} {text}{style:#}\n")
                 };
                 let targets =
-                    forecasts.iter().map(|forecast| lines(forecast).into_iter().map(styled).collect::<String>() + "\n");
-                targets.collect::<String>() + &summary(forecasts) + "\n"
+                    previews.iter().map(|preview| lines(preview).into_iter().map(styled).collect::<String>() + "\n");
+                targets.collect::<String>() + &summary(previews) + "\n"
             }
-            Self::Markdown => markdown(forecasts),
-            Self::Json => format!("{:#}\n", json!({"targets": forecasts, "summary": counts(forecasts)})),
+            Self::Markdown => markdown(previews),
+            Self::Json => format!("{:#}\n", json!({"targets": previews, "summary": counts(previews)})),
         }
     }
 }
 
 /// Users' text appears only inside a code block, never at the start of a line, and cannot hold its fence.
-fn markdown(forecasts: &[Forecast]) -> String {
-    let all: Vec<_> = forecasts.iter().flat_map(lines).collect();
-    let mut page = format!("**Moorline:** {}\n", summary(forecasts));
+fn markdown(previews: &[Preview]) -> String {
+    let all: Vec<_> = previews.iter().flat_map(lines).collect();
+    let mut page = format!("**Moorline:** {}\n", summary(previews));
     let (mut room, mut shown) = (LONGEST_COMMENT, vec![false; all.len()]);
     // If it does not all fit, what destroys goes in first.
     for signs in ["-!?", "@", "+~= "] {
@@ -84,7 +84,7 @@ fn markdown(forecasts: &[Forecast]) -> String {
     }
 }
 
-fn lines(Forecast { target, items }: &Forecast) -> Vec<Line> {
+fn lines(Preview { target, items }: &Preview) -> Vec<Line> {
     let mut lines = vec![Line { sign: '@', text: one_line(target.as_deref().unwrap_or("(no target)")) }];
     for item in items {
         let sign = match item.action {
@@ -117,13 +117,13 @@ fn headline(item: &Item, target: Option<&str>) -> String {
     format!("{verb:<6} {reason}{subject}  [{}]", item.objects.join(", "))
 }
 
-fn counts(forecasts: &[Forecast]) -> BTreeMap<Verb, usize> {
+fn counts(previews: &[Preview]) -> BTreeMap<Verb, usize> {
     let mut counts = BTreeMap::new();
-    forecasts.iter().flat_map(|forecast| &forecast.items).for_each(|item| *counts.entry(item.action).or_default() += 1);
+    previews.iter().flat_map(|preview| &preview.items).for_each(|item| *counts.entry(item.action).or_default() += 1);
     counts
 }
 
-fn summary(forecasts: &[Forecast]) -> String {
+fn summary(previews: &[Preview]) -> String {
     let part = |(verb, count): (Verb, usize)| match verb {
         Verb::Keep | Verb::Leave | Verb::Note => None,
         Verb::Refuse => Some(format!("{count} refused")),
@@ -131,7 +131,7 @@ fn summary(forecasts: &[Forecast]) -> String {
         Verb::Unknown => Some(format!("{count} that could not be read")),
         _ => Some(format!("{count} to {verb:?}").to_lowercase()),
     };
-    match counts(forecasts).into_iter().filter_map(part).collect::<Vec<_>>().join(", ").as_str() {
+    match counts(previews).into_iter().filter_map(part).collect::<Vec<_>>().join(", ").as_str() {
         "" => "No changes.".into(),
         parts => format!("Plan: {parts}."),
     }

@@ -10,7 +10,7 @@ use super::Planner;
 use crate::{
     api::Labels,
     cli::{Result, input::Manifest, providers::secret_references, terminal},
-    engine::{TenantSecrets, cluster::Document, preview::Candidate},
+    engine::{TenantSecrets, kube::Document, preview::Candidate},
 };
 
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";

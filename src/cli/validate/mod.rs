@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     api::{GROUP, VERSION},
-    engine::{cluster::Document, preview::Candidate},
+    engine::{kube::Document, preview::Candidate},
 };
 
 #[derive(Args)]
@@ -109,7 +109,7 @@ pub fn check<'a>(catalogue: &'a Catalogue, manifests: &'a [Manifest], namespace:
             Some((place, Candidate { kind: each.kind?.names.kind, document, is_affected: true }))
         })
         .unzip();
-    for (place, problem) in catalogue.families.iter().flat_map(|family| family.kinds.check(&candidates)) {
+    for (place, problem) in catalogue.families.iter().flat_map(|family| family.check(&candidates)) {
         let field = problem
             .message
             .split([' ', ':'])

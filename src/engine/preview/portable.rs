@@ -6,10 +6,15 @@ use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use super::{Access, World};
+use super::world::{Access, World};
 use crate::{
     api::Reason,
-    engine::{Problem, Provider, Result, SecretData, Secrets, object::parse_spec},
+    engine::{
+        error::{Problem, Result},
+        kind::Provider,
+        kube::{SecretData, Secrets, parse_spec},
+        plan::{missing_provider, not_ready},
+    },
 };
 
 pub trait Portable: Provider {
@@ -124,14 +129,17 @@ impl<'a, P: Provider> Connections<'a, P> {
         Self(world.providers.iter().map(|(name, access)| (name.as_str(), connection(access))).collect())
     }
 
-    pub(super) fn spec(&self, name: &str) -> Option<&Result<Arc<P>>> {
-        self.0.get(name).map(|connection| &connection.spec)
+    fn get(&self, name: &str) -> Result<&Connection<'a, P>> {
+        self.0.get(name).ok_or_else(|| missing_provider::<P>(name))
     }
 
-    /// `None` if there is no such provider.
-    pub(super) async fn client(&self, name: &str) -> Option<Result<&P::Client>> {
-        let Connection { access, client, .. } = self.0.get(name)?;
+    pub(super) fn spec(&self, name: &str) -> Result<&P> {
+        self.get(name)?.spec.as_deref().map_err(|problem| not_ready::<P>(name, problem))
+    }
+
+    pub(super) async fn client(&self, name: &str) -> Result<&P::Client> {
+        let Connection { access, client, .. } = self.get(name)?;
         let client = client.get_or_init(async || connect::<P>(access).await.map(|(_, client)| client)).await;
-        Some(client.as_ref().map_err(|problem| problem.about(format_args!("{} {name}", P::NAMES.kind))))
+        client.as_ref().map_err(|problem| problem.about(format_args!("{} {name}", P::NAMES.kind)))
     }
 }

@@ -12,16 +12,20 @@ use futures::{
     stream::{self, BoxStream},
 };
 use jiff::Timestamp;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep, sleep_until},
 };
 
-use crate::engine::{
-    Names,
-    cluster::{ApiError, Cluster, ConfigMapWrite, Document, Event, Metadata, ObjectId, Source, Watched, Write},
+use crate::{
+    api::{GROUP, VERSION},
+    engine::kube::{
+        ApiError, Cluster, ConfigMapWrite, Document, Event, Metadata, Names, ObjectId, Source, Watched, Write,
+    },
 };
+
+const CRD: &str = "CustomResourceDefinition";
 
 pub type Stored = Document;
 
@@ -46,19 +50,27 @@ pub struct State {
     watchers: Vec<(&'static str, mpsc::UnboundedSender<(Instant, Watched)>)>,
     pub watch_lag: Duration,
     /// The time between the objects of a listing.
-    pub listing_pace: Duration,
+    pub listing_pace: BTreeMap<&'static str, Duration>,
     pub latency: Duration,
     /// The share of calls that fail. Half of the writes among them are applied all the same.
     pub failures: f32,
     /// So many of the next writes are applied, and not answered.
     pub lost_replies: u32,
-    pub definition_deleted: Option<Timestamp>,
+    /// May answer a write in the API server's place.
+    pub webhook: Option<fn(&ObjectId, &Write) -> Option<ApiError>>,
+    pub has_lost_lease: bool,
+    /// The kind of each watch and list that has been asked for.
+    pub lists: Vec<&'static str>,
     pub writes: usize,
     pub events: Vec<(String, Event)>,
 }
 
 fn address(id: &ObjectId) -> (&'static str, String) {
     (id.names.kind, id.namespace.as_ref().map_or(id.name.to_string(), |namespace| format!("{namespace}/{}", id.name)))
+}
+
+fn crd_name(kind: &str) -> String {
+    format!("{kind}.{GROUP}")
 }
 
 impl ModelCluster {
@@ -125,6 +137,31 @@ impl ModelCluster {
         });
     }
 
+    /// With a schema that keeps every field.
+    pub fn install(&self, kind: &str) {
+        self.install_with(kind, json!({"x-kubernetes-preserve-unknown-fields": true}));
+    }
+
+    pub fn install_with(&self, kind: &str, schema: Value) {
+        let spec = json!({"versions": [{"name": VERSION, "schema": {"openAPIV3Schema": schema}}]});
+        self.apply(CRD, &crd_name(kind), spec);
+    }
+
+    /// Marks a CRD as deleted. It stays until `uninstall`, as it does while it has objects.
+    pub fn begin_uninstall(&self, kind: &str) {
+        self.edit(CRD, &crd_name(kind), |crd| crd.metadata.finalizers = vec!["cleanup".into()]);
+        self.delete(CRD, &crd_name(kind));
+    }
+
+    pub fn uninstall(&self, kind: &str) {
+        self.edit(CRD, &crd_name(kind), |crd| crd.metadata.finalizers.clear());
+        self.delete(CRD, &crd_name(kind));
+    }
+
+    pub fn is_watched(&self, kind: &str) -> bool {
+        self.state().watchers.iter().any(|(of, watcher)| *of == kind && !watcher.is_closed())
+    }
+
     /// As when a watch has expired.
     pub fn relist(&self) {
         let state = self.state();
@@ -179,8 +216,11 @@ impl State {
             .iter()
             .filter(|((of, _), _)| *of == kind)
             .map(|(_, it)| Watched::Applied(Box::new(it.clone())));
-        for (place, event) in [Watched::Listing].into_iter().chain(objects).chain([Watched::Listed]).enumerate() {
-            let _ = watcher.send((Instant::now() + self.listing_pace * place as u32, event));
+        for (index, event) in [Watched::Listing].into_iter().chain(objects).chain([Watched::Listed]).enumerate() {
+            let _ = watcher.send((
+                Instant::now() + self.listing_pace.get(kind).copied().unwrap_or_default() * index as u32,
+                event,
+            ));
         }
     }
 }
@@ -189,11 +229,13 @@ impl Cluster for Arc<ModelCluster> {
     fn watch(&self, source: Source) -> BoxStream<'static, Watched> {
         let kind = match source {
             Source::Kind(names) => names.kind,
+            Source::Definitions => CRD,
             Source::Namespaces => "Namespace",
             Source::Secrets | Source::SecretVersions => "Secret",
             Source::Outputs => "ConfigMap",
         };
         let (sender, receiver) = mpsc::unbounded_channel();
+        self.state().lists.push(kind);
         self.state().send_listing(kind, &sender);
         self.state().watchers.push((kind, sender));
         let next = |mut receiver: mpsc::UnboundedReceiver<(Instant, Watched)>| async move {
@@ -205,12 +247,13 @@ impl Cluster for Arc<ModelCluster> {
     }
 
     fn write(&self, id: &ObjectId, version: u64, write: Write) -> BoxFuture<'static, Result<Document, ApiError>> {
-        let (address, uid) = (address(id), id.uid.clone());
+        let (address, id) = (address(id), id.clone());
         self.serve(move |state| {
             let is_managed = usize::from(address.1.contains('/'));
             state.writes += is_managed;
+            state.webhook.and_then(|webhook| webhook(&id, &write)).map_or(Ok(()), Err)?;
             let current =
-                state.objects.get(&address).filter(|it| it.metadata.uid == uid && it.metadata.version() == version);
+                state.objects.get(&address).filter(|it| it.metadata.uid == id.uid && it.metadata.version() == version);
             let mut object = current.cloned().ok_or(ApiError::Superseded)?;
             match write {
                 Write::Finalizers(finalizers) => object.metadata.finalizers = finalizers,
@@ -232,6 +275,7 @@ impl Cluster for Arc<ModelCluster> {
 
     fn newest_version(&self, names: &'static Names) -> BoxFuture<'static, Result<u64, ApiError>> {
         self.serve(move |state| {
+            state.lists.push(names.kind);
             let objects = state.objects.iter().filter(|((kind, _), _)| *kind == names.kind);
             Ok(objects.map(|(_, it)| it.metadata.version()).max().unwrap_or_default())
         })
@@ -242,20 +286,60 @@ impl Cluster for Arc<ModelCluster> {
         self.serve(move |state| Ok(state.objects.get(&address).cloned()))
     }
 
-    fn read_config_map(&self, _: &str, _: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>> {
-        panic!("no model kind has outputs")
+    fn read_config_map(&self, namespace: &str, name: &str) -> BoxFuture<'static, Result<Option<Document>, ApiError>> {
+        let address = ("ConfigMap", format!("{namespace}/{name}"));
+        self.serve(move |state| Ok(state.objects.get(&address).cloned()))
     }
 
-    fn write_config_map(&self, _: &ObjectId, _: ConfigMapWrite) -> BoxFuture<'static, Result<(), ApiError>> {
-        panic!("no model kind has outputs")
+    fn write_config_map(&self, owner: &ObjectId, write: ConfigMapWrite) -> BoxFuture<'static, Result<(), ApiError>> {
+        let owner = owner.clone();
+        self.serve(move |state| {
+            let (ConfigMapWrite::Create { name, .. }
+            | ConfigMapWrite::Replace { seen: Metadata { name, .. }, .. }
+            | ConfigMapWrite::Delete { name, .. }) = &write;
+            let address = ("ConfigMap", format!("{}/{name}", owner.namespace.as_deref().unwrap()));
+            let stored = match (write, state.objects.get(&address).cloned()) {
+                (ConfigMapWrite::Create { name, data }, None) => {
+                    let (uid, owners) = (format!("uid-{}", state.version), [json!({"uid": owner.uid})]);
+                    let metadata =
+                        json!({"name": name, "namespace": owner.namespace, "uid": uid, "ownerReferences": owners});
+                    Stored { metadata: serde_json::from_value(metadata).unwrap(), data, ..Stored::default() }
+                }
+                (ConfigMapWrite::Replace { seen, data }, Some(live)) if seen.version() == live.metadata.version() => {
+                    Stored { data, ..live }
+                }
+                (ConfigMapWrite::Delete { uid, .. }, Some(live)) if uid == live.metadata.uid => {
+                    Stored { metadata: Metadata { deletion_timestamp: Some(state.clock()), ..live.metadata }, ..live }
+                }
+                _ => return Err(ApiError::Superseded),
+            };
+            state.store(address, stored);
+            Ok(())
+        })
     }
 
-    fn definition_deleted(&self, _: &'static Names) -> BoxFuture<'static, Result<Option<Timestamp>, ApiError>> {
-        self.serve(|state| Ok(state.definition_deleted))
+    fn definition(&self, names: &'static Names) -> BoxFuture<'static, Option<Document>> {
+        let cluster = self.clone();
+        let read = async move {
+            loop {
+                match cluster.serve(|state| Ok(state.objects.get(&(CRD, crd_name(names.kind))).cloned())).await {
+                    Ok(crd) => return crd,
+                    Err(_) => sleep(Duration::from_secs(1)).await,
+                }
+            }
+        };
+        read.boxed()
+    }
+
+    fn definition_deleted(&self, names: &'static Names) -> BoxFuture<'static, Result<Option<Timestamp>, ApiError>> {
+        self.serve(|state| {
+            let crd = state.objects.get(&(CRD, crd_name(names.kind)));
+            Ok(crd.map_or(Some(Timestamp::MIN), |crd| crd.metadata.deletion_timestamp))
+        })
     }
 
     fn is_leading(&self) -> bool {
-        true
+        !self.state().has_lost_lease
     }
 
     fn publish(&self, id: &ObjectId, event: Event) {

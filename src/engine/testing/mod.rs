@@ -2,10 +2,12 @@
 
 mod api_server;
 mod histories;
+mod imports;
+pub mod inputs;
 pub mod kinds;
 mod rules;
-pub mod scenes;
 pub mod services;
+pub mod things;
 mod unmarked;
 
 use std::{sync::Arc, time::Duration};
@@ -14,19 +16,20 @@ use base64::{Engine as _, engine::general_purpose::STANDARD as BASE64};
 use serde_json::{Value, json};
 use tokio::{task::JoinSet, time::sleep};
 
+use self::kinds::{Authority, Grant, ModelProvider};
 pub use self::{
     api_server::ModelCluster,
+    kinds::DRIFT_INTERVAL,
     services::{Mishap, Services, services},
 };
-use super::{Engine, Family, Settings};
-use crate::api::REQUESTED_AT;
+use super::{Family, Kinds, Registry, Settings};
 
 pub const SETTLING_TIME: Duration = Duration::from_secs(20);
-pub const DRIFT_INTERVAL: Duration = Duration::from_mins(5);
 
 pub struct Rig {
     pub cluster: Arc<ModelCluster>,
     pub cluster_name: &'static str,
+    family: Registry<ModelProvider>,
     operator: Option<JoinSet<()>>,
 }
 
@@ -37,8 +40,19 @@ pub async fn seconds(count: u64) {
 impl Rig {
     /// Namespaces `a` and `b`, the providers `default` and `other` that admit both, and the operator running.
     pub fn new() -> Self {
+        Self::of(
+            Registry::new()
+                .group(Kinds::new().typed::<Grant<false>>())
+                .group(Kinds::new().typed::<Grant<true>>().typed::<Authority>())
+                .group(Kinds::new().typed::<things::Thing>())
+                .group(Kinds::new().typed::<unmarked::Topic>()),
+        )
+    }
+
+    pub fn of(family: Registry<ModelProvider>) -> Self {
         *services() = Services::default();
-        let mut rig = Self { cluster: ModelCluster::new(), cluster_name: "default", operator: None };
+        let mut rig = Self { cluster: ModelCluster::new(), cluster_name: "default", family, operator: None };
+        rig.family.definitions().iter().for_each(|definition| rig.cluster.install(definition.names().kind));
         for namespace in ["a", "b"] {
             rig.admit(namespace, true);
         }
@@ -50,19 +64,13 @@ impl Rig {
     }
 
     pub fn start(&mut self) {
-        let family = Family::of::<kinds::ModelProvider>()
-            .kind::<kinds::Grant<false>>()
-            .kind::<kinds::Grant<true>>()
-            .kind::<kinds::Authority>()
-            .kind::<kinds::Thing>()
-            .kind::<unmarked::Topic>()
-            .done();
         let settings = Settings {
             cluster_name: self.cluster_name.into(),
             settling_time: SETTLING_TIME,
             read_tenant_secrets: true,
+            write_permits: Arc::default(),
         };
-        self.operator = Some(Engine::start(Arc::new(self.cluster.clone()), settings, &family).1);
+        self.operator = Some(self.family.start(Arc::new(self.cluster.clone()), settings).1);
     }
 
     /// Stops the operator at whatever step it is. Calls that are on their way still arrive.
@@ -98,7 +106,7 @@ impl Rig {
     }
 
     pub fn request(&self, kind: &'static str, name: &str, token: &str) {
-        self.cluster.edit(kind, name, |it| drop(it.metadata.annotations.insert(REQUESTED_AT.into(), token.into())));
+        self.cluster.edit(kind, name, |it| it.metadata.annotations.requested_at = Some(token.into()));
     }
 
     /// The reason of the Ready condition; `Gone` if the object does not exist.

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
-    sync::{Mutex, MutexGuard},
+    sync::{Arc, Mutex, MutexGuard},
     time::Duration,
 };
 
@@ -10,7 +10,8 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     api::{Action, Reason},
-    engine::{Failure, Problem, Result},
+    engine::{Failure, Problem, Result, resources::Progress},
+    net::Limiter,
 };
 
 thread_local! {
@@ -33,6 +34,12 @@ pub struct Services {
     pub topics: BTreeMap<String, Topic>,
     pub operations: Vec<Operation>,
     pub operation_time: Duration,
+    /// The things whose operations fail for now, whose writes do, and whose polls do.
+    pub in_use: BTreeSet<String>,
+    pub unwritable: BTreeSet<String>,
+    pub unpollable: BTreeSet<String>,
+    /// Every call waits for this first.
+    pub limiter: Option<Arc<Limiter>>,
     /// What happens to the next writes, before chance has its say.
     pub script: VecDeque<Mishap>,
     /// The share of calls that meet a mishap.
@@ -43,6 +50,8 @@ pub struct Services {
     /// Every read fails with this reason.
     pub unreadable: Option<Reason>,
     pub reads: usize,
+    /// Those that were refused too.
+    pub write_calls: usize,
     pub writes: Vec<Written>,
 }
 
@@ -100,7 +109,7 @@ impl Topic {
 pub struct Operation {
     pub thing_id: usize,
     pub action: Action,
-    pub outcome: Option<Result<(), String>>,
+    pub progress: Progress,
 }
 
 impl Services {
@@ -139,7 +148,15 @@ async fn travel() {
     sleep(latency + Duration::from_millis(1)).await;
 }
 
+async fn keep_to_rate() {
+    let limiter = services().limiter.clone();
+    if let Some(limiter) = limiter {
+        limiter.wait().await;
+    }
+}
+
 pub async fn read<T>(read: impl FnOnce(&Services) -> T) -> Result<T> {
+    keep_to_rate().await;
     travel().await;
     let answer = {
         let mut services = services();
@@ -155,8 +172,10 @@ pub async fn read<T>(read: impl FnOnce(&Services) -> T) -> Result<T> {
 pub async fn write<T: Send + 'static>(
     write: impl FnOnce(&mut Services) -> Result<T, Failure> + Send + 'static,
 ) -> Result<T, Failure> {
+    keep_to_rate().await;
     let mishap = {
         let mut services = services();
+        services.write_calls += 1;
         let late = Mishap::Late(Duration::from_millis(fastrand::u64(..15_000)));
         let by_chance = fastrand::choice([Mishap::Unavailable, Mishap::LostReply, late]);
         services.script.pop_front().or(by_chance.filter(|_| fastrand::f32() < services.mishaps))

@@ -8,7 +8,7 @@ use std::{
 use schemars::JsonSchema;
 use secrecy::ExposeSecret;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     kinds::{Address, ModelProvider, names},
@@ -17,8 +17,11 @@ use super::{
 use crate::{
     api::{AccessRule, Action, Difference, Key, LocalSecretKeyRef, Reason},
     engine::{
-        Contents, Failure, Kind, KindInfo, Problem, Result,
-        exclusive::{Accepted, Answer, Claim, Exclusive, Found, Holding, Request, Resources, Step, Write},
+        Failure, KindInfo, Outcome, Problem, Result, Spec, TypedKind,
+        resources::{
+            Claim, Creation, Desired, Entry, Existing, Holding, MapKey, Request, ResourceStrategy, Resources, Step,
+            Write,
+        },
     },
 };
 
@@ -31,63 +34,46 @@ pub struct Topic {
     password: Option<LocalSecretKeyRef>,
 }
 
-impl Kind for Topic {
-    const INFO: &'static KindInfo = &KindInfo { names: names("Topic"), identity: &["name"], contents: Contents::Data };
-    type Model = Exclusive<Address<false>>;
+impl TypedKind for Topic {
+    const INFO: &'static KindInfo =
+        &KindInfo { names: names("Topic"), identity: &["name"], reads_secrets: true, ..KindInfo::DEFAULTS };
     type Outputs = ();
+}
+
+impl Spec for Topic {
+    type Strategy = ResourceStrategy<Address<false>>;
 
     fn target(&self, _: &str, _: &str, _: &ModelProvider) -> Result<Address<false>> {
         Ok(Address("topics".into()))
     }
 
     fn claim(&self, _: &str, _: &Address<false>, _: &[&AccessRule]) -> Result<Claim<Self>> {
-        Ok(Claim { key: Key::new([self.name.as_str()]), want: Arc::new(self.clone()) })
+        Ok(Claim { key: Key::new([self.name.as_str()]), desired: Arc::new(self.clone()) })
     }
 }
 
 impl Resources for Address<false> {
-    const MARKED: bool = false;
-    const READS_SECRETS: bool = true;
-    type Want = Topic;
-    type Remote = BTreeMap<Key, services::Topic>;
+    type Desired = Topic;
+    type Observed = BTreeMap<Key, services::Topic>;
     type Patch = u8;
 
-    async fn read(&self, _: &ModelProvider, keys: &BTreeSet<Key>, _: &[&Topic]) -> Result<Self::Remote> {
+    async fn read(&self, _: &ModelProvider, keys: &BTreeSet<Key>, _: &[&Topic]) -> Result<Self::Observed> {
         services::read(|all| {
             keys.iter().filter_map(|key| Some((key.clone(), all.topics.get(&key.to_string())?.clone()))).collect()
         })
         .await
     }
 
-    fn find(remote: &Self::Remote, key: &Key) -> Option<Found> {
-        remote.get(key).map(|topic| Found { id: topic.id.to_string(), ..Found::plain() })
-    }
-
-    fn secret(want: &Topic) -> Option<&LocalSecretKeyRef> {
-        want.password.as_ref()
-    }
-
-    fn map_keys(_: &Topic) -> Vec<(&'static str, String)> {
-        Vec::new()
-    }
-
-    fn creation(&self, want: &Topic) -> Value {
-        json!(want.size)
-    }
-
-    fn diff(remote: &Self::Remote, want: &Topic, holding: &Holding<'_>) -> Vec<Step<u8>> {
-        let differs = remote[holding.key].size != want.size || holding.secret_is_outdated;
-        Vec::from_iter(
-            differs.then(|| Step::update("all", &json!(want.size), vec![Difference::missing("all")], want.size)),
-        )
+    fn entry(&self, remote: &Self::Observed, key: &Key) -> Entry {
+        remote.get(key).map(|topic| Existing { id: topic.id.to_string(), ..Existing::default() }).into()
     }
 
     /// The log has `NAME made by MAKER` for each write.
-    async fn write(&self, client: &ModelProvider, remote: &Self::Remote, writes: &[Write<'_, Self>]) -> Vec<Answer> {
+    async fn write(&self, client: &ModelProvider, remote: &Self::Observed, writes: &[Write<'_, Self>]) -> Vec<Outcome> {
         let mut answers = Vec::new();
         for write in writes {
             let (action, size) = match write.request {
-                Request::Create { want, .. } => (Action::Create, want.size),
+                Request::Create { desired, .. } => (Action::Create, desired.size),
                 Request::Update(size) => (Action::Update, *size),
                 Request::Delete { .. } => (Action::Delete, 0),
             };
@@ -100,7 +86,7 @@ impl Resources for Address<false> {
                 match action {
                     Action::Create if !is_as_read => return Err(Problem::new(Reason::AlreadyExists, "exists").into()),
                     Action::Update if !is_as_read => return Err(Failure::Raced(Problem::retrying("replaced"))),
-                    Action::Delete if !is_as_read => return Ok(Accepted::Done),
+                    Action::Delete if !is_as_read => return Ok(Outcome::Done),
                     Action::Delete => drop(all.topics.remove(&name)),
                     _ => {
                         let base = read.unwrap_or_else(|| services::Topic::new(Maker::Operator));
@@ -109,13 +95,33 @@ impl Resources for Address<false> {
                 }
                 all.writes.push(written);
                 Ok(if action == Action::Create {
-                    Accepted::Created(all.topics[&name].id.to_string())
+                    Outcome::Created(all.topics[&name].id.to_string())
                 } else {
-                    Accepted::Done
+                    Outcome::Done
                 })
             });
-            answers.push(answer.await);
+            answers.push(answer.await.into());
         }
         answers
+    }
+}
+
+impl Desired<Address<false>> for Topic {
+    fn creation(&self, _: &Address<false>) -> Creation {
+        json!(self.size).into()
+    }
+
+    fn diff(&self, remote: &BTreeMap<Key, services::Topic>, holding: &Holding<'_>) -> Result<Vec<Step<u8>>> {
+        let differs = remote.get(holding.key).is_some_and(|live| live.size != self.size || holding.secret_is_outdated);
+        let step = || Step::update("all", &json!(self.size), vec![Difference::missing("all")], self.size);
+        Ok(Vec::from_iter(differs.then(step)))
+    }
+
+    fn owned_keys(&self) -> Vec<MapKey> {
+        Vec::new()
+    }
+
+    fn secret(&self) -> Option<&LocalSecretKeyRef> {
+        self.password.as_ref()
     }
 }

@@ -6,13 +6,13 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{
+    desired::{IMAGE, NETWORKING_TYPE, PRIVATE_FLAG, RANGE_LISTS, is_zero, parse_range},
     image::Image,
-    tree::{get, is_under},
-    want::{IMAGE, NETWORKING_TYPE, PRIVATE_FLAG, RANGE_LISTS, is_zero, parse_range},
 };
 use crate::{
     api::{Difference, Scalar},
     google::names,
+    json::{get, is_under},
 };
 
 /// Blocks whose other fields the service drops while this field has this value: (block, field, value).

@@ -9,15 +9,19 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{ComposerEnvironment, masks, target::Environment, tree};
+use super::{ComposerEnvironment, masks, target::Environment};
 use crate::{
     engine::{
-        Kind,
-        exclusive::{Holding, Step},
-        schema,
+        Family, Spec,
+        resources::{Holding, Step},
     },
     google::recordings::{Exchange, data, logs},
+    json,
 };
+
+fn crd() -> Value {
+    crate::google::family().definitions().iter().find(|it| it.names().kind == "ComposerEnvironment").unwrap().crd()
+}
 
 fn discovery() -> Value {
     let document: Value = serde_json::from_slice(&fs::read(data("discovery/composer.v1.json")).unwrap()).unwrap();
@@ -44,7 +48,7 @@ fn inputs(schemas: &Value, node: &Value, path: &str, found: &mut BTreeMap<String
 #[test]
 #[cfg_attr(not(google_data), ignore = "MOORLINE_GOOGLE_DATA is not set")]
 fn the_crd_has_every_input_field_and_no_other() {
-    let (schemas, crd) = (discovery(), schema::managed::<ComposerEnvironment>());
+    let (schemas, crd) = (discovery(), crd());
     let (mut theirs, mut ours) = (BTreeMap::new(), BTreeMap::new());
     inputs(&schemas, &schemas["Environment"], "", &mut theirs);
     inputs(&schemas, &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"], "", &mut ours);
@@ -59,7 +63,7 @@ fn the_crd_has_every_input_field_and_no_other() {
         "adopt",
         "writeOutputsTo",
     ];
-    ours.retain(|path, _| !own.iter().any(|own| tree::is_under(path, own)));
+    ours.retain(|path, _| !own.iter().any(|own| json::is_under(path, own)));
     assert!(theirs.len() > 100);
     assert_eq!(ours, theirs);
 }
@@ -95,7 +99,7 @@ fn recordings() -> Vec<(String, Vec<Exchange>)> {
 fn steps(spec: &Value, live: &Value) -> Vec<Step<masks::Patch>> {
     let target: Environment = live["name"].as_str().unwrap().parse().unwrap();
     let claim = serde_json::from_value::<ComposerEnvironment>(spec.clone()).unwrap().claim("", &target, &[]).unwrap();
-    masks::steps(&claim.want, live, &Holding::new(None, &claim.key, &BTreeSet::new()))
+    masks::steps(&claim.desired, live, &Holding::new(None, &claim.key, &BTreeSet::new()))
 }
 
 fn first<'a>(exchanges: &'a [Exchange], method: &str) -> &'a Exchange {
@@ -110,7 +114,7 @@ fn each_real_environment_is_in_sync_with_the_request_that_created_it() {
         let differences: Vec<_> = steps(created, live).into_iter().flat_map(|step| step.differences).collect();
         assert_eq!(differences, [], "{name}");
 
-        let resized = tree::overlay(created, &json!({"config": {"environmentSize": "ENVIRONMENT_SIZE_LARGE"}}));
+        let resized = json::overlay(created, &json!({"config": {"environmentSize": "ENVIRONMENT_SIZE_LARGE"}}));
         let masks: Vec<_> = steps(&resized, live).into_iter().map(|step| step.patch.unwrap().mask).collect();
         assert_eq!(masks, ["config.environmentSize"], "{name}");
     }
@@ -125,10 +129,10 @@ fn each_real_update_is_planned_with_the_mask_that_the_service_took() {
             let mask = patch.request_line.split("updateMask=").nth(1).unwrap();
             let field = if mask.starts_with("labels") { "labels" } else { mask };
             let mut spec = Value::Null;
-            tree::set(&mut spec, field, tree::get(&patch.request, field).clone());
+            json::set(&mut spec, field, json::get(&patch.request, field).clone());
             let planned = steps(&spec, &first(&exchanges, "GET").response);
             assert!(
-                matches!(planned.as_slice(), [step] if tree::is_under(&step.patch.as_ref().unwrap().mask, field)),
+                matches!(planned.as_slice(), [step] if json::is_under(&step.patch.as_ref().unwrap().mask, field)),
                 "{name}: {mask}"
             );
             checked += 1;

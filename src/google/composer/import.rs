@@ -4,17 +4,18 @@ use serde_json::{Value, json};
 
 use super::{
     ComposerEnvironment,
-    tree::{self, set, take},
-    want::{ATTACHMENT, NETWORK, NETWORKING_TYPE, PRIVATE_FLAG},
+    desired::{ATTACHMENT, NETWORK, NETWORKING_TYPE, PRIVATE_FLAG},
 };
 use crate::{
     api::OWNER_MARK,
     engine::{
         Result,
-        import::{Draft, Filter, Identified, Importable, Name, Selection, attribute, conform, text},
+        preview::import::{Draft, Filter, Identified, Importable, Name, Selection},
         schema,
     },
     google::{client::Client, names::last_part, provider::GoogleProvider, regional_import, service::Service},
+    json::{self, set, take},
+    tfstate::{attribute, conform, text},
 };
 
 /// Where Terraform keeps a field under another name or in another place: its path under `config`, then the API's.
@@ -44,7 +45,7 @@ impl Importable for ComposerEnvironment {
         environments.retain(|environment| selection.allows_name(last_part(text(environment, "name"))));
         Ok(environments
             .into_iter()
-            .map(|live| draft(tree::overlay(&live, &json!({"project": project, "region": region}))))
+            .map(|live| draft(json::overlay(&live, &json!({"project": project, "region": region}))))
             .collect())
     }
 
@@ -80,13 +81,13 @@ fn as_the_api_has_it(attributes: &Value) -> Value {
 }
 
 fn draft(mut spec: Value) -> Draft {
-    let name = last_part(tree::text(&spec, "name")).to_owned();
+    let name = last_part(json::text(&spec, "name")).to_owned();
     set(&mut spec, "name", json!(name));
     if let Some(labels) = spec["labels"].as_object_mut() {
         labels.retain(|key, _| key != OWNER_MARK && !key.starts_with("goog-"));
     }
     // Composer makes an attachment of its own for a network.
-    if !tree::text(&spec, NETWORK).is_empty() {
+    if !json::text(&spec, NETWORK).is_empty() {
         take(&mut spec, ATTACHMENT);
     }
     if take(&mut spec, PRIVATE_FLAG) == Some(json!(true)) {

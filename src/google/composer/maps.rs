@@ -2,20 +2,18 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use regex_lite::Regex;
+use regex::Regex;
 use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
-use super::{
-    masks::Patch,
-    tree::{get, set},
-};
+use super::masks::Patch;
 use crate::{
     api::{Difference, OWNER_MARK, Scalar},
     engine::{
         Problem, Result,
-        exclusive::{Holding, Step},
+        resources::{Holding, Step},
     },
+    json::{get, set},
 };
 
 const RESERVED_VARIABLES: &str = "AIRFLOW_DATABASE_VERSION AIRFLOW_HOME AIRFLOW_SRC_DIR AIRFLOW_WEBSERVER AUTO_GKE \
@@ -28,7 +26,7 @@ const RESERVED_VARIABLES: &str = "AIRFLOW_DATABASE_VERSION AIRFLOW_HOME AIRFLOW_
     SQL_INSTANCE SQL_PASSWORD SQL_PROJECT SQL_REGION SQL_USER";
 
 /// Keys become parts of an update mask, so they hold no dot or comma.
-static OVERRIDE_KEY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^\w+-[\w-]+$").ok());
+static OVERRIDE_KEY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^[[:word:]]+-[[:word:]-]+$").ok());
 
 pub fn variable_rules() -> Value {
     let reserved = format!("{:?}", RESERVED_VARIABLES.split(' ').collect::<Vec<_>>());

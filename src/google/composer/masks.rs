@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 
 use super::{
     compare,
+    desired::{ATTACHMENT, Desired, IMAGE, NETWORK, NETWORKING_TYPE, SUBNETWORK},
     image::Image,
     maps::Map,
-    tree::{get, is_under, overlay, set, text},
-    want::{ATTACHMENT, IMAGE, NETWORK, NETWORKING_TYPE, SUBNETWORK, Want},
 };
 use crate::{
     api::Difference,
-    engine::exclusive::{Holding, Step},
+    engine::resources::{Holding, Step},
+    json::{get, is_under, overlay, set, text},
 };
 
 pub struct Patch {
@@ -49,19 +49,19 @@ const MASKS: [(&str, Majors); 18] = [
     ("config.webServerConfig.machineType", 1..=1),
 ];
 
-pub fn steps(want: &Want, live: &Value, holding: &Holding<'_>) -> Vec<Step<Patch>> {
-    let map_step = |map: Map| map.step(want.maps.get(&map)?, live, holding);
+pub fn steps(desired: &Desired, live: &Value, holding: &Holding<'_>) -> Vec<Step<Patch>> {
+    let map_step = |map: Map| map.step(desired.maps.get(&map)?, live, holding);
     let major = Image::parse(text(live, IMAGE)).and_then(|image| image.major()).unwrap_or(*FROM_3.start());
-    let mut left = compare::differences(&want.fields, live);
+    let mut left = compare::differences(&desired.fields, live);
     let mut take = |paths: &[&str]| -> Vec<Difference> {
         left.extract_if(.., |difference| paths.iter().any(|path| is_under(&difference.field, path))).collect()
     };
     // Labels carry the owner mark, so an adoption begins with them.
     let mut steps = Vec::from_iter(map_step(Map::Labels));
     for (mask, _) in
-        MASKS.iter().filter(|(mask, majors)| majors.contains(&major) && (*mask != IMAGE || can_move(want, live)))
+        MASKS.iter().filter(|(mask, majors)| majors.contains(&major) && (*mask != IMAGE || can_move(desired, live)))
     {
-        let (declared, differences) = (get(&want.fields, mask), take(&[mask]));
+        let (declared, differences) = (get(&desired.fields, mask), take(&[mask]));
         if !differences.is_empty() {
             // What a masked block leaves out may be cleared, so it is sent as it is live.
             let mut body = Value::Null;
@@ -70,7 +70,7 @@ pub fn steps(want: &Want, live: &Value, holding: &Holding<'_>) -> Vec<Step<Patch
         }
     }
     if FROM_3.contains(&major) {
-        steps.extend(network_step(want, live, take(&[NETWORK, SUBNETWORK, ATTACHMENT])));
+        steps.extend(network_step(desired, live, take(&[NETWORK, SUBNETWORK, ATTACHMENT])));
     }
     // Packages come last: they may need the network, and overrides that point at a private index.
     steps.extend([Map::Overrides, Map::Variables, Map::Packages].into_iter().filter_map(map_step));
@@ -80,15 +80,15 @@ pub fn steps(want: &Want, live: &Value, holding: &Holding<'_>) -> Vec<Step<Patch
     steps
 }
 
-fn can_move(want: &Want, live: &Value) -> bool {
-    let Some(wanted) = Image::parse(text(&want.fields, IMAGE)) else { return false };
+fn can_move(desired: &Desired, live: &Value) -> bool {
+    let Some(wanted) = Image::parse(text(&desired.fields, IMAGE)) else { return false };
     let rollbacks = get(live, "config.softwareConfig.imageVersionRollbackTargets").as_array().into_iter().flatten();
     Image::parse(text(live, IMAGE)).is_some_and(|current| wanted.is_upgrade_of(&current))
-        || rollbacks.into_iter().any(|target| target["imageVersion"] == *get(&want.fields, IMAGE))
+        || rollbacks.into_iter().any(|target| target["imageVersion"] == *get(&desired.fields, IMAGE))
 }
 
 /// A connection is moved in two steps, off and then on, which is the only way that every client relies on.
-fn network_step(want: &Want, live: &Value, differences: Vec<Difference>) -> Option<Step<Patch>> {
+fn network_step(desired: &Desired, live: &Value, differences: Vec<Difference>) -> Option<Step<Patch>> {
     let paths = |environment: &Value| -> &[&str] {
         match (text(environment, NETWORK), text(environment, ATTACHMENT)) {
             ("", "") => &[],
@@ -98,15 +98,15 @@ fn network_step(want: &Want, live: &Value, differences: Vec<Difference>) -> Opti
     };
     let mut body = json!({"config": {"nodeConfig": {}}});
     let mut masked = paths(live);
-    let reconnection = paths(&want.fields).iter().map(|path| Difference {
+    let reconnection = paths(&desired.fields).iter().map(|path| Difference {
         field: (*path).into(),
         current: None,
-        desired: Some(text(&want.fields, path).into()),
+        desired: Some(text(&desired.fields, path).into()),
     });
     let reconnection = Some(reconnection.collect::<Vec<_>>()).filter(|it| !it.is_empty() && !masked.is_empty());
     if masked.is_empty() {
-        masked = paths(&want.fields);
-        masked.iter().for_each(|path| set(&mut body, path, json!(text(&want.fields, path))));
+        masked = paths(&desired.fields);
+        masked.iter().for_each(|path| set(&mut body, path, json!(text(&desired.fields, path))));
     }
     let mask = masked.join(",");
     (!differences.is_empty()).then(|| {

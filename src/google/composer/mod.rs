@@ -4,13 +4,12 @@ mod compare;
 mod config;
 #[cfg(test)]
 mod contract;
+mod desired;
 mod image;
 mod import;
 mod maps;
 mod masks;
 mod target;
-mod tree;
-mod want;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -19,8 +18,8 @@ use serde::{Deserialize, Serialize};
 
 use self::{
     config::{EnvironmentConfig, Mode, StorageConfig},
+    desired::Desired,
     target::{COLLECTIONS, Environment},
-    want::Want,
 };
 use super::{
     names::{Project, Region},
@@ -29,8 +28,8 @@ use super::{
 use crate::{
     api::{AccessRule, Key},
     engine::{
-        Column, Contents, Kind, KindInfo, Names, Result,
-        exclusive::{Claim, Exclusive},
+        Column, Contents, HeldBy, KindInfo, Names, Result, Spec, TypedKind,
+        resources::{Claim, ResourceStrategy},
     },
 };
 
@@ -70,7 +69,7 @@ pub struct ComposerEnvironment {
     config: Option<EnvironmentConfig>,
 }
 
-impl Kind for ComposerEnvironment {
+impl TypedKind for ComposerEnvironment {
     const INFO: &'static KindInfo = &KindInfo {
         names: Names {
             kind: "ComposerEnvironment",
@@ -83,16 +82,21 @@ impl Kind for ComposerEnvironment {
         },
         identity: &["name", "project", "region"],
         contents: Contents::Data,
+        held_by: HeldBy::Mark,
+        ..KindInfo::DEFAULTS
     };
-    type Model = Exclusive<Environment>;
     type Outputs = target::Outputs;
+}
+
+impl Spec for ComposerEnvironment {
+    type Strategy = ResourceStrategy<Environment>;
 
     fn target(&self, object_name: &str, _: &str, provider: &GoogleProvider) -> Result<Environment> {
         let (name, own) = (self.name.as_deref().unwrap_or(object_name), (self.project.as_ref(), self.region.as_ref()));
         provider.regional(COLLECTIONS, name, own).map(Environment)
     }
 
-    fn claim(&self, _: &str, target: &Environment, _: &[&AccessRule]) -> Result<Claim<Want>> {
-        Ok(Claim { key: Key::new(["environment"]), want: Arc::new(Want::new(serde_json::json!(self), target)?) })
+    fn claim(&self, _: &str, target: &Environment, _: &[&AccessRule]) -> Result<Claim<Desired>> {
+        Ok(Claim { key: Key::new(["environment"]), desired: Arc::new(Desired::new(serde_json::json!(self), target)?) })
     }
 }

@@ -1,24 +1,25 @@
 //! One environment, as a target.
 
-use std::{collections::BTreeSet, fmt, str::FromStr};
+use std::{collections::BTreeSet, fmt, pin::pin, str::FromStr};
 
+use futures::{StreamExt, TryStreamExt};
 use reqwest::Method;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
+    desired::{ATTACHMENT, Desired, IMAGE},
     maps::Map,
     masks::{self, Patch},
-    tree,
-    tree::{get, text},
-    want::{ATTACHMENT, IMAGE, Want},
 };
 use crate::{
-    api::{self, Action, Difference, Key, OWNER_MARK, Reason},
+    api::{self, Action, Key, OWNER_MARK, Operation, Reason},
     engine::{
-        Failure, Problem, Result, Target,
-        exclusive::{self, Accepted, Answer, Found, Holding, Phase, Progress, Request, Resources, Step, Write},
+        Failure, Outcome, Problem, Result, Target,
+        resources::{
+            self, Creation, Entry, Existing, Holding, MapKey, Phase, Progress, Request, Resources, Sought, Step, Write,
+        },
     },
     google::{
         client::{Call, Client, if_exists},
@@ -26,11 +27,14 @@ use crate::{
         provider::GoogleProvider,
         service::Service,
     },
+    json::{self, get, text},
 };
 
 pub const COLLECTIONS: &[&str] = &["projects", "locations", "environments"];
 /// Bounds the search for an operation. Past it, the environment's own state is followed instead.
 const MOST_PAGES: usize = 20;
+/// The codes of failure that can pass: deadline exceeded, resource exhausted, aborted, internal and unavailable.
+const PASSING: [u8; 5] = [4, 8, 10, 13, 14];
 
 /// What Composer reports.
 #[derive(Serialize, JsonSchema)]
@@ -77,10 +81,39 @@ impl Environment {
         )
     }
 
-    async fn send(&self, client: &Client, request: &Request<Self>) -> Answer {
+    async fn find_operation(&self, client: &Client, live: &Value) -> Result<Option<(Operation, Progress)>> {
+        let explains = |operation: &Value| {
+            let metadata = &operation["metadata"];
+            let action = match text(metadata, "operationType") {
+                "CREATE" => Action::Create,
+                "DELETE" => Action::Delete,
+                _ => Action::Update,
+            };
+            let never_ran = live["state"] == "ERROR" && action == Action::Create && !operation["error"].is_null();
+            // The uuid rules out an earlier environment of the same name.
+            let is_ours = metadata["resourceUuid"] == live["uuid"] && json!(self.0) == metadata["resource"];
+            let found = Operation {
+                name: text(operation, "name").into(),
+                action,
+                field: String::new(),
+                fingerprint: String::new(),
+            };
+            (is_ours && (operation["done"] != true || never_ran)).then(|| (found, progress(operation)))
+        };
+        let call = Call { query: &[("pageSize", "100")], ..self.call_in_region(Method::GET, "operations") };
+        let mut pages = pin!(client.pages(call).take(MOST_PAGES));
+        while let Some(page) = pages.try_next().await? {
+            if let Some(found) = json::items(&page["operations"]).iter().find_map(explains) {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn send(&self, client: &Client, request: &Request<Self>) -> Result<Outcome, Failure> {
         let answer = match request {
-            Request::Create { want, mark } => {
-                let body = want.creation(self, Some(mark));
+            Request::Create { desired, mark } => {
+                let body = desired.body(self, Some(mark));
                 client.call(Call { body: Some(&body), ..self.call_in_region(Method::POST, "environments") }).await
             }
             Request::Update(Patch { mask, body }) => {
@@ -88,19 +121,19 @@ impl Environment {
             }
             Request::Delete { .. } => match if_exists(client.call(self.call(Method::DELETE)).await).transpose() {
                 Some(answer) => answer,
-                None => return Ok(Accepted::Done),
+                None => return Ok(Outcome::Done),
             },
         };
         let says = |problem: &Problem, words: &str| problem.message.contains(words);
         match answer {
             Ok(operation) => match operation["name"].as_str() {
-                Some(name) => Ok(Accepted::Running(name.to_owned())),
+                Some(name) => Ok(Outcome::Running(name.to_owned())),
                 None => Err(Failure::Unknown(Problem::retrying("the answer is not an operation."))),
             },
             Err(Failure::Refused(problem))
                 if says(&problem, "not result in any change") || says(&problem, "No change in") =>
             {
-                Ok(Accepted::Done)
+                Ok(Outcome::Done)
             }
             // Someone else's operation began after our read.
             Err(Failure::Refused(problem)) if says(&problem, "environment in state") => {
@@ -127,23 +160,23 @@ impl FromStr for Environment {
 
 impl Target for Environment {
     type Provider = GoogleProvider;
+
+    fn service(&self) -> &'static str {
+        Service::Composer.name()
+    }
 }
 
 impl Resources for Environment {
-    const MARKED: bool = true;
-    type Want = Want;
-    type Remote = Option<Value>;
+    type Desired = Desired;
+    type Observed = Option<Value>;
     type Patch = Patch;
 
-    async fn read(&self, client: &Client, _: &BTreeSet<Key>, _: &[&Want]) -> Result<Option<Value>> {
-        match if_exists(client.call(self.call(Method::GET)).await)? {
-            Some(live) if !live["state"].is_string() => Err(Problem::retrying("the answer is not an environment.")),
-            live => Ok(live),
-        }
+    async fn read(&self, client: &Client, _: &BTreeSet<Key>, _: &[&Desired]) -> Result<Option<Value>> {
+        client.read(self.call(Method::GET), "state").await
     }
 
-    fn find(remote: &Option<Value>, _: &Key) -> Option<Found> {
-        let live = remote.as_ref()?;
+    fn entry(&self, remote: &Option<Value>, _: &Key) -> Entry {
+        let Some(live) = remote else { return Entry::Absent };
         let phase = match text(live, "state") {
             "RUNNING" => Phase::Steady,
             "CREATING" => Phase::Busy(Action::Create),
@@ -164,78 +197,59 @@ impl Resources for Environment {
             uuid: read("uuid"),
         };
         let owner = live["labels"][OWNER_MARK].as_str().map(str::to_owned);
-        Some(Found { id: text(live, "uuid").to_owned(), owner, phase, outputs: api::present_fields(&outputs) })
+        let (id, outputs) = (text(live, "uuid").to_owned(), api::present_fields(&outputs));
+        Entry::Present(Existing { id, owner, phase, outputs, ..Existing::default() })
     }
 
-    fn map_keys(want: &Want) -> Vec<(&'static str, String)> {
-        want.maps.iter().flat_map(|(map, entries)| entries.keys().map(|key| (map.name(), map.fold(key)))).collect()
+    async fn write(&self, client: &Client, _: &Option<Value>, writes: &[Write<'_, Self>]) -> Vec<Outcome> {
+        resources::side_by_side(writes, |write| self.send(client, write.request)).await
     }
 
-    fn creation(&self, want: &Want) -> Value {
-        want.creation(self, None)
-    }
-
-    fn creation_to_show(&self, want: &Want) -> Value {
-        let mut body = self.creation(want);
-        for (map, entries) in want.maps.iter().filter(|(map, _)| **map != Map::Packages) {
-            let shown: Value = entries.iter().map(|(name, value)| (name, map.shown(Some(value)))).collect();
-            tree::set(&mut body, map.path(), shown);
-        }
-        body
-    }
-
-    fn after_creation(want: &Want) -> Vec<(String, Vec<Difference>)> {
-        let (key, nothing) = (Key::new([""]), BTreeSet::new());
-        let packages = want.maps.get(&Map::Packages);
-        let step = packages.and_then(|it| Map::Packages.step(it, &Value::Null, &Holding::new(None, &key, &nothing)));
-        Vec::from_iter(step.map(|step| (step.field, step.differences)))
-    }
-
-    fn diff(remote: &Option<Value>, want: &Want, holding: &Holding<'_>) -> Vec<Step<Patch>> {
-        remote.iter().flat_map(|live| masks::steps(want, live, holding)).collect()
-    }
-
-    async fn write(&self, client: &Client, _: &Option<Value>, writes: &[Write<'_, Self>]) -> Vec<Answer> {
-        exclusive::one_by_one(writes, |request| self.send(client, request)).await
-    }
-
-    async fn poll(&self, client: &Client, operation: &str) -> Result<Progress> {
-        // Only the id is taken from the saved name, so that it can lead nowhere else.
-        let call = self.call_in_region(Method::GET, &format!("operations/{}", last_part(operation)));
-        Ok(match if_exists(client.call(call).await)? {
-            None => Progress::Forgotten,
-            Some(operation) if operation["done"] != true => Progress::Running,
-            Some(operation) if operation["error"].is_null() => Progress::Succeeded,
-            Some(operation) => {
-                Progress::Failed(operation["error"]["message"].as_str().unwrap_or("no cause given").into())
+    async fn operation(
+        &self,
+        client: &Client,
+        _: &Key,
+        sought: Sought<'_, Self>,
+    ) -> Result<Option<(Operation, Progress)>> {
+        match sought {
+            Sought::Saved(saved) => {
+                // Only the id is taken from the saved name, so that it can lead nowhere else.
+                let call = self.call_in_region(Method::GET, &format!("operations/{}", last_part(&saved.name)));
+                Ok(if_exists(client.call(call).await)?.map(|operation| (saved.clone(), progress(&operation))))
             }
-        })
+            Sought::CauseOf(Some(live)) => self.find_operation(client, live).await,
+            Sought::CauseOf(None) => Ok(None),
+        }
+    }
+}
+
+impl resources::Desired<Environment> for Desired {
+    fn creation(&self, environment: &Environment) -> Creation {
+        let body = self.body(environment, None);
+        let mut shown = body.clone();
+        for (map, entries) in self.maps.iter().filter(|(map, _)| **map != Map::Packages) {
+            json::set(&mut shown, map.path(), entries.iter().map(|(name, it)| (name, map.shown(Some(it)))).collect());
+        }
+        let packages = self.maps.get(&Map::Packages);
+        let step = packages.and_then(|it| Map::Packages.step(it, &Value::Null, &Holding::nothing(&Key::new([""]))));
+        Creation { body, shown: Some(shown), later_updates: Vec::from_iter(step.map(|it| (it.field, it.differences))) }
     }
 
-    async fn find_operation(&self, client: &Client, remote: &Option<Value>) -> Result<Option<(String, Action)>> {
-        let Some(live) = remote else { return Ok(None) };
-        let explains = |operation: &Value| {
-            let metadata = &operation["metadata"];
-            let action = match text(metadata, "operationType") {
-                "CREATE" => Action::Create,
-                "DELETE" => Action::Delete,
-                _ => Action::Update,
-            };
-            let stillborn = live["state"] == "ERROR" && action == Action::Create && !operation["error"].is_null();
-            // The uuid rules out an earlier environment of the same name.
-            let is_ours = metadata["resourceUuid"] == live["uuid"] && json!(self.0) == metadata["resource"];
-            (is_ours && (operation["done"] != true || stillborn)).then(|| (text(operation, "name").to_owned(), action))
-        };
-        let mut token = String::new();
-        for _ in 0..MOST_PAGES {
-            let query = [("pageSize", "100"), ("pageToken", &token)];
-            let page = client.call(Call { query: &query, ..self.call_in_region(Method::GET, "operations") }).await?;
-            let found = page["operations"].as_array().into_iter().flatten().find_map(explains);
-            token = text(&page, "nextPageToken").to_owned();
-            if found.is_some() || token.is_empty() {
-                return Ok(found);
-            }
-        }
-        Ok(None)
+    fn diff(&self, remote: &Option<Value>, holding: &Holding<'_>) -> Result<Vec<Step<Patch>>> {
+        Ok(remote.iter().flat_map(|live| masks::steps(self, live, holding)).collect())
+    }
+
+    fn owned_keys(&self) -> Vec<MapKey> {
+        self.maps.iter().flat_map(|(map, entries)| entries.keys().map(|key| (map.name(), map.fold(key)))).collect()
+    }
+}
+
+fn progress(operation: &Value) -> Progress {
+    let words = operation["error"]["message"].as_str().unwrap_or("no cause given");
+    match &operation["error"] {
+        _ if operation["done"] != true => Progress::Running,
+        Value::Null => Progress::Succeeded,
+        error if PASSING.iter().any(|code| error["code"] == *code) => Progress::failed_for_now(words),
+        _ => Progress::failed(words),
     }
 }

@@ -1,15 +1,13 @@
 //! Checks the two kinds against recorded traffic.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
 use super::{ComputeRegionTargetHttpsProxy, operations, proxy::target::Proxy, template::outputs};
 use crate::{
     api::Key,
     engine::{
-        Kind,
-        exclusive::{Holding, Progress, Resources},
+        Spec,
+        resources::{Desired, Entry, Holding, Progress, Resources},
     },
     google::{
         names::last_part,
@@ -31,28 +29,26 @@ fn a_proxy_is_created_as_terraform_creates_it_and_then_reads_as_in_sync() {
         sent.as_object_mut().unwrap().remove("region");
         let field = if name.contains("certmanager") { "certificateManagerCertificates" } else { "sslCertificates" };
         let short = |link: &Value| last_part(link.as_str().unwrap()).to_owned();
-        let spec = json!({"description": sent["description"], "urlMap": short(&sent["urlMap"]), field: [short(&sent["sslCertificates"][0])]});
+        let (url_map, certificate) = (short(&sent["urlMap"]), short(&sent["sslCertificates"][0]));
+        let spec = json!({"description": sent["description"], "urlMap": url_map, field: [certificate]});
         let proxy = Proxy("projects/acme/regions/us-central1/targetHttpsProxies/abc".into());
         let claim =
             serde_json::from_value::<ComputeRegionTargetHttpsProxy>(spec).unwrap().claim("", &proxy, &[]).unwrap();
-        assert_eq!(proxy.creation(&claim.want), sent, "{name}");
-        assert!(
-            Proxy::diff(&Some(live), &claim.want, &Holding::new(None, &claim.key, &BTreeSet::new())).is_empty(),
-            "{name}"
-        );
+        assert_eq!(claim.desired.creation(&proxy).body, sent, "{name}");
+        assert!(claim.desired.diff(&Some(live), &Holding::nothing(&claim.key)).unwrap().is_empty(), "{name}");
     }
     let real = responses("targetHttpsProxies").pop().map(|(_, body)| body);
-    assert_eq!(Proxy::find(&real, &Key::new(["proxy"])).unwrap().outputs["proxyId"], "781173915319107753");
+    let Entry::Present(found) = Proxy(String::new()).entry(&real, &Key::new(["proxy"])) else { panic!("it is absent") };
+    assert_eq!(found.outputs["proxyId"], "781173915319107753");
 }
 
 #[test]
 #[cfg_attr(not(google_data), ignore = "MOORLINE_GOOGLE_DATA is not set")]
 fn a_real_operation_that_failed_inside_a_200_reads_as_failed() {
     let (_, exchanges) = logs("real", "compute-failed-operation").pop().unwrap();
-    let progress = operations::progress(&exchanges[0].response);
-    assert!(
-        matches!(progress, Progress::Failed(words) if words.starts_with("RESOURCE_IN_USE_BY_ANOTHER_RESOURCE: The network"))
-    );
+    let Progress::Failed(problem) = operations::progress(&exchanges[0].response) else { panic!("it did not fail") };
+    assert!(problem.message.starts_with("RESOURCE_IN_USE_BY_ANOTHER_RESOURCE: The network"), "{problem}");
+    assert!(problem.reason.is_outage(), "it would not be tried again");
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod operations;
 mod proxy;
 mod template;
 
-pub use self::{operations::RequestIds, proxy::ComputeRegionTargetHttpsProxy, template::ComputeInstanceTemplateLookup};
+pub use self::{proxy::ComputeRegionTargetHttpsProxy, template::ComputeInstanceTemplateLookup};
 
 /// What comes before a name in a call's path.
 const ROOT: &str = "compute/v1";

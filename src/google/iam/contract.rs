@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     grant,
-    places::{Place, Resource},
+    parent_names::{ParentName, Resource},
     policy::Policy,
     target::IamPolicy,
 };

@@ -14,7 +14,7 @@ use crate::{
     api::Key,
     engine::{
         Problem, Result,
-        shared::{Claim, Scope},
+        grants::{Claim, Scope},
     },
 };
 

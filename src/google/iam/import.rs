@@ -6,21 +6,22 @@ use serde_json::{Value, json};
 use super::{
     forms::Extent,
     grant,
+    parent_names::{Database, ParentName, Resource},
     parents::{self, Id, Parent, SPANNER_DATABASE, Traits},
-    places::{Database, Place, Resource},
     target::IamPolicy,
 };
 use crate::{
     engine::{
         Problem, Result,
-        import::{Draft, Filter, Identified, Name, Selection, attribute, items, text},
-        shared::{Grants, Reading},
+        grants::{Grants, Reading},
+        preview::import::{Draft, Filter, Identified, Name, Selection},
     },
     google::{
         client::Client,
         names::{last_part, path},
         provider::GoogleProvider,
     },
+    tfstate::{attribute, items, text},
 };
 
 /// Terraform's name for each parent, and the attribute that names one, in the order of `parents::ALL`.
@@ -40,7 +41,7 @@ const TERRAFORM: [(&str, &str); parents::ALL.len()] = [
     ("clouddeploytarget", "name"),
 ];
 
-pub trait ImportedPlace: Place + DeserializeOwned {
+pub trait ImportedParentName: ParentName + DeserializeOwned {
     const FILTERS: &[Filter];
 
     /// Whether resources on this parent in a state file become this place's kinds.
@@ -52,7 +53,7 @@ pub trait ImportedPlace: Place + DeserializeOwned {
     fn naming(policy: &IamPolicy) -> Value;
 }
 
-impl ImportedPlace for Database {
+impl ImportedParentName for Database {
     const FILTERS: &[Filter] = &[Filter::Project, Filter::Instance, Filter::Database, Filter::Role, Filter::Member];
 
     fn takes(parent: &Parent) -> bool {
@@ -77,7 +78,7 @@ impl ImportedPlace for Database {
     }
 }
 
-impl ImportedPlace for Resource {
+impl ImportedParentName for Resource {
     const FILTERS: &[Filter] = &[Filter::Resource, Filter::Role, Filter::Member];
 
     fn takes(parent: &Parent) -> bool {
@@ -109,11 +110,11 @@ impl ImportedPlace for Resource {
     }
 }
 
-fn policy_at<P: ImportedPlace>(place: &Value, provider: &GoogleProvider) -> Result<IamPolicy> {
+fn policy_at<P: ImportedParentName>(place: &Value, provider: &GoogleProvider) -> Result<IamPolicy> {
     P::deserialize(place).map_err(|error| Problem::invalid(error.to_string()))?.policy(provider)
 }
 
-pub async fn live<P: ImportedPlace>(
+pub async fn live<P: ImportedParentName>(
     extent: Extent,
     client: &Client,
     provider: &GoogleProvider,
@@ -140,7 +141,7 @@ pub async fn live<P: ImportedPlace>(
 }
 
 /// The resource, then as far as the kind has them the role, the member, and the title of a condition.
-pub fn from_id<P: ImportedPlace>(extent: Extent, id: &str) -> Result<Identified> {
+pub fn from_id<P: ImportedParentName>(extent: Extent, id: &str) -> Result<Identified> {
     let (filters, form): (&[_], _) = match extent {
         Extent::Member => (&[Filter::Role, Filter::Member], "RESOURCE ROLE MEMBER, and the title of any condition"),
         Extent::Binding => (&[Filter::Role], "RESOURCE ROLE, and the title of any condition"),
@@ -163,7 +164,11 @@ pub fn from_id<P: ImportedPlace>(extent: Extent, id: &str) -> Result<Identified>
     Ok(Identified::ToRead(selection))
 }
 
-pub fn from_state<P: ImportedPlace>(extent: Extent, r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
+pub fn from_state<P: ImportedParentName>(
+    extent: Extent,
+    r#type: &str,
+    attributes: &Value,
+) -> Option<Result<Vec<Draft>>> {
     let (suffix, members) = match extent {
         Extent::Member => ("iammember", json!([attributes["member"]])),
         Extent::Binding => ("iambinding", attributes["members"].clone()),

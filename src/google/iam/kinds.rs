@@ -8,28 +8,28 @@ use serde_json::Value;
 
 use super::{
     forms::{Binding, Extent, Form, GuardedPolicy, OneMember, WholePolicy},
-    import::{self, ImportedPlace},
-    places::{Database, Place, Resource},
+    import::{self, ImportedParentName},
+    parent_names::{Database, ParentName, Resource},
     target::IamPolicy,
 };
 use crate::{
     api::AccessRule,
     engine::{
-        Column, Contents, Kind, KindInfo, Names, Problem, Result,
-        import::{Draft, Filter, Identified, Importable, Selection},
-        shared::{Claim, Shared},
+        Column, Contents, KindInfo, Names, Problem, Result, Spec, TypedKind,
+        grants::{Claim, GrantStrategy},
+        preview::import::{Draft, Filter, Identified, Importable, Selection},
     },
     google::{client::Client, provider::GoogleProvider},
 };
 
 macro_rules! kinds {
-    ($(#[$doc:meta] $kind:ident($place:ident, $form:ident), $plural:literal, $short:literal, [$($column:ident),*];)+) => {$(
+    ($(#[$doc:meta] $kind:ident($parent:ident, $form:ident), $plural:literal, $short:literal, [$($column:ident),*];)+) => {$(
         #[$doc]
         #[derive(Deserialize, JsonSchema)]
-        #[schemars(extend("x-kubernetes-validations" = [$place::rules(), $form::rules()].concat()))]
+        #[schemars(extend("x-kubernetes-validations" = [$parent::rules(), $form::rules()].concat()))]
         pub struct $kind {
             #[serde(flatten)]
-            place: $place,
+            parent: $parent,
             #[serde(flatten)]
             form: $form,
             // serde cannot deny unknown fields beside flattened ones.
@@ -38,23 +38,31 @@ macro_rules! kinds {
             unknown: BTreeMap<String, IgnoredAny>,
         }
 
-        impl Kind for $kind {
+        impl TypedKind for $kind {
             const INFO: &'static KindInfo = &KindInfo {
                 names: Names {
                     kind: stringify!($kind),
                     plural: $plural,
                     short: $short,
-                    columns: &[$place::COLUMN, $($column),*],
+                    columns: &[$parent::COLUMN, $($column),*],
                 },
-                identity: $place::IDENTITY,
+                identity: $parent::IDENTITY,
                 contents: Contents::Settings,
+        ..KindInfo::DEFAULTS
             };
             const ADOPTS: bool = !matches!($form::EXTENT, Extent::Member);
-            type Model = Shared<IamPolicy>;
             type Outputs = ();
 
+            fn can_name(policy: &IamPolicy) -> bool {
+                $parent::can_name(policy)
+            }
+        }
+
+        impl Spec for $kind {
+            type Strategy = GrantStrategy<IamPolicy>;
+
             fn target(&self, _: &str, _: &str, provider: &GoogleProvider) -> Result<IamPolicy> {
-                self.place.policy(provider)
+                self.parent.policy(provider)
             }
 
             fn claim(&self, _: &str, policy: &IamPolicy, _: &[&AccessRule]) -> Result<Claim<String>> {
@@ -66,18 +74,18 @@ macro_rules! kinds {
         }
 
         impl Importable for $kind {
-            const FILTERS: &[Filter] = $place::FILTERS;
+            const FILTERS: &[Filter] = $parent::FILTERS;
 
             async fn live(client: &Client, provider: &GoogleProvider, selection: &Selection) -> Result<Vec<Draft>> {
-                import::live::<$place>($form::EXTENT, client, provider, selection).await
+                import::live::<$parent>($form::EXTENT, client, provider, selection).await
             }
 
             fn from_id(id: &str) -> Result<Identified> {
-                import::from_id::<$place>($form::EXTENT, id)
+                import::from_id::<$parent>($form::EXTENT, id)
             }
 
             fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
-                import::from_state::<$place>($form::EXTENT, r#type, attributes)
+                import::from_state::<$parent>($form::EXTENT, r#type, attributes)
             }
         }
     )+};

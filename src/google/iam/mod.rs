@@ -6,8 +6,8 @@ mod forms;
 mod grant;
 mod import;
 mod kinds;
+mod parent_names;
 mod parents;
-mod places;
 mod policy;
 mod target;
 

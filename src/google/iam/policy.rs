@@ -8,6 +8,7 @@ use super::grant::{self, Binding};
 use crate::{
     api::Key,
     engine::{Problem, Result},
+    json::items,
 };
 
 /// The only version that shows and keeps conditions.
@@ -22,10 +23,6 @@ fn binding_of(binding: &Value) -> Binding<'_> {
     let condition = &binding["condition"];
     [&binding["role"], &condition["title"], &condition["description"], &condition["expression"]]
         .map(|value| value.as_str().unwrap_or_default())
-}
-
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
 }
 
 impl Policy {

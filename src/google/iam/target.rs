@@ -11,8 +11,8 @@ use super::{
 use crate::{
     api::{Key, Reason},
     engine::{
-        Failure, Focus, Problem, Result, Target,
-        shared::{Grants, Reading},
+        ChangedKeys, Failure, Problem, Result, Target,
+        grants::{Grants, Reading},
     },
     google::{
         client::{Call, Client},
@@ -82,15 +82,19 @@ impl FromStr for IamPolicy {
 
 impl Target for IamPolicy {
     type Provider = GoogleProvider;
+
+    fn service(&self) -> &'static str {
+        self.parent.service.name()
+    }
 }
 
 impl Grants for IamPolicy {
     const ATOMIC: bool = true;
     /// The member, with its case as declared.
     type Spelling = String;
-    type Remote = Policy;
+    type Observed = Policy;
 
-    async fn read(&self, client: &Client, _: Option<&Focus>) -> Result<Reading<Policy>> {
+    async fn read(&self, client: &Client, _: Option<&ChangedKeys>) -> Result<Reading<Policy>> {
         match send(client, self.getter()).await.map_err(Problem::from) {
             Ok(document) => Policy::new(document).map(Reading::Found),
             Err(problem) if problem.reason == Reason::DependencyMissing => Ok(Reading::ParentGone(Problem::new(

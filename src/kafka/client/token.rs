@@ -133,7 +133,7 @@ impl TokenEndpoint {
     async fn fetch(&self, fields: &[(&str, &str)]) -> Result<SecretString> {
         let (url, headers) = (self.url.clone(), self.headers.clone());
         let Reply { status, body } =
-            self.http.send(&self.limiter, Method::POST, url, headers, Some(Body::Form(fields))).await?;
+            self.http.send(self.limiter.wait().await, Method::POST, url, headers, Some(Body::Form(fields))).await?;
         let body = body.unwrap_or_default();
         // Anything else in a token would end it early in the SASL message.
         let is_token = |token: &&str| !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());

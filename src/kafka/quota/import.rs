@@ -6,16 +6,17 @@ use serde_json::{Value, json};
 
 use super::{
     KafkaQuota,
-    target::{CLIENT_ID, Entity, IP, USER, Want},
+    target::{CLIENT_ID, Desired, Entity, IP, USER},
 };
 use crate::{
     api::Scalar,
     engine::{
         Problem, Result,
-        exclusive::Resources,
-        import::{Draft, Filter, Identified, Importable, Name, Selection, attribute, camel_case, in_the_open, text},
+        preview::import::{Draft, Filter, Identified, Importable, Name, Selection},
+        resources::Resources,
     },
     kafka::{client::Client, provider::KafkaProvider, targets::Quotas},
+    tfstate::{attribute, camel_case, in_the_open, text},
 };
 
 /// What Terraform's provider calls the default in an id.
@@ -26,7 +27,7 @@ impl Importable for KafkaQuota {
 
     async fn live(client: &Client, _: &KafkaProvider, selection: &Selection) -> Result<Vec<Draft>> {
         let principal = selection.get(Filter::Principal).map(|it| Some(it.trim_start_matches("User:").to_owned()));
-        let is_wanted = |Want { entity, .. }: &Want| {
+        let is_wanted = |Desired { entity, .. }: &Desired| {
             selection.allows(Filter::Name, &entity.to_string())
                 && principal.as_ref().is_none_or(|it| entity.0.get(USER) == Some(it))
         };
@@ -46,7 +47,7 @@ impl Importable for KafkaQuota {
             let quotas =
                 quotas.filter_map(|(name, value)| Some((name.clone(), Scalar::text_of(value).parse().ok()?))).collect();
             let entity = entity(text(attributes, "entity_type"), text(attributes, "entity_name"))?;
-            Ok(vec![draft(Want { entity, quotas })])
+            Ok(vec![draft(Desired { entity, quotas })])
         })
     }
 }
@@ -60,7 +61,7 @@ fn entity(side: &str, name: &str) -> Result<Entity> {
     Ok(Entity([(side.to_owned(), (!["", DEFAULT].contains(&name)).then(|| name.to_owned()))].into()))
 }
 
-fn draft(Want { entity, quotas }: Want) -> Draft {
+fn draft(Desired { entity, quotas }: Desired) -> Draft {
     let number = |value: f64| if value.fract() == 0.0 { json!(value as u64) } else { json!(value) };
     let mut spec: Value = quotas.into_iter().map(|(name, value)| (name, number(value))).collect();
     let mut words = String::new();

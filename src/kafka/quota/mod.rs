@@ -9,15 +9,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use self::target::{CLIENT_ID, Entity, IP, USER, Want};
+use self::target::{CLIENT_ID, Desired, Entity, IP, USER};
 use super::{
     provider::{KafkaAccessRule, KafkaProvider, permit},
     targets::Quotas,
     words::java_spelling,
 };
 use crate::engine::{
-    Column, Contents, Kind, KindInfo, Names, Problem, Result,
-    exclusive::{Claim, Exclusive},
+    Column, Contents, KindInfo, Names, Problem, Result, Spec, TypedKind,
+    resources::{Claim, ResourceStrategy},
 };
 
 /// Quotas travel as 64-bit floats, which hold whole numbers exactly up to here.
@@ -95,7 +95,7 @@ fn rules() -> Value {
     one_each.into_iter().chain(others).collect()
 }
 
-impl Kind for KafkaQuota {
+impl TypedKind for KafkaQuota {
     const INFO: &'static KindInfo = &KindInfo {
         names: Names {
             kind: "KafkaQuota",
@@ -109,15 +109,19 @@ impl Kind for KafkaQuota {
         },
         identity: &["user", "defaultUser", "clientId", "defaultClientId", "ip", "defaultIp"],
         contents: Contents::Settings,
+        ..KindInfo::DEFAULTS
     };
-    type Model = Exclusive<Quotas>;
     type Outputs = ();
+}
+
+impl Spec for KafkaQuota {
+    type Strategy = ResourceStrategy<Quotas>;
 
     fn target(&self, _: &str, provider_name: &str, _: &KafkaProvider) -> Result<Quotas> {
         Ok(Quotas::of_provider(provider_name))
     }
 
-    fn claim(&self, _: &str, _: &Quotas, rules: &[&KafkaAccessRule]) -> Result<Claim<Want>> {
+    fn claim(&self, _: &str, _: &Quotas, rules: &[&KafkaAccessRule]) -> Result<Claim<Desired>> {
         let not_an_address = || Problem::invalid("spec.ip is not an IP address.");
         let ip = self.ip.as_deref().map(|ip| java_spelling(ip).ok_or_else(not_an_address)).transpose()?;
         let sides = [
@@ -137,6 +141,6 @@ impl Kind for KafkaQuota {
         ];
         let quotas: BTreeMap<_, _> =
             quotas.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect();
-        Ok(Claim { key: entity.key(), want: Arc::new(Want { entity, quotas }) })
+        Ok(Claim { key: entity.key(), desired: Arc::new(Desired { entity, quotas }) })
     }
 }

@@ -12,13 +12,13 @@ use kafka_protocol::{
     },
     protocol::StrBytes,
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     api::{Difference, Key},
     engine::{
-        Result,
-        exclusive::{Accepted, Answer, Found, Holding, Request, Resources, Step, Write},
+        Outcome, Result,
+        resources::{self, Creation, Desired as _, Entry, Existing, Holding, MapKey, Request, Resources, Step, Write},
     },
     kafka::{
         batch::{self, Answers, in_order},
@@ -64,28 +64,27 @@ impl fmt::Display for Entity {
 }
 
 /// What is declared for an entity, or what it has.
-pub struct Want {
+pub struct Desired {
     pub entity: Entity,
     pub quotas: BTreeMap<String, f64>,
 }
 
-type Remote = HashMap<Key, Want>;
+type Remote = HashMap<Key, Desired>;
 /// `None` removes.
 type Edits = BTreeMap<String, Option<f64>>;
 
 impl Resources for Quotas {
-    const MARKED: bool = false;
-    type Want = Want;
-    type Remote = Remote;
+    type Desired = Desired;
+    type Observed = Remote;
     type Patch = Edits;
 
-    async fn read(&self, client: &Client, _: &BTreeSet<Key>, _: &[&Want]) -> Result<Remote> {
+    async fn read(&self, client: &Client, _: &BTreeSet<Key>, _: &[&Desired]) -> Result<Remote> {
         let response = client.read(&DescribeClientQuotasRequest::default()).await?;
         check(response.error_code, response.error_message.as_ref(), "DescribeConfigs")?;
         let live = response.entries.iter().flatten().map(|entry| {
             let entity = Entity::from_wire(entry.entity.iter().map(|side| (&side.entity_type, &side.entity_name)));
             let quotas = entry.values.iter().map(|quota| (quota.key.to_string(), quota.value)).collect();
-            (entity.key(), Want { entity, quotas })
+            (entity.key(), Desired { entity, quotas })
         });
         Ok(live.collect())
     }
@@ -94,22 +93,37 @@ impl Resources for Quotas {
         format!("{self}/{key}")
     }
 
-    fn find(remote: &Remote, key: &Key) -> Option<Found> {
-        remote.get(key).map(|_| Found::plain())
+    fn entry(&self, remote: &Remote, key: &Key) -> Entry {
+        remote.get(key).map(|live| Existing { map_keys: Some(live.owned_keys()), ..Existing::default() }).into()
     }
 
-    fn map_keys(want: &Want) -> Vec<(&'static str, String)> {
-        want.quotas.keys().map(|name| (QUOTAS, name.clone())).collect()
+    async fn write(&self, client: &Client, remote: &Remote, writes: &[Write<'_, Self>]) -> Vec<Outcome> {
+        let entry = |Write { key, request, .. }: &Write<'_, Self>| {
+            let live = remote.get(key).map(|live| live.entity.clone()).unwrap_or_default();
+            match request {
+                Request::Create { desired, .. } => (
+                    desired.entity.clone(),
+                    desired.quotas.iter().map(|(name, value)| (name.clone(), Some(*value))).collect(),
+                ),
+                Request::Update(edits) => (live, edits.clone()),
+                Request::Delete { record } => (live, removals(remote, &Holding::new(None, key, record))),
+            }
+        };
+        let entries: Vec<_> = writes.iter().map(entry).collect();
+        let answers = batch::send(&entries, |(_, edits)| edits.len(), |batch| alter(client, batch)).await;
+        answers.into_iter().map(|answer| answer.map(|()| Outcome::Done).into()).collect()
+    }
+}
+
+impl resources::Desired<Quotas> for Desired {
+    fn creation(&self, _: &Quotas) -> Creation {
+        json!(self.quotas).into()
     }
 
-    fn creation(&self, want: &Want) -> Value {
-        json!(want.quotas)
-    }
-
-    fn diff(remote: &Remote, want: &Want, holding: &Holding<'_>) -> Vec<Step<Edits>> {
-        let Some(live) = remote.get(holding.key) else { return Vec::new() };
+    fn diff(&self, remote: &Remote, holding: &Holding<'_>) -> Result<Vec<Step<Edits>>> {
+        let Some(live) = remote.get(holding.key) else { return Ok(Vec::new()) };
         let mut edits = removals(remote, holding);
-        edits.extend(want.quotas.iter().map(|(name, value)| (name.clone(), Some(*value))));
+        edits.extend(self.quotas.iter().map(|(name, value)| (name.clone(), Some(*value))));
         edits.retain(|name, value| live.quotas.get(name) != value.as_ref());
         let difference = |(name, desired): (&String, &Option<f64>)| Difference {
             field: name.clone(),
@@ -118,28 +132,11 @@ impl Resources for Quotas {
         };
         let removed = edits.iter().filter(|(_, value)| value.is_none()).map(|(name, _)| (QUOTAS, name.clone()));
         let step = Step::update(QUOTAS, &json!(edits), edits.iter().map(difference).collect(), edits.clone());
-        Vec::from_iter((!edits.is_empty()).then(|| step.removing(removed.collect())))
+        Ok(Vec::from_iter((!edits.is_empty()).then(|| step.removing(removed.collect()))))
     }
 
-    fn has_remains(remote: &Remote, holding: &Holding<'_>) -> bool {
-        !removals(remote, holding).is_empty()
-    }
-
-    async fn write(&self, client: &Client, remote: &Remote, writes: &[Write<'_, Self>]) -> Vec<Answer> {
-        let entry = |Write { key, request, .. }: &Write<'_, Self>| {
-            let live = remote.get(key).map(|live| live.entity.clone()).unwrap_or_default();
-            match request {
-                Request::Create { want, .. } => (
-                    want.entity.clone(),
-                    want.quotas.iter().map(|(name, value)| (name.clone(), Some(*value))).collect(),
-                ),
-                Request::Update(edits) => (live, edits.clone()),
-                Request::Delete { record } => (live, removals(remote, &Holding::new(None, key, record))),
-            }
-        };
-        let entries: Vec<_> = writes.iter().map(entry).collect();
-        let answers = batch::send(&entries, |(_, edits)| edits.len(), |batch| alter(client, batch)).await;
-        answers.into_iter().map(|answer| answer.map(|()| Accepted::Done)).collect()
+    fn owned_keys(&self) -> Vec<MapKey> {
+        self.quotas.keys().map(|name| (QUOTAS, name.clone())).collect()
     }
 }
 

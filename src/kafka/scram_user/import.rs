@@ -8,14 +8,15 @@ use super::{KafkaScramUser, target::Credential};
 use crate::{
     engine::{
         Problem, Result,
-        exclusive::Resources,
-        import::{Draft, Filter, Identified, Importable, Name, Selection, attribute, text},
+        preview::import::{Draft, Filter, Identified, Importable, Name, Selection},
+        resources::Resources,
     },
     kafka::{
         client::{Client, Scram},
         provider::KafkaProvider,
         targets::Users,
     },
+    tfstate::{attribute, text},
 };
 
 impl Importable for KafkaScramUser {

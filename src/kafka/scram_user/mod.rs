@@ -8,7 +8,7 @@ use std::{num::NonZeroU32, sync::Arc};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::target::{Credential, Want};
+use self::target::{Credential, Desired};
 use super::{
     client::Scram,
     provider::{KafkaAccessRule, KafkaProvider, permit},
@@ -17,8 +17,8 @@ use super::{
 use crate::{
     api::LocalSecretKeyRef,
     engine::{
-        Column, Contents, Kind, KindInfo, Names, Result,
-        exclusive::{Claim, Exclusive},
+        Column, Contents, KindInfo, Names, Result, Spec, TypedKind,
+        resources::{Claim, ResourceStrategy},
     },
 };
 
@@ -54,7 +54,7 @@ fn fewest_iterations() -> NonZeroU32 {
     FEWEST_ITERATIONS
 }
 
-impl Kind for KafkaScramUser {
+impl TypedKind for KafkaScramUser {
     const INFO: &'static KindInfo = &KindInfo {
         names: Names {
             kind: "KafkaScramUser",
@@ -67,19 +67,24 @@ impl Kind for KafkaScramUser {
         },
         identity: &["username", "mechanism"],
         contents: Contents::Settings,
+        reads_secrets: true,
+        ..KindInfo::DEFAULTS
     };
-    type Model = Exclusive<Users>;
     type Outputs = ();
+}
+
+impl Spec for KafkaScramUser {
+    type Strategy = ResourceStrategy<Users>;
 
     fn target(&self, _: &str, provider_name: &str, _: &KafkaProvider) -> Result<Users> {
         Ok(Users::of_provider(provider_name))
     }
 
-    fn claim(&self, object_name: &str, _: &Users, rules: &[&KafkaAccessRule]) -> Result<Claim<Want>> {
+    fn claim(&self, object_name: &str, _: &Users, rules: &[&KafkaAccessRule]) -> Result<Claim<Desired>> {
         let username = self.username.as_deref().unwrap_or(object_name);
         permit(rules, Some(username), format_args!("user {username}"))?;
         let key = Credential { mechanism: self.mechanism, username: username.into() }.key();
-        let want = Want { iterations: self.iterations, password: self.password_secret_ref.clone() };
-        Ok(Claim { key, want: Arc::new(want) })
+        let desired = Desired { iterations: self.iterations, password: self.password_secret_ref.clone() };
+        Ok(Claim { key, desired: Arc::new(desired) })
     }
 }

@@ -13,13 +13,13 @@ use kafka_protocol::{
     },
     protocol::StrBytes,
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     api::{Difference, Key, LocalSecretKeyRef, Reason},
     engine::{
-        Problem, Result,
-        exclusive::{Accepted, Answer, Found, Holding, Request, Resources, Step, Write},
+        Outcome, Problem, Result,
+        resources::{self, Creation, Entry, Existing, Holding, MapKey, Request, Resources, Step, Write},
     },
     kafka::{
         batch::{self, Answers, in_order},
@@ -45,7 +45,7 @@ impl Credential {
     }
 }
 
-pub struct Want {
+pub struct Desired {
     pub iterations: NonZeroU32,
     pub password: LocalSecretKeyRef,
 }
@@ -62,14 +62,12 @@ enum Alteration {
 }
 
 impl Resources for Users {
-    const MARKED: bool = false;
-    const READS_SECRETS: bool = true;
-    type Want = Want;
-    type Remote = Remote;
+    type Desired = Desired;
+    type Observed = Remote;
     /// The iterations. The password goes with every write.
     type Patch = NonZeroU32;
 
-    async fn read(&self, client: &Client, _: &BTreeSet<Key>, _: &[&Want]) -> Result<Remote> {
+    async fn read(&self, client: &Client, _: &BTreeSet<Key>, _: &[&Desired]) -> Result<Remote> {
         let response = client.read(&DescribeUserScramCredentialsRequest::default().with_users(None)).await?;
         check(response.error_code, response.error_message.as_ref(), "Describe")?;
         let mut iterations = HashMap::new();
@@ -87,44 +85,16 @@ impl Resources for Users {
         format!("{self}/{key}")
     }
 
-    fn obstacle(remote: &Remote, key: &Key) -> Option<Problem> {
-        let message =
-            "the provider logs in as this user, so it is neither changed nor deleted. Manage it some other way.";
-        (Some(Credential::from_key(key)?.username) == remote.own_user)
-            .then(|| Problem::new(Reason::NotPermitted, message))
+    fn entry(&self, remote: &Remote, key: &Key) -> Entry {
+        if Credential::from_key(key).is_some_and(|credential| Some(credential.username) == remote.own_user) {
+            let message =
+                "the provider logs in as this user, so it is neither changed nor deleted. Manage it some other way.";
+            return Entry::Unreadable(Problem::new(Reason::NotPermitted, message));
+        }
+        remote.iterations.get(key).map(|_| Existing::default()).into()
     }
 
-    fn secret(want: &Want) -> Option<&LocalSecretKeyRef> {
-        Some(&want.password)
-    }
-
-    fn find(remote: &Remote, key: &Key) -> Option<Found> {
-        remote.iterations.get(key).map(|_| Found::plain())
-    }
-
-    fn map_keys(_: &Want) -> Vec<(&'static str, String)> {
-        Vec::new()
-    }
-
-    fn creation(&self, want: &Want) -> Value {
-        json!({"iterations": want.iterations})
-    }
-
-    fn diff(remote: &Remote, want: &Want, holding: &Holding<'_>) -> Vec<Step<NonZeroU32>> {
-        let (current, desired) =
-            (remote.iterations.get(holding.key).map(i32::to_string), Some(want.iterations.to_string()));
-        let iterations = (current != desired).then(|| Difference { field: "iterations".into(), current, desired });
-        let password = holding.secret_is_outdated.then(|| Difference {
-            field: "password".into(),
-            current: Some("unknown".into()),
-            desired: Some(format!("that in Secret {}", want.password.name)),
-        });
-        let differences: Vec<_> = iterations.into_iter().chain(password).collect();
-        let step = |differences| Step::update("credential", &json!(want.iterations), differences, want.iterations);
-        Vec::from_iter((!differences.is_empty()).then(|| step(differences)))
-    }
-
-    async fn write(&self, client: &Client, _: &Remote, writes: &[Write<'_, Self>]) -> Vec<Answer> {
+    async fn write(&self, client: &Client, _: &Remote, writes: &[Write<'_, Self>]) -> Vec<Outcome> {
         // A request may name a user only once, so each mechanism gets its own.
         let (mut by_mechanism, mut answers) = (BTreeMap::<_, (Vec<_>, Vec<_>)>::new(), BTreeMap::new());
         for (place, write) in writes.iter().enumerate() {
@@ -139,7 +109,35 @@ impl Resources for Users {
             answers
                 .extend(places.into_iter().zip(batch::send(&alterations, |_| 1, |batch| alter(client, batch)).await));
         }
-        answers.into_values().map(|answer| answer.map(|()| Accepted::Done)).collect()
+        answers.into_values().map(|answer| answer.map(|()| Outcome::Done).into()).collect()
+    }
+}
+
+impl resources::Desired<Users> for Desired {
+    fn creation(&self, _: &Users) -> Creation {
+        json!({"iterations": self.iterations}).into()
+    }
+
+    fn diff(&self, remote: &Remote, holding: &Holding<'_>) -> Result<Vec<Step<NonZeroU32>>> {
+        let Some(current) = remote.iterations.get(holding.key) else { return Ok(Vec::new()) };
+        let (current, desired) = (Some(current.to_string()), Some(self.iterations.to_string()));
+        let iterations = (current != desired).then(|| Difference { field: "iterations".into(), current, desired });
+        let password = holding.secret_is_outdated.then(|| Difference {
+            field: "password".into(),
+            current: Some("unknown".into()),
+            desired: Some(format!("that in Secret {}", self.password.name)),
+        });
+        let differences: Vec<_> = iterations.into_iter().chain(password).collect();
+        let step = |differences| Step::update("credential", &json!(self.iterations), differences, self.iterations);
+        Ok(Vec::from_iter((!differences.is_empty()).then(|| step(differences))))
+    }
+
+    fn owned_keys(&self) -> Vec<MapKey> {
+        Vec::new()
+    }
+
+    fn secret(&self) -> Option<&LocalSecretKeyRef> {
+        Some(&self.password)
     }
 }
 
@@ -148,7 +146,7 @@ fn alteration(write: &Write<'_, Users>) -> Result<(i8, Alteration)> {
     let Credential { mechanism, username } = Credential::from_key(write.key).ok_or_else(incomplete)?;
     let (name, code) = (text(&username), mechanism as i8);
     let iterations = match write.request {
-        Request::Create { want, .. } => want.iterations,
+        Request::Create { desired, .. } => desired.iterations,
         Request::Update(iterations) => *iterations,
         Request::Delete { .. } => {
             return Ok((

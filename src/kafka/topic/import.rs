@@ -10,9 +10,10 @@ use crate::{
     api::Key,
     engine::{
         Result,
-        import::{Draft, Filter, Identified, Importable, Name, Selection, attribute, text},
+        preview::import::{Draft, Filter, Identified, Importable, Name, Selection},
     },
     kafka::{client::Client, provider::KafkaProvider},
+    tfstate::{attribute, text},
 };
 
 impl Importable for KafkaTopic {

@@ -19,8 +19,8 @@ use super::{
 use crate::{
     api::{self, Key, Scalar},
     engine::{
-        Column, Contents, Kind, KindInfo, Names, Problem, Result,
-        exclusive::{Claim, Exclusive},
+        Column, Contents, DuringOperation, KindInfo, Names, Problem, Result, Spec, TypedKind,
+        resources::{Claim, ResourceStrategy},
     },
 };
 
@@ -70,14 +70,14 @@ pub struct Outputs {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Want {
+pub struct Desired {
     name: String,
     partitions: Option<i32>,
     replication_factor: Option<i16>,
     config: BTreeMap<String, String>,
 }
 
-impl Kind for KafkaTopic {
+impl TypedKind for KafkaTopic {
     const INFO: &'static KindInfo = &KindInfo {
         names: Names {
             kind: "KafkaTopic",
@@ -91,15 +91,21 @@ impl Kind for KafkaTopic {
         },
         identity: &["name"],
         contents: Contents::Data,
+        // A move never ends if a broker that it copies to is lost.
+        during_operation: DuringOperation::Interrupt,
+        ..KindInfo::DEFAULTS
     };
-    type Model = Exclusive<Topics>;
     type Outputs = Outputs;
+}
+
+impl Spec for KafkaTopic {
+    type Strategy = ResourceStrategy<Topics>;
 
     fn target(&self, _: &str, provider_name: &str, _: &KafkaProvider) -> Result<Topics> {
         Ok(Topics::of_provider(provider_name))
     }
 
-    fn claim(&self, object_name: &str, _: &Topics, rules: &[&KafkaAccessRule]) -> Result<Claim<Want>> {
+    fn claim(&self, object_name: &str, _: &Topics, rules: &[&KafkaAccessRule]) -> Result<Claim<Desired>> {
         let name = self.name.as_deref().unwrap_or(object_name);
         permit(rules, Some(name), format_args!("topic {name}"))?;
         if name.len() > LONGEST_NAME {
@@ -111,7 +117,7 @@ impl Kind for KafkaTopic {
         let config = config::checked(api::texts(self.config.as_ref()))?;
         Ok(Claim {
             key: Key::new([name]),
-            want: Arc::new(Want { name: name.into(), partitions, replication_factor, config }),
+            desired: Arc::new(Desired { name: name.into(), partitions, replication_factor, config }),
         })
     }
 }

@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
-    Outputs, Want,
+    Desired, Outputs,
     read::{self, Cluster, Topic},
     write,
 };
 use crate::{
     api::{self, Action, Difference, Key},
     engine::{
-        Problem, Result,
-        exclusive::{Answer, Found, Holding, Phase, Progress, Resources, Step, Write},
+        Outcome, Result,
+        resources::{self, Creation, Entry, Existing, Holding, MapKey, Phase, Progress, Resources, Step, Write},
     },
     kafka::{client::Client, targets::Topics},
 };
@@ -39,14 +39,11 @@ impl Cluster {
 }
 
 impl Resources for Topics {
-    const MARKED: bool = false;
-    /// A move never ends if a broker that it copies to is lost.
-    const INTERRUPTIBLE: bool = true;
-    type Want = Want;
-    type Remote = Cluster;
+    type Desired = Desired;
+    type Observed = Cluster;
     type Patch = Patch;
 
-    async fn read(&self, client: &Client, keys: &BTreeSet<Key>, _: &[&Want]) -> Result<Cluster> {
+    async fn read(&self, client: &Client, keys: &BTreeSet<Key>, _: &[&Desired]) -> Result<Cluster> {
         read::read(client, keys).await
     }
 
@@ -54,12 +51,12 @@ impl Resources for Topics {
         format!("{self}/{key}")
     }
 
-    fn obstacle(cluster: &Cluster, key: &Key) -> Option<Problem> {
-        cluster.topics.get(key)?.as_ref().err().cloned()
-    }
-
-    fn find(cluster: &Cluster, key: &Key) -> Option<Found> {
-        let topic = cluster.topic(key)?;
+    fn entry(&self, cluster: &Cluster, key: &Key) -> Entry {
+        let topic = match cluster.topics.get(key) {
+            None => return Entry::Absent,
+            Some(Err(problem)) => return Entry::Unreadable(problem.clone()),
+            Some(Ok(topic)) => topic,
+        };
         let phase = match topic {
             Topic { is_internal: true, .. } => Phase::BuiltIn,
             Topic { is_resizing: true, .. } => Phase::Busy(Action::Update),
@@ -72,35 +69,40 @@ impl Resources for Topics {
             replication_factor: factors(topic).min().unwrap_or_default(),
             config: topic.config.iter().filter_map(|(name, own)| Some((name.clone(), own.value.clone()?))).collect(),
         };
-        Some(Found { outputs: api::present_fields(&outputs), id: outputs.topic_id, owner: None, phase })
+        let progress = Some(if topic.is_resizing { Progress::Running } else { Progress::Succeeded });
+        Entry::Present(Existing {
+            outputs: api::present_fields(&outputs),
+            id: outputs.topic_id,
+            phase,
+            progress,
+            ..Existing::default()
+        })
     }
 
-    fn progress(cluster: &Cluster, key: &Key) -> Option<Progress> {
-        cluster.topic(key).map(|topic| if topic.is_resizing { Progress::Running } else { Progress::Succeeded })
+    async fn write(&self, client: &Client, cluster: &Cluster, writes: &[Write<'_, Self>]) -> Vec<Outcome> {
+        write::write(client, cluster, writes).await
     }
+}
 
-    fn map_keys(want: &Want) -> Vec<(&'static str, String)> {
-        want.config.keys().map(|name| (CONFIG, name.clone())).collect()
-    }
-
-    fn creation(&self, want: &Want) -> Value {
-        json!(want)
+impl resources::Desired<Topics> for Desired {
+    fn creation(&self, _: &Topics) -> Creation {
+        json!(self).into()
     }
 
     /// New partitions get as many replicas as the old ones have, so they come last.
-    fn diff(cluster: &Cluster, want: &Want, holding: &Holding<'_>) -> Vec<Step<Patch>> {
-        let Some(topic) = cluster.topic(holding.key) else { return Vec::new() };
-        let (mut edits, mut factor) = (config_edits(topic, want, holding), factor_step(topic, want, holding));
-        if minimum_must_wait(topic, want) {
+    fn diff(&self, cluster: &Cluster, holding: &Holding<'_>) -> Result<Vec<Step<Patch>>> {
+        let Some(topic) = cluster.topic(holding.key) else { return Ok(Vec::new()) };
+        let (mut edits, mut factor) = (config_edits(topic, self, holding), factor_step(topic, self, holding));
+        if minimum_must_wait(topic, self) {
             let later = Edits::from_iter(edits.remove_entry(MIN_IN_SYNC));
             factor = factor.map(|step| step.followed_by((!later.is_empty()).then(|| differences(topic, &later))));
         }
-        let partitions = partitions_step(topic, want).filter(|step| !topic.is_resizing || step.patch.is_none());
-        [config_step(topic, edits), factor, partitions].into_iter().flatten().collect()
+        let partitions = partitions_step(topic, self).filter(|step| !topic.is_resizing || step.patch.is_none());
+        Ok([config_step(topic, edits), factor, partitions].into_iter().flatten().collect())
     }
 
-    async fn write(&self, client: &Client, cluster: &Cluster, writes: &[Write<'_, Self>]) -> Vec<Answer> {
-        write::write(client, cluster, writes).await
+    fn owned_keys(&self) -> Vec<MapKey> {
+        self.config.keys().map(|name| (CONFIG, name.clone())).collect()
     }
 }
 
@@ -112,22 +114,23 @@ fn counts(field: &str, current: usize, desired: usize) -> Vec<Difference> {
     vec![Difference { field: field.into(), current: Some(current.to_string()), desired: Some(desired.to_string()) }]
 }
 
-fn config_edits(topic: &Topic, want: &Want, holding: &Holding<'_>) -> Edits {
+fn config_edits(topic: &Topic, desired: &Desired, holding: &Holding<'_>) -> Edits {
     let mut removed = holding.once_set(CONFIG);
-    removed.retain(|name| !want.config.contains_key(name) && topic.config.contains_key(name));
+    removed.retain(|name| !desired.config.contains_key(name) && topic.config.contains_key(name));
     let changed =
-        want.config.iter().filter(|(name, value)| !topic.config.get(*name).is_some_and(|own| own.means(value)));
+        desired.config.iter().filter(|(name, value)| !topic.config.get(*name).is_some_and(|own| own.means(value)));
     let changed = changed.map(|(name, value)| (name.clone(), Some(value.clone())));
     changed.chain(removed.into_iter().map(|name| (name, None))).collect()
 }
 
 /// Producers are refused while the minimum counts on replicas that have yet to be copied.
-fn minimum_must_wait(topic: &Topic, want: &Want) -> bool {
+fn minimum_must_wait(topic: &Topic, desired: &Desired) -> bool {
     let number = |text: &String| text.trim().parse::<usize>().ok();
     let current = topic.config.get(MIN_IN_SYNC).and_then(|own| number(own.value.as_ref()?));
-    let higher = want.config.get(MIN_IN_SYNC).and_then(number).filter(|minimum| Some(*minimum) > current);
+    let higher = desired.config.get(MIN_IN_SYNC).and_then(number).filter(|minimum| Some(*minimum) > current);
     let Some(minimum) = higher else { return false };
-    let will_grow = |now: usize| want.replication_factor.is_some_and(|to| usize::try_from(to).is_ok_and(|to| to > now));
+    let will_grow =
+        |now: usize| desired.replication_factor.is_some_and(|to| usize::try_from(to).is_ok_and(|to| to > now));
     topic.partitions.iter().any(|partition| match topic.is_resizing {
         true => partition.in_sync.len() < minimum,
         false => partition.replicas.len() < minimum && will_grow(partition.replicas.len()),
@@ -151,8 +154,8 @@ fn config_step(topic: &Topic, edits: Edits) -> Option<Step<Patch>> {
 }
 
 /// A move that is under way is cancelled first if it is the holder's own, and else waited for.
-fn factor_step(topic: &Topic, want: &Want, holding: &Holding<'_>) -> Option<Step<Patch>> {
-    let (field, desired) = ("replicationFactor", usize::try_from(want.replication_factor?).ok()?);
+fn factor_step(topic: &Topic, desired: &Desired, holding: &Holding<'_>) -> Option<Step<Patch>> {
+    let (field, desired) = ("replicationFactor", usize::try_from(desired.replication_factor?).ok()?);
     let differences = counts(field, factors(topic).find(|factor| *factor != desired)?, desired);
     if !topic.is_resizing {
         return Some(Step::update(field, &json!(desired), differences, Patch::ReplicationFactor(desired)));
@@ -164,8 +167,8 @@ fn factor_step(topic: &Topic, want: &Want, holding: &Holding<'_>) -> Option<Step
         .then(|| Step::update(field, &json!(astray), differences, Patch::CancelMove(astray)))
 }
 
-fn partitions_step(topic: &Topic, want: &Want) -> Option<Step<Patch>> {
-    let (field, total) = ("partitions", want.partitions?);
+fn partitions_step(topic: &Topic, desired: &Desired) -> Option<Step<Patch>> {
+    let (field, total) = ("partitions", desired.partitions?);
     let (current, desired) = (topic.partitions.len(), usize::try_from(total).ok()?);
     let differences = counts(field, current, desired);
     match desired.cmp(&current) {

@@ -17,15 +17,15 @@ use kafka_protocol::{
 use uuid::Uuid;
 
 use super::{
-    Want, placement,
+    Desired, placement,
     read::{self, BROKER_TIMEOUT_MS, Cluster, TOPIC_RESOURCE, Topic},
     target::Patch,
 };
 use crate::{
     api::Reason,
     engine::{
-        Problem, Result,
-        exclusive::{Accepted, Answer, Request, Write},
+        Outcome, Problem, Result,
+        resources::{Request, Write},
     },
     kafka::{
         batch::{self, Answers, in_order},
@@ -43,13 +43,13 @@ const DELETE: i8 = 1;
 /// Entries of one request type, with their places among the writes.
 type Sorted<E> = (Vec<usize>, Vec<E>);
 
-pub async fn write(client: &Client, cluster: &Cluster, writes: &[Write<'_, Topics>]) -> Vec<Answer> {
+pub async fn write(client: &Client, cluster: &Cluster, writes: &[Write<'_, Topics>]) -> Vec<Outcome> {
     let (mut creations, mut configs, mut growths, mut moves, mut deletions) = Default::default();
     let mut answers = BTreeMap::new();
     for (place, Write { key, request, .. }) in writes.iter().enumerate() {
         let name = TopicName(text(&key.to_string()));
         match (request, cluster.topic(key)) {
-            (Request::Create { want, .. }, _) => add(&mut creations, place, creation(want)),
+            (Request::Create { desired, .. }, _) => add(&mut creations, place, creation(desired)),
             (_, None) => drop(answers.insert(place, Err(Problem::retrying("it was not in the last read.").into()))),
             (Request::Update(Patch::Config(edits)), _) => add(&mut configs, place, alteration(name, edits)),
             (Request::Update(Patch::Partitions(total)), _) => {
@@ -72,17 +72,17 @@ pub async fn write(client: &Client, cluster: &Cluster, writes: &[Write<'_, Topic
     }
     let partitions = |count: i32| usize::try_from(count).unwrap_or(USUAL_PARTITIONS);
     let size = |topic: &CreatableTopic| 1 + partitions(topic.num_partitions) + topic.configs.len();
-    let mut note = |places: Vec<usize>, given: Vec<batch::Answer>, accepted: Accepted| {
+    let mut note = |places: Vec<usize>, given: Vec<batch::Answer>, accepted: Outcome| {
         answers.extend(places.into_iter().zip(given.into_iter().map(|it| it.map(|()| accepted.clone()))));
     };
-    note(deletions.0, batch::send(&deletions.1, |_| 1, |batch| delete(client, batch)).await, Accepted::Done);
-    note(configs.0, batch::send(&configs.1, |it| it.configs.len(), |batch| alter(client, batch)).await, Accepted::Done);
+    note(deletions.0, batch::send(&deletions.1, |_| 1, |batch| delete(client, batch)).await, Outcome::Done);
+    note(configs.0, batch::send(&configs.1, |it| it.configs.len(), |batch| alter(client, batch)).await, Outcome::Done);
     let grown = batch::send(&growths.1, |it| partitions(it.count), |batch| grow(client, batch)).await;
-    note(growths.0, grown, Accepted::Done);
+    note(growths.0, grown, Outcome::Done);
     let moved = batch::send(&moves.1, |it| it.partitions.len(), |batch| reassign(client, batch)).await;
-    note(moves.0, moved, Accepted::Running("reassignment".into()));
+    note(moves.0, moved, Outcome::Running("reassignment".into()));
     answers.extend(creations.0.into_iter().zip(batch::send(&creations.1, size, |batch| create(client, batch)).await));
-    answers.into_values().collect()
+    answers.into_values().map(Outcome::from).collect()
 }
 
 fn add<E>((places, entries): &mut Sorted<E>, place: usize, entry: E) {
@@ -90,15 +90,15 @@ fn add<E>((places, entries): &mut Sorted<E>, place: usize, entry: E) {
     entries.push(entry);
 }
 
-fn creation(want: &Want) -> CreatableTopic {
+fn creation(desired: &Desired) -> CreatableTopic {
     let config = |(name, value): (&String, &String)| {
         CreatableTopicConfig::default().with_name(text(name)).with_value(Some(text(value)))
     };
     CreatableTopic::default()
-        .with_name(TopicName(text(&want.name)))
-        .with_num_partitions(want.partitions.unwrap_or(BROKERS_DEFAULT.into()))
-        .with_replication_factor(want.replication_factor.unwrap_or(BROKERS_DEFAULT))
-        .with_configs(want.config.iter().map(config).collect())
+        .with_name(TopicName(text(&desired.name)))
+        .with_num_partitions(desired.partitions.unwrap_or(BROKERS_DEFAULT.into()))
+        .with_replication_factor(desired.replication_factor.unwrap_or(BROKERS_DEFAULT))
+        .with_configs(desired.config.iter().map(config).collect())
 }
 
 fn alteration(name: TopicName, edits: &BTreeMap<String, Option<String>>) -> AlterConfigsResource {
@@ -131,11 +131,11 @@ fn cancellation(name: TopicName, partitions: &[i32]) -> ReassignableTopic {
     ReassignableTopic::default().with_name(name).with_partitions(partitions.collect())
 }
 
-async fn create(client: &Client, topics: Vec<CreatableTopic>) -> Answers<Accepted> {
+async fn create(client: &Client, topics: Vec<CreatableTopic>) -> Answers<Outcome> {
     let asked = topics.iter().map(|topic| topic.name.clone()).collect();
     let request = CreateTopicsRequest::default().with_topics(topics).with_timeout_ms(BROKER_TIMEOUT_MS);
     let given = client.write(&request).await?.topics.into_iter();
-    let created = |id: Uuid| if id.is_nil() { Accepted::Done } else { Accepted::Created(read::id_text(id)) };
+    let created = |id: Uuid| if id.is_nil() { Outcome::Done } else { Outcome::Created(read::id_text(id)) };
     in_order(
         asked,
         given.map(|it| {

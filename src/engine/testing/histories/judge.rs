@@ -1,5 +1,7 @@
 //! The invariants.
 
+use std::collections::BTreeSet;
+
 use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -21,10 +23,24 @@ impl History {
         self.judge_outcome()?;
         self.judge_authorities()?;
         self.judge_topics()?;
+        self.stays_as_it_is(11 * 60, "a pass after everything had settled wrote something").await
+    }
+
+    /// All is done within 30 s, so the next drift check finds nothing to do and nothing new to say.
+    pub(super) async fn judge_promptness(&mut self) -> Result<(), String> {
+        seconds(30).await;
+        self.stays_as_it_is(27 * 3600, "something was left for the drift check").await
+    }
+
+    async fn stays_as_it_is(&self, for_seconds: u64, otherwise: &str) -> Result<(), String> {
         let writes = || (self.rig.cluster.state().writes, services().writes.len());
-        let before = writes();
-        seconds(11 * 60).await;
-        check(writes() == before, "a pass after everything had settled wrote something")
+        let states = || {
+            let objects = KINDS.into_iter().flat_map(|kind| self.rig.cluster.list(kind));
+            objects.map(|(name, it)| format!("{name}: {}", it.ready("message"))).collect::<BTreeSet<_>>()
+        };
+        let (before, were) = (writes(), states());
+        seconds(for_seconds).await;
+        check(writes() == before, format!("{otherwise}: {:?} became {:?}", &were - &states(), &states() - &were))
     }
 
     fn judge_writes(&self) -> Result<(), String> {

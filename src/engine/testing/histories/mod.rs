@@ -32,29 +32,46 @@ const BLIND_SPOT: Duration = Duration::from_secs(30);
 /// A target and one of its entries.
 type Entry = (String, String);
 
-#[test]
-fn random_histories_keep_every_invariant() {
+#[derive(Clone, Copy, PartialEq)]
+enum World {
+    Faulty,
+    /// No fault and no outside writer, and a day between drift checks. So only a wakeup gets anything done.
+    Calm,
+}
+
+fn seeds() -> std::ops::Range<u64> {
     let seeds = std::env::var("MOORLINE_SEEDS").unwrap_or("0..300".into());
     let (first, end) = seeds.split_once("..").expect("MOORLINE_SEEDS is FIRST..END");
-    (first.parse().unwrap()..end.parse().unwrap()).for_each(play);
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+#[test]
+fn random_histories_keep_every_invariant() {
+    seeds().for_each(|seed| play(seed, World::Faulty));
+}
+
+#[test]
+fn random_histories_with_no_faults_settle_within_thirty_seconds() {
+    seeds().for_each(|seed| play(seed, World::Calm));
 }
 
 /// Watches that overtake each other, a namesake made just after a create, and a password that lands very late.
 #[test]
 fn histories_with_rare_races_keep_every_invariant() {
-    [2415, 5032, 7512, 11210, 13291, 14606, 86405, 88112].into_iter().for_each(play);
+    [2415, 5032, 7512, 11210, 13291, 14606, 86405, 88112].into_iter().for_each(|seed| play(seed, World::Faulty));
 }
 
-fn play(seed: u64) {
+fn play(seed: u64, world: World) {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
     fastrand::seed(seed);
-    let (verdict, story) = runtime.block_on(History::run(seed));
+    let (verdict, story) = runtime.block_on(History::run(seed, world));
     if let Err(broken) = verdict {
         panic!("seed {seed}: {broken}\n{}", story.join("\n"));
     }
 }
 
 struct History {
+    world: World,
     rig: Rig,
     dice: Rng,
     began: Instant,
@@ -75,9 +92,10 @@ struct History {
 }
 
 impl History {
-    async fn run(seed: u64) -> (Result<(), String>, Vec<String>) {
+    async fn run(seed: u64, world: World) -> (Result<(), String>, Vec<String>) {
         let began = Instant::now();
         let mut history = Self {
+            world,
             rig: Rig::new(),
             dice: Rng::with_seed(seed),
             began,
@@ -93,19 +111,26 @@ impl History {
         for (_, target) in GRANT_KINDS {
             services().set_grant(target, "foreign", Some(Maker::Outsider));
         }
+        if world == World::Calm {
+            ["default", "other"].iter().for_each(|name| history.rig.provider(name, json!({"driftHours": 24})));
+        }
         // An entry that no read can show yet is as good as made later.
         seconds(5).await;
         ["a", "b"].iter().for_each(|namespace| history.rig.password(namespace, namespace));
         // A few kinds at a time, so that their objects often meet.
         let kinds = history.pick(&[&KINDS[..], &KINDS[..1], &KINDS[1..3], &KINDS[1..3], &KINDS[3..4], &KINDS[4..]]);
-        for _ in 0..STEPS {
+        // What a lost wakeup leaves undone, a later step may mend. So calm histories end at any step.
+        for _ in 0..if world == World::Calm { history.dice.usize(1..=STEPS) } else { STEPS } {
             history.step(kinds);
             history.take_stock();
             let longest = history.pick(&[0, 20, 500, 5_000, 60_000]);
             sleep(Duration::from_millis(history.dice.u64(..=longest))).await;
         }
-        history.settle().await;
-        let verdict = history.judge().await;
+        let mut verdict = if world == World::Calm { history.judge_promptness().await } else { Ok(()) };
+        if verdict.is_ok() {
+            history.settle().await;
+            verdict = history.judge().await;
+        }
         let writes = services().writes.clone();
         history.story.extend(writes.iter().map(|it| format!("{:>9.3?} the operator: {it:?}", it.sent - began)));
         (verdict, history.story)
@@ -145,6 +170,7 @@ impl History {
                 self.note(format!("set {field} of {kind} {name} to {value}"));
                 self.rig.cluster.set(kind, &name, field, value);
             }
+            (12..=15, _) if self.world == World::Calm => self.change_password(&name[..1]),
             (12..=13, _) => self.meddle(),
             (14..=15, _) => {
                 self.note("crash and fail over".into());
@@ -157,6 +183,12 @@ impl History {
                 self.rig.admit("b", self.admitted.is_some());
             }
             (16, _) => self.rig.cluster.relist(),
+            _ if self.world == World::Calm => {
+                let (lag, latency) = (self.pick(&[0, 100]), self.pick(&[0, 50, 200]));
+                self.note(format!("watch lag {lag} ms, latency {latency} ms"));
+                let mut cluster = self.rig.cluster.state();
+                (cluster.watch_lag, cluster.latency) = (Duration::from_millis(lag), Duration::from_millis(latency));
+            }
             _ => self.change_weather(),
         }
     }
@@ -214,12 +246,14 @@ impl History {
                 self.note(format!("an outsider makes topic {topic} anew"));
                 services().topics.insert(topic.into(), services::Topic::new(Maker::Outsider));
             }
-            1 | 2 => {
-                self.note(format!("change the password in {namespace}"));
-                self.rig.password(namespace, &format!("{namespace}{}", self.story.len()));
-            }
+            1 | 2 => self.change_password(namespace),
             _ => {}
         }
+    }
+
+    fn change_password(&mut self, namespace: &str) {
+        self.note(format!("change the password in {namespace}"));
+        self.rig.password(namespace, &format!("{namespace}{}", self.story.len()));
     }
 
     fn change_weather(&mut self) {
@@ -280,7 +314,7 @@ impl History {
             suspended.for_each(|(name, _)| self.rig.cluster.set(kind, &name, "suspend", false));
         }
         self.take_stock();
-        seconds(80 * 60).await;
+        seconds(if self.world == World::Calm { 30 } else { 80 * 60 }).await;
         self.admitted = Some(self.began);
         self.take_stock();
     }

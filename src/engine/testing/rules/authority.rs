@@ -90,11 +90,11 @@ async fn a_provider_that_cannot_write_shields_nothing_from_an_authority() {
 async fn a_missing_crd_holds_back_removals_but_not_grants() {
     let rig = Rig::new();
     plant(&["stray"]);
-    rig.cluster.state().definition_deleted = Some(Default::default());
+    rig.cluster.uninstall("Member");
     rig.cluster.apply("Authority", "a/all", json!({"entries": ["x"], "adopt": true}));
     seconds(60).await;
     assert_eq!((rig.reason("Authority", "a/all"), log()), ("DependencyMissing".into(), vec!["Create x".into()]));
-    rig.cluster.state().definition_deleted = None;
+    rig.cluster.install("Member");
     seconds(DRIFT_INTERVAL.as_secs()).await;
     assert_eq!(policy(), ["x"]);
 }

@@ -16,7 +16,7 @@ async fn no_pass_runs_until_the_watch_has_listed_everything() {
     seconds(1).await;
     rig.crash();
     rig.cluster.delete("Acl", "a/leaver");
-    rig.cluster.state().listing_pace = Duration::from_secs(5);
+    rig.cluster.state().listing_pace.insert("Acl", Duration::from_secs(5));
     rig.start();
     seconds(100).await;
     assert_eq!((rig.reason("Acl", "a/leaver"), log()), ("Gone".into(), vec!["Create x".into()]));
@@ -30,8 +30,7 @@ async fn objects_that_go_with_their_crd_are_orphaned() {
     rig.cluster.apply("Acl", "a/guarded", json!({"entries": ["z"], "deletionPolicy": "Prevent"}));
     seconds(1).await;
     rig.cluster.delete("Acl", "a/earlier");
-    let now = rig.cluster.state().clock();
-    rig.cluster.state().definition_deleted = Some(now);
+    rig.cluster.begin_uninstall("Acl");
     rig.cluster.delete("Acl", "a/with-it");
     rig.cluster.delete("Acl", "a/guarded");
     seconds(1).await;

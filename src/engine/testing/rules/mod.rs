@@ -1,15 +1,23 @@
 //! One test or more for each of the engine's rules, grouped as `docs/architecture.md` groups them.
 
 mod authority;
+mod collections;
+mod definitions;
 mod deleting;
+mod isolation;
+mod outputs;
 mod ownership;
+mod queue;
+mod refused_writes;
 mod timing;
 mod unmarked;
+mod wakeups;
 mod writing;
 
 use serde_json::{Value, json};
 
 use super::{Rig, services};
+use crate::net::{Limiter, Rate};
 
 impl Rig {
     fn acl(&self, name: &str, entries: &[&str]) {
@@ -19,6 +27,22 @@ impl Rig {
     fn thing(&self, name: &str, mut spec: Value) {
         spec["deletionPolicy"] = spec.get("deletionPolicy").cloned().unwrap_or(json!("Delete"));
         self.cluster.apply("Thing", name, spec);
+    }
+
+    /// `NAME-0` and on, each with the entry `x` on a target of its own name.
+    fn members(&self, name: &str, count: usize, mut spec: Value) {
+        for name in (0..count).map(|n| format!("{name}-{n}")) {
+            (spec["target"], spec["entries"]) = (json!(name), json!(["x"]));
+            self.cluster.apply("Member", &name, spec.clone());
+        }
+    }
+
+    fn limit_rate(&self, calls: u32) {
+        services().limiter = Some(Limiter::new("model", Rate::per_second(calls)).into());
+    }
+
+    fn message(&self, kind: &'static str, name: &str) -> String {
+        self.cluster.get(kind, name).unwrap().ready("message")
     }
 
     fn events(&self, name: &str) -> Vec<String> {

@@ -195,13 +195,22 @@ async fn a_resource_that_someone_else_marks_later_is_neither_changed_nor_deleted
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_wiped_mark_is_drift_but_a_replaced_resource_is_not_ours() {
+async fn a_wiped_mark_is_put_back_as_drift() {
     let rig = Rig::new();
     rig.thing("a/one", json!({}));
     seconds(5).await;
+    let mark = field(OWNER_MARK).unwrap();
     services().things.get_mut("thing").unwrap().fields.clear();
     seconds(600).await;
-    assert!(field(OWNER_MARK).is_some());
+    assert_eq!(field(OWNER_MARK), Some(mark));
+    assert!(rig.events("a/one").iter().any(|event| event.starts_with("DriftRepaired")));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_replaced_resource_is_not_ours() {
+    let rig = Rig::new();
+    rig.thing("a/one", json!({}));
+    seconds(5).await;
     services().things.insert("thing".into(), services::Thing { id: 99, ..Default::default() });
     rig.cluster.delete("Thing", "a/one");
     seconds(5).await;

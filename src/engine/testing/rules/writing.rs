@@ -305,3 +305,13 @@ async fn a_mended_spec_is_never_reported_with_the_old_refusal() {
         assert!(object.status["observedGeneration"] == 1 || object.ready("reason") != "Rejected");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_process_that_has_lost_its_lease_writes_nothing_to_a_service() {
+    let rig = Rig::new();
+    rig.cluster.state().has_lost_lease = true;
+    rig.acl("a/one", &["x"]);
+    seconds(60).await;
+    assert_eq!(rig.reason("Acl", "a/one"), "Creating");
+    assert_eq!(services().write_calls, 0);
+}

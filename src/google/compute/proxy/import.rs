@@ -6,7 +6,7 @@ use super::{ComputeRegionTargetHttpsProxy, links};
 use crate::{
     engine::{
         Result,
-        import::{Draft, Filter, Identified, Importable, Name, Selection, attribute, items, text},
+        preview::import::{Draft, Filter, Identified, Importable, Name, Selection},
     },
     google::{
         client::Client,
@@ -16,6 +16,7 @@ use crate::{
         regional_import,
         service::Service,
     },
+    tfstate::{attribute, items, text},
 };
 
 impl Importable for ComputeRegionTargetHttpsProxy {

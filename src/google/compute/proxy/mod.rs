@@ -11,13 +11,13 @@ use serde::Deserialize;
 
 use self::{
     links::{CERTIFICATE, Collection, MANAGED_CERTIFICATE, SERVER_TLS_POLICY, SSL_POLICY, URL_MAP},
-    target::{COLLECTIONS, Outputs, Proxy, Want},
+    target::{COLLECTIONS, Desired, Outputs, Proxy},
 };
 use crate::{
     api::{AccessRule, Key},
     engine::{
-        Column, Contents, Kind, KindInfo, Names, Problem, Result,
-        exclusive::{Claim, Exclusive},
+        Column, Contents, KindInfo, Names, Problem, Result, Spec, TypedKind,
+        resources::{Claim, ResourceStrategy},
     },
     google::{
         names::{Project, Region},
@@ -67,7 +67,7 @@ pub struct ComputeRegionTargetHttpsProxy {
 #[schemars(extend("maxLength" = 500, "pattern" = "^[^,[:space:]]+$"))]
 struct Link(String);
 
-impl Kind for ComputeRegionTargetHttpsProxy {
+impl TypedKind for ComputeRegionTargetHttpsProxy {
     const INFO: &'static KindInfo = &KindInfo {
         names: Names {
             kind: "ComputeRegionTargetHttpsProxy",
@@ -80,16 +80,20 @@ impl Kind for ComputeRegionTargetHttpsProxy {
         },
         identity: &["name", "project", "region"],
         contents: Contents::Settings,
+        ..KindInfo::DEFAULTS
     };
-    type Model = Exclusive<Proxy>;
     type Outputs = Outputs;
+}
+
+impl Spec for ComputeRegionTargetHttpsProxy {
+    type Strategy = ResourceStrategy<Proxy>;
 
     fn target(&self, object_name: &str, _: &str, provider: &GoogleProvider) -> Result<Proxy> {
         let (name, own) = (self.name.as_deref().unwrap_or(object_name), (self.project.as_ref(), self.region.as_ref()));
         provider.regional(COLLECTIONS, name, own).map(Proxy)
     }
 
-    fn claim(&self, _: &str, proxy: &Proxy, _: &[&AccessRule]) -> Result<Claim<Want>> {
+    fn claim(&self, _: &str, proxy: &Proxy, _: &[&AccessRule]) -> Result<Claim<Desired>> {
         let link = |field, collection: &Collection, link: &Link| collection.link(field, &link.0, proxy);
         let optional =
             |field, collection, given: &Option<Link>| given.as_ref().map(|it| link(field, collection, it)).transpose();
@@ -105,7 +109,7 @@ impl Kind for ComputeRegionTargetHttpsProxy {
                 ssl_certificates.push(certificate);
             }
         }
-        let want = Want {
+        let desired = Desired {
             description: self.description.clone(),
             url_map: link("urlMap", &URL_MAP, &self.url_map)?,
             ssl_certificates,
@@ -113,6 +117,6 @@ impl Kind for ComputeRegionTargetHttpsProxy {
             server_tls_policy: optional("serverTlsPolicy", &SERVER_TLS_POLICY, &self.server_tls_policy)?,
             http_keep_alive_timeout_sec: self.http_keep_alive_timeout_sec,
         };
-        Ok(Claim { key: Key::new(["proxy"]), want: Arc::new(want) })
+        Ok(Claim { key: Key::new(["proxy"]), desired: Arc::new(desired) })
     }
 }

@@ -9,10 +9,13 @@ use serde_json::{Value, json};
 
 use super::links;
 use crate::{
-    api::{self, Difference, Key, Reason, Scalar},
+    api::{self, Difference, Key, Operation, Reason, Scalar},
     engine::{
-        Failure, Problem, Result, Target,
-        exclusive::{self, Accepted, Answer, Found, Holding, Progress, Request, Resources, Step, Write},
+        Failure, Outcome, Result, Target,
+        resources::{
+            self, Creation, Desired as _, Entry, Existing, Holding, MapKey, Progress, Request, Resources, Sought, Step,
+            Write,
+        },
     },
     google::{
         client::{Call, Client, if_exists},
@@ -42,7 +45,7 @@ pub struct Outputs {
 /// Under the API's names, with its links in full.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Want {
+pub struct Desired {
     pub description: Option<String>,
     pub url_map: String,
     pub ssl_certificates: Vec<String>,
@@ -74,19 +77,21 @@ impl Proxy {
         format!("projects/{}/regions/{}", self.project(), self.region())
     }
 
-    async fn send(&self, client: &Client, live: Option<&Value>, request: &Request<Self>) -> Answer {
+    async fn send(&self, client: &Client, live: Option<&Value>, request: &Request<Self>) -> Result<Outcome, Failure> {
         let begin = async |method, path: String, body: Option<Value>| {
-            operations::begin(client, &self.0, method, &path, body.as_ref()).await
+            operations::begin(client, operations::Write { resource: (&self.0, live), method, path, body }).await
         };
         match request {
-            Request::Create { want, .. } => {
+            Request::Create { desired, .. } => {
                 let collection = format!("{}/targetHttpsProxies", self.region_path());
-                begin(Method::POST, collection, Some(self.creation(want))).await.map_err(|failure| match failure {
-                    Failure::Raced(problem) if problem.message.contains("already exists") => {
-                        Failure::Refused(problem.with_reason(Reason::AlreadyExists))
-                    }
-                    failure => failure,
-                })
+                begin(Method::POST, collection, Some(desired.creation(self).body)).await.map_err(
+                    |failure| match failure {
+                        Failure::Raced(problem) if problem.message.contains("already exists") => {
+                            Failure::Refused(problem.with_reason(Reason::AlreadyExists))
+                        }
+                        failure => failure,
+                    },
+                )
             }
             Request::Update(Patch { setter: Some(setter), body }) => {
                 begin(Method::POST, format!("{self}/{setter}"), Some(body.clone())).await
@@ -97,7 +102,7 @@ impl Proxy {
                 begin(Method::PATCH, self.0.clone(), Some(body)).await
             }
             Request::Delete { .. } => {
-                if_exists(begin(Method::DELETE, self.0.clone(), None).await).map(|it| it.unwrap_or(Accepted::Done))
+                if_exists(begin(Method::DELETE, self.0.clone(), None).await).map(|it| it.unwrap_or(Outcome::Done))
             }
         }
     }
@@ -119,50 +124,62 @@ impl FromStr for Proxy {
 
 impl Target for Proxy {
     type Provider = GoogleProvider;
+
+    fn service(&self) -> &'static str {
+        Service::Compute.name()
+    }
 }
 
 impl Resources for Proxy {
-    const MARKED: bool = false;
-    type Want = Want;
-    type Remote = Option<Value>;
+    type Desired = Desired;
+    type Observed = Option<Value>;
     type Patch = Patch;
 
-    async fn read(&self, client: &Client, _: &BTreeSet<Key>, _: &[&Want]) -> Result<Option<Value>> {
-        match if_exists(client.call(Call::new(Service::Compute, Method::GET, format!("{ROOT}/{self}"))).await)? {
-            Some(live) if !live["id"].is_string() => Err(Problem::retrying("the answer is not a proxy.")),
-            live => Ok(live),
-        }
+    async fn read(&self, client: &Client, _: &BTreeSet<Key>, _: &[&Desired]) -> Result<Option<Value>> {
+        let live = client.read(Call::new(Service::Compute, Method::GET, format!("{ROOT}/{self}")), "id").await?;
+        client.request_ids.note_read(&self.0, live.as_ref());
+        Ok(live)
     }
 
-    fn find(remote: &Option<Value>, _: &Key) -> Option<Found> {
+    fn entry(&self, remote: &Option<Value>, _: &Key) -> Entry {
         let read = |field| remote.as_ref()?[field].as_str().map(str::to_owned);
         let outputs = Outputs {
             proxy_id: read("id"),
             self_link: read("selfLink"),
             creation_timestamp: read("creationTimestamp"),
         };
-        Some(Found { outputs: api::present_fields(&outputs), id: outputs.proxy_id?, ..Found::plain() })
+        let shown = api::present_fields(&outputs);
+        outputs.proxy_id.map(|id| Existing { id, outputs: shown, ..Existing::default() }).into()
     }
 
-    fn map_keys(want: &Want) -> Vec<(&'static str, String)> {
-        policies(want)
-            .into_iter()
-            .filter(|(_, link)| link.is_some())
-            .map(|(field, _)| (POLICIES, field.into()))
-            .collect()
+    async fn write(&self, client: &Client, remote: &Option<Value>, writes: &[Write<'_, Self>]) -> Vec<Outcome> {
+        resources::side_by_side(writes, |write| self.send(client, remote.as_ref(), write.request)).await
     }
 
-    fn creation(&self, want: &Want) -> Value {
-        let mut body = api::present_fields(want);
-        body.insert("name".into(), last_part(&self.0).into());
-        body.into()
+    async fn operation(
+        &self,
+        client: &Client,
+        _: &Key,
+        sought: Sought<'_, Self>,
+    ) -> Result<Option<(Operation, Progress)>> {
+        let Sought::Saved(saved) = sought else { return Ok(None) };
+        let progress = operations::poll(client, &self.region_path(), last_part(&saved.name)).await?;
+        Ok(progress.map(|progress| (saved.clone(), progress)))
+    }
+}
+
+impl resources::Desired<Proxy> for Desired {
+    fn creation(&self, proxy: &Proxy) -> Creation {
+        let mut body = api::present_fields(self);
+        body.insert("name".into(), last_part(&proxy.0).into());
+        Value::from(body).into()
     }
 
-    fn diff(remote: &Option<Value>, want: &Want, holding: &Holding<'_>) -> Vec<Step<Patch>> {
-        let Some(live) = remote else { return Vec::new() };
+    fn diff(&self, remote: &Option<Value>, holding: &Holding<'_>) -> Result<Vec<Step<Patch>>> {
+        let Some(live) = remote else { return Ok(Vec::new()) };
         let fixed = [
-            ("description", json!(want.description)),
-            ("httpKeepAliveTimeoutSec", json!(want.http_keep_alive_timeout_sec)),
+            ("description", json!(self.description)),
+            ("httpKeepAliveTimeoutSec", json!(self.http_keep_alive_timeout_sec)),
         ];
         let fixed = fixed.iter().filter(|(field, value)| !value.is_null() && shown(value) != shown(&live[field]));
         let mut steps: Vec<_> = fixed.map(|(field, value)| Step::impossible(difference(live, field, value))).collect();
@@ -173,27 +190,27 @@ impl Resources for Proxy {
             (!is_same).then(|| Step::update(field, &value, difference(live, field, &value), patch))
         };
         // Who may connect is settled before what they reach.
-        for (field, link) in policies(want) {
+        for (field, link) in policies(self) {
             let is_dropped = link.is_none() && holding.once_set(POLICIES).iter().any(|once| once == field);
             let step = (link.is_some() || is_dropped).then(|| update(field, None, json!(link))).flatten();
             steps.extend(step.map(|step| step.removing(Vec::from_iter(is_dropped.then(|| (POLICIES, field.into()))))));
         }
-        steps.extend(update("sslCertificates", Some("setSslCertificates"), json!(want.ssl_certificates)));
-        steps.extend(update("urlMap", Some("setUrlMap"), json!(want.url_map)));
-        steps
+        steps.extend(update("sslCertificates", Some("setSslCertificates"), json!(self.ssl_certificates)));
+        steps.extend(update("urlMap", Some("setUrlMap"), json!(self.url_map)));
+        Ok(steps)
     }
 
-    async fn write(&self, client: &Client, remote: &Option<Value>, writes: &[Write<'_, Self>]) -> Vec<Answer> {
-        exclusive::one_by_one(writes, |request| self.send(client, remote.as_ref(), request)).await
-    }
-
-    async fn poll(&self, client: &Client, operation: &str) -> Result<Progress> {
-        operations::poll(client, &self.region_path(), last_part(operation)).await
+    fn owned_keys(&self) -> Vec<MapKey> {
+        policies(self)
+            .into_iter()
+            .filter(|(_, link)| link.is_some())
+            .map(|(field, _)| (POLICIES, field.into()))
+            .collect()
     }
 }
 
-fn policies(want: &Want) -> [(&'static str, Option<&String>); 2] {
-    [("serverTlsPolicy", want.server_tls_policy.as_ref()), ("sslPolicy", want.ssl_policy.as_ref())]
+fn policies(desired: &Desired) -> [(&'static str, Option<&String>); 2] {
+    [("serverTlsPolicy", desired.server_tls_policy.as_ref()), ("sslPolicy", desired.ssl_policy.as_ref())]
 }
 
 /// One link, a list of them, or none.

@@ -12,7 +12,7 @@ use self::{
 };
 use crate::{
     api::AccessRule,
-    engine::{Column, Contents, Kind, KindInfo, Names, Problem, Result, lookup::Lookup},
+    engine::{Column, Contents, KindInfo, Names, Problem, Result, Spec, TypedKind, lookup::LookupStrategy},
     google::{
         names::{Ids, Project, Region, path},
         provider::GoogleProvider,
@@ -54,7 +54,7 @@ pub struct ComputeInstanceTemplateLookup {
     most_recent: bool,
 }
 
-impl Kind for ComputeInstanceTemplateLookup {
+impl TypedKind for ComputeInstanceTemplateLookup {
     const INFO: &'static KindInfo = &KindInfo {
         names: Names {
             kind: "ComputeInstanceTemplateLookup",
@@ -67,9 +67,13 @@ impl Kind for ComputeInstanceTemplateLookup {
         },
         identity: &[],
         contents: Contents::Settings,
+        ..KindInfo::DEFAULTS
     };
-    type Model = Lookup<Search>;
     type Outputs = Outputs;
+}
+
+impl Spec for ComputeInstanceTemplateLookup {
+    type Strategy = LookupStrategy<Search>;
 
     fn target(&self, _: &str, _: &str, provider: &GoogleProvider) -> Result<Search> {
         let unique = self.self_link_unique.as_deref().and_then(|link| link.split_once("?uniqueId="));

@@ -1,7 +1,8 @@
 //! Finds one instance template.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, pin::pin, str::FromStr};
 
+use futures::TryStreamExt;
 use jiff::Timestamp;
 use reqwest::Method;
 use serde::Deserialize;
@@ -12,7 +13,7 @@ use crate::{
     api::Reason,
     engine::{
         Problem, Result, Target,
-        lookup::{Answer, Question},
+        lookup::{Query, QueryResult},
     },
     google::{
         client::{Call, Client, if_exists},
@@ -24,7 +25,6 @@ use crate::{
 
 /// Templates carry their start-up scripts, and a page has to fit in one reply.
 const PAGE_SIZE: &str = "100";
-const MOST_PAGES: usize = 500;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Search {
@@ -63,26 +63,30 @@ impl FromStr for Search {
 
 impl Target for Search {
     type Provider = GoogleProvider;
+
+    fn service(&self) -> &'static str {
+        Service::Compute.name()
+    }
 }
 
-impl Question for Search {
-    async fn ask(&self, client: &Client) -> Result<Answer> {
+impl Query for Search {
+    async fn run(&self, client: &Client) -> Result<QueryResult> {
         let (found, advice) = match &self.criterion {
             Criterion::Named(name) => (if_exists(client.call(self.call(&format!("/{name}"))).await)?, "name"),
             Criterion::Filter { filter, most_recent } => match self.list(client, filter).await? {
                 (count @ 2.., _) if !most_recent => {
                     let message = format!("{count} templates match. Narrow spec.filter, or set mostRecent: true.");
-                    return Ok(Answer::Unclear(Problem::invalid(message)));
+                    return Ok(QueryResult::Unclear(Problem::invalid(message)));
                 }
                 (_, newest) => (newest, "filter"),
             },
         };
         let Some(template) = found else {
             let message = format!("no template matches. Create one, or mend the {advice}.");
-            return Ok(Answer::Unclear(Problem::new(Reason::DependencyMissing, message)));
+            return Ok(QueryResult::Unclear(Problem::new(Reason::DependencyMissing, message)));
         };
         let name = format!("{}/instanceTemplates/{}", self.scope, template["name"].as_str().unwrap_or_default());
-        Ok(Answer::Found { name, outputs: outputs::of(&template)? })
+        Ok(QueryResult::Found { name, outputs: outputs::of(&template)? })
     }
 }
 
@@ -93,11 +97,10 @@ impl Search {
 
     /// How many match, and the newest. The service cannot sort what it filters, and its timestamps differ in offset.
     async fn list(&self, client: &Client, filter: &str) -> Result<(usize, Option<Value>)> {
-        let (mut count, mut newest, mut token) = (0, None::<(Timestamp, Value)>, String::new());
-        for _ in 0..MOST_PAGES {
-            let query = [("filter", filter), ("maxResults", PAGE_SIZE), ("pageToken", &token)];
-            let query = &query[..if token.is_empty() { 2 } else { 3 }];
-            let mut page = client.call(Call { query, ..self.call("") }).await?;
+        let (mut count, mut newest) = (0, None::<(Timestamp, Value)>);
+        let query = [("filter", filter), ("maxResults", PAGE_SIZE)];
+        let mut pages = pin!(client.pages(Call { query: &query, ..self.call("") }));
+        while let Some(mut page) = pages.try_next().await? {
             for template in page["items"].as_array_mut().into_iter().flatten() {
                 let created = Timestamp::deserialize(&template["creationTimestamp"])
                     .map_err(|_| Problem::retrying("a template in the answer has no time of creation."))?;
@@ -106,11 +109,7 @@ impl Search {
                     newest = Some((created, template.take()));
                 }
             }
-            token = page["nextPageToken"].as_str().unwrap_or_default().to_owned();
-            if token.is_empty() {
-                return Ok((count, newest.map(|(_, template)| template)));
-            }
         }
-        Err(Problem::invalid(format!("more than {MOST_PAGES} pages of templates match. Narrow spec.filter.")))
+        Ok((count, newest.map(|(_, template)| template)))
     }
 }

@@ -1,0 +1,76 @@
+//! A kind is a value, so one implementation can serve many kinds that differ only in data.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{
+    info::KindInfo,
+    provider::{Provider, Target},
+};
+use crate::{
+    api::{Key, LocalSecretKeyRef},
+    engine::{error::Result, kube::Names},
+};
+
+/// Anything that has a CRD: a provider, or a managed kind.
+pub trait Definition: Send + Sync {
+    fn names(&self) -> &'static Names;
+    fn crd(&self) -> Value;
+}
+
+/// A managed kind.
+pub trait Kind<S: Claims>: Definition {
+    fn info(&self) -> &'static KindInfo;
+    /// `spec` is without the fields that all kinds share.
+    fn parse_spec(&self, spec: &Value) -> Result<Arc<dyn Spec<Strategy = S>>>;
+    /// Reads `status.target`.
+    fn parse_target(&self, recorded: &str) -> Option<S::Target>;
+
+    /// Whether any object of this kind could be about `target`. If not, the target never waits for this kind.
+    fn can_name(&self, _target: &S::Target) -> bool {
+        true
+    }
+}
+
+/// The spec of one object. Both methods are pure.
+pub trait Spec: Send + Sync + 'static {
+    /// `GrantStrategy` for grants, `ResourceStrategy` for whole resources, `LookupStrategy` for what is only read.
+    type Strategy: Claims;
+
+    fn target(
+        &self,
+        object_name: &str,
+        provider_name: &str,
+        provider: &ProviderOf<Self::Strategy>,
+    ) -> Result<<Self::Strategy as Claims>::Target>;
+
+    /// What the object wants of `target`. `rules` are those of the provider that admit the object's namespace.
+    fn claim(
+        &self,
+        object_name: &str,
+        target: &<Self::Strategy as Claims>::Target,
+        rules: &[&RuleOf<Self::Strategy>],
+    ) -> Result<<Self::Strategy as Claims>::Claim>;
+}
+
+/// The part of a strategy that says what objects can ask of a target.
+pub trait Claims: Sized + Send + Sync + 'static {
+    /// Whether what exists has to be adopted before an object holds it.
+    const ADOPTS: bool;
+    type Target: Target;
+    type Claim: Send + Sync;
+
+    /// The entries that a claim is about; `None` if it is about the whole target.
+    fn entries(claim: &Self::Claim) -> Option<Vec<&Key>>;
+
+    /// The key at and under which no other object may have a monopoly.
+    fn monopoly(claim: &Self::Claim) -> Option<&Key>;
+
+    fn secret(_claim: &Self::Claim) -> Option<&LocalSecretKeyRef> {
+        None
+    }
+}
+
+pub type ProviderOf<S> = <<S as Claims>::Target as Target>::Provider;
+pub type RuleOf<S> = <ProviderOf<S> as Provider>::Rule;

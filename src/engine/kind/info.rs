@@ -1,0 +1,57 @@
+//! The facts about a kind.
+
+use crate::{api::DeletionPolicy, engine::kube::Names};
+
+#[derive(Debug)]
+pub struct KindInfo {
+    pub names: Names,
+    /// The spec fields that name the target. They cannot change once something is recorded.
+    pub identity: &'static [&'static str],
+    pub contents: Contents,
+    pub held_by: HeldBy,
+    pub during_operation: DuringOperation,
+    /// Whether its objects can name a Secret in their own namespace.
+    pub reads_secrets: bool,
+}
+
+/// What is lost when the remote thing is deleted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Contents {
+    Settings,
+    Data,
+}
+
+/// What shows that a whole resource is an object's own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HeldBy {
+    /// The owner mark on the resource, and its id on the object's record.
+    Mark,
+    /// The id alone, since the resource can bear no mark.
+    Id,
+}
+
+/// What becomes of updates and a deletion while a long operation runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DuringOperation {
+    Wait,
+    Interrupt,
+}
+
+impl KindInfo {
+    /// The most cautious value of each field that a kind may leave out.
+    pub const DEFAULTS: Self = Self {
+        names: Names { kind: "", plural: "", short: "", columns: &[] },
+        identity: &[],
+        contents: Contents::Data,
+        held_by: HeldBy::Id,
+        during_operation: DuringOperation::Wait,
+        reads_secrets: false,
+    };
+
+    pub fn default_deletion_policy(&self) -> DeletionPolicy {
+        match self.contents {
+            Contents::Settings => DeletionPolicy::Delete,
+            Contents::Data => DeletionPolicy::Orphan,
+        }
+    }
+}

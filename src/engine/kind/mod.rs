@@ -1,0 +1,14 @@
+//! What a family supplies to the engine: its provider, its kinds, and the targets that they name.
+
+mod definition;
+mod info;
+mod provider;
+pub mod schema;
+mod typed;
+
+pub use self::{
+    definition::{Claims, Definition, Kind, ProviderOf, RuleOf, Spec},
+    info::{Contents, DuringOperation, HeldBy, KindInfo},
+    provider::{ClientOf, Provider, Target},
+    typed::{Typed, TypedKind, TypedProvider},
+};

@@ -1,0 +1,77 @@
+//! Makes values of the kinds and providers that are written as Rust structs.
+
+use std::{marker::PhantomData, str::FromStr, sync::Arc};
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{
+    definition::{Claims, Definition, Kind, Spec},
+    info::KindInfo,
+    provider::Provider,
+    schema::{self, Fields},
+};
+use crate::engine::{
+    error::Result,
+    kube::{Names, parse_spec},
+};
+
+/// A spec whose struct gives the kind's schema and its parser.
+pub trait TypedKind: Spec<Strategy: Claims<Target: FromStr>> + DeserializeOwned + JsonSchema {
+    const INFO: &'static KindInfo;
+    /// Whether it has the field `adopt`.
+    const ADOPTS: bool = Self::Strategy::ADOPTS;
+    /// The schema of `status.remote`; `()` if there is none.
+    type Outputs: JsonSchema;
+
+    /// See [`Kind::can_name`].
+    fn can_name(_target: &<Self::Strategy as Claims>::Target) -> bool {
+        true
+    }
+}
+
+pub struct Typed<K>(pub PhantomData<K>);
+
+impl<K: TypedKind> Definition for Typed<K> {
+    fn names(&self) -> &'static Names {
+        &K::INFO.names
+    }
+
+    fn crd(&self) -> Value {
+        schema::managed(
+            K::INFO,
+            Fields { spec: schema::of::<K>(), outputs: schema::of::<K::Outputs>(), adopts: K::ADOPTS },
+        )
+    }
+}
+
+impl<K: TypedKind> Kind<K::Strategy> for Typed<K> {
+    fn info(&self) -> &'static KindInfo {
+        K::INFO
+    }
+
+    fn parse_spec(&self, spec: &Value) -> Result<Arc<dyn Spec<Strategy = K::Strategy>>> {
+        Ok(Arc::new(parse_spec::<K>(spec)?))
+    }
+
+    fn parse_target(&self, recorded: &str) -> Option<<K::Strategy as Claims>::Target> {
+        recorded.parse().ok()
+    }
+
+    fn can_name(&self, target: &<K::Strategy as Claims>::Target) -> bool {
+        K::can_name(target)
+    }
+}
+
+pub struct TypedProvider<P>(pub PhantomData<P>);
+
+impl<P: Provider> Definition for TypedProvider<P> {
+    fn names(&self) -> &'static Names {
+        P::NAMES
+    }
+
+    fn crd(&self) -> Value {
+        schema::provider::<P>()
+    }
+}

@@ -1,0 +1,109 @@
+//! One write to a service, and how it ended.
+
+use std::{collections::HashSet, sync::Arc, time::Duration};
+
+use tokio::time::Instant;
+
+use crate::{
+    api::{Action, Difference, Key, Operation},
+    engine::error::{Failure, Result},
+};
+
+/// One thing to do to one entry, whatever the value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Task {
+    pub key: Key,
+    pub action: Action,
+    /// Which part an update changes; otherwise empty.
+    pub field: String,
+}
+
+impl Task {
+    pub fn whole(key: &Key, action: Action) -> Self {
+        Self { key: key.clone(), action, field: String::new() }
+    }
+
+    pub fn of(key: &Key, operation: &Operation) -> Self {
+        Self { key: key.clone(), action: operation.action, field: operation.field.clone() }
+    }
+}
+
+pub struct Change<P> {
+    pub task: Task,
+    /// A hash of the value to write; empty where the key says it all.
+    pub fingerprint: String,
+    pub payload: P,
+    /// The objects behind it, by index. It is sent only if one of them has its required key on record.
+    pub objects: Vec<usize>,
+    pub differences: Vec<Difference>,
+    /// For the removal of an entry that nobody has recorded, the key of the scope that it lies in.
+    pub scope: Option<Key>,
+    /// For a write that cannot be read back, the key to record once it is acknowledged.
+    pub receipt: Option<Key>,
+    /// The updates that later passes will send if this one works, each as its field and differences.
+    pub later_updates: Vec<(String, Vec<Difference>)>,
+}
+
+impl<P> Change<P> {
+    pub fn new(task: Task, payload: P, object: usize, differences: Vec<Difference>) -> Self {
+        let (fingerprint, objects) = (String::new(), vec![object]);
+        Self { task, fingerprint, payload, objects, differences, scope: None, receipt: None, later_updates: Vec::new() }
+    }
+
+    pub fn required_key(&self) -> &Key {
+        self.scope.as_ref().unwrap_or(&self.task.key)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Done,
+    /// Done, and the new resource has this id. Where there are no marks, only that tells it from a namesake.
+    Created(String),
+    /// Accepted as the long-running operation of this name.
+    Running(String),
+    Failed(Failure),
+    /// In a batch that was rejected without naming a culprit. The two halves are tried apart.
+    Suspected(Half),
+    /// Not applied, through no fault of its own.
+    Skipped,
+}
+
+impl Outcome {
+    pub fn is_done(&self) -> bool {
+        matches!(self, Self::Done | Self::Created(_))
+    }
+}
+
+impl From<Result<Self, Failure>> for Outcome {
+    fn from(answer: Result<Self, Failure>) -> Self {
+        answer.unwrap_or_else(Self::Failed)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Half {
+    First,
+    Second,
+}
+
+/// What the entries of a target are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entries {
+    /// They are written as a batch, so an outage concerns them all.
+    Grants,
+    /// Each is written by itself, and fails by itself.
+    Resources,
+}
+
+/// The circumstances of one batch of writes.
+pub struct Sending<'a> {
+    pub provider: &'a Arc<str>,
+    pub entries: Entries,
+    pub sent: Instant,
+    pub answered: Instant,
+    pub settling_time: Duration,
+    pub drift_interval: Duration,
+    /// The entries that were on record before this pass.
+    pub held: &'a HashSet<Key>,
+}

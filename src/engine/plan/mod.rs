@@ -1,0 +1,27 @@
+//! Pure decisions, with no I/O and no locks: what objects intend, what to change, and what to say about it.
+
+mod change;
+mod changed_keys;
+pub mod events;
+mod history;
+mod input;
+mod object;
+mod provider_history;
+mod report;
+mod resolved;
+mod state;
+pub mod status;
+mod wake;
+
+pub use self::{
+    change::{Change, Entries, Half, Outcome, Sending, Task},
+    changed_keys::{ChangedKeys, keys_of, narrow},
+    history::{Effect, WriteHistory},
+    input::{Plan, PlanInput},
+    object::Object,
+    provider_history::{BatchGroup, ProviderHistory},
+    report::Report,
+    resolved::{Eligibility, Intent, ResolvedObject, missing_provider, not_ready},
+    state::State,
+    wake::{Pace, STALE_READS, Wake, retry_delay},
+};

@@ -1,0 +1,243 @@
+//! What one provider has tried on a target, and how the service answered.
+
+use std::{collections::HashMap, sync::LazyLock, time::Duration};
+
+use tokio::time::Instant;
+
+use super::{
+    change::{Change, Entries, Half, Outcome, Sending, Task},
+    wake::{STALE_READS, Wake, retry_delay},
+};
+use crate::{
+    api::{Reason, StateClass},
+    engine::error::{Failure, Problem},
+};
+
+const FUTILE_AFTER: u32 = 3;
+const FUTILE_PAUSE: Duration = Duration::from_hours(1);
+/// Lost races are normal, so this many in a row are run again at once and without a word.
+const QUIET_RACES: u32 = 3;
+
+#[derive(Default)]
+pub struct ProviderHistory {
+    pub rights: Rights,
+    /// Met by this pass's batch of grants.
+    pub outage: Option<Problem>,
+    /// For each task, the values that the service has accepted.
+    attempts: HashMap<Task, Vec<Attempts>>,
+    refusals: HashMap<Task, Refusal>,
+    /// The resources whose last write failed in a way that passes.
+    setbacks: HashMap<Task, Setback>,
+    /// The part of a rejected batch that a task is now tried with.
+    suspects: HashMap<Task, u32>,
+    next_group: u32,
+    races: u32,
+}
+
+/// What the service has shown that the provider may do on this target.
+#[derive(Clone, Copy, Default)]
+pub struct Rights {
+    /// The service accepted a write.
+    pub has_written: bool,
+    /// The service refused its last read.
+    pub is_shut_out: bool,
+}
+
+struct Attempts {
+    fingerprint: String,
+    count: u32,
+    last: Instant,
+}
+
+pub struct Refusal {
+    pub backoff: Backoff,
+    /// Whether the entry was put on record only for this refused write, so that the record can be withdrawn.
+    pub never_held: bool,
+}
+
+struct Setback {
+    backoff: Backoff,
+    /// Whether the service itself said that the write's operation failed.
+    is_certain: bool,
+}
+
+/// A write that failed, and when to send it again.
+pub struct Backoff {
+    pub problem: Problem,
+    pub fingerprint: String,
+    count: u32,
+    retry_at: Instant,
+}
+
+impl Backoff {
+    fn after(earlier: Option<&Self>, problem: &Problem, fingerprint: &str, now: Instant, longest: Duration) -> Self {
+        let count = earlier.map_or(0, |earlier| earlier.count);
+        let pause = match problem.reason.class() {
+            StateClass::Stalled => longest,
+            _ => retry_delay(count).min(longest),
+        };
+        let (problem, fingerprint) = (problem.clone(), fingerprint.to_owned());
+        Self { problem, fingerprint, count: count.saturating_add(1), retry_at: now + pause }
+    }
+}
+
+/// Which batch a task may go in. Lower ones go first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum BatchGroup {
+    Anyone,
+    Suspects(u32),
+    Alone,
+}
+
+impl ProviderHistory {
+    pub fn none() -> &'static Self {
+        static NONE: LazyLock<ProviderHistory> = LazyLock::new(ProviderHistory::default);
+        &NONE
+    }
+
+    pub fn refusal(&self, task: &Task) -> Option<&Refusal> {
+        self.refusals.get(task)
+    }
+
+    /// Whether the last operation for this task failed, and is to be tried again.
+    pub fn has_failed_operation(&self, task: &Task) -> bool {
+        self.setbacks.get(task).is_some_and(|setback| setback.is_certain)
+    }
+
+    /// Whether this very change was applied so recently that a read may not show it, and is likely to have worked.
+    pub fn just_applied(&self, task: &Task, fingerprint: &str, now: Instant) -> bool {
+        self.attempts(task, fingerprint).is_some_and(|it| it.count <= FUTILE_AFTER && now < it.last + STALE_READS)
+    }
+
+    /// Whether the service has accepted this task, with any value, since a read last showed nothing left to do.
+    pub fn was_accepted(&self, task: &Task) -> bool {
+        self.attempts.contains_key(task)
+    }
+
+    pub fn has_proved_futile(&self, task: &Task) -> bool {
+        self.attempts(task, "").is_some_and(|attempts| attempts.count > FUTILE_AFTER)
+    }
+
+    fn attempts(&self, task: &Task, fingerprint: &str) -> Option<&Attempts> {
+        self.attempts.get(task)?.iter().find(|attempts| attempts.fingerprint == fingerprint)
+    }
+
+    /// The failure of this very change, if it is too soon to send it again.
+    pub(super) fn waiting_out(&self, task: &Task, fingerprint: &str, now: Instant, wake: &mut Wake) -> Option<Problem> {
+        let both = [self.refusals.get(task).map(|it| &it.backoff), self.setbacks.get(task).map(|it| &it.backoff)];
+        let backoff = both.into_iter().flatten().find(|it| it.fingerprint == fingerprint && now < it.retry_at)?;
+        wake.by(backoff.retry_at);
+        Some(backoff.problem.clone())
+    }
+
+    pub(super) fn futility(&self, task: &Task, fingerprint: &str, now: Instant, wake: &mut Wake) -> Option<Problem> {
+        let futile = self.attempts(task, fingerprint).filter(|attempts| attempts.count >= FUTILE_AFTER)?;
+        wake.by(Some(futile.last + FUTILE_PAUSE).filter(|at| now < *at)?);
+        Some(Problem::new(
+            Reason::NotConverging,
+            "this change was applied three times and never read back, so it is now tried hourly. Look for another \
+             writer, or a value that the service rewrites.",
+        ))
+    }
+
+    pub fn batch_group(&self, task: &Task) -> BatchGroup {
+        match self.refusal(task) {
+            // A lack of rights is no one entry's fault, so there is nothing to keep apart.
+            Some(refusal) if refusal.backoff.problem.reason != Reason::PermissionDenied => BatchGroup::Alone,
+            _ => self.suspects.get(task).copied().map_or(BatchGroup::Anyone, BatchGroup::Suspects),
+        }
+    }
+
+    /// Lets everything that failed be tried again at once.
+    pub fn forgive(&mut self, now: Instant) {
+        self.attempts.clear();
+        self.refusals.values_mut().for_each(|refusal| refusal.backoff.retry_at = now);
+        self.setbacks.values_mut().for_each(|setback| setback.backoff.retry_at = now);
+    }
+
+    pub fn read_answered(&mut self, problem: Option<&Problem>) {
+        if problem.is_none_or(|problem| !problem.reason.is_outage()) {
+            self.rights.is_shut_out = problem.is_some();
+        }
+    }
+
+    /// Forgets the tasks that a read has shown to be done, or that nobody asks for any more.
+    pub fn retain(&mut self, is_open: impl Fn(&Task) -> bool) {
+        fn keep<V>(by_task: &mut HashMap<Task, V>, is_open: impl Fn(&Task) -> bool) {
+            by_task.retain(|task, _| is_open(task));
+            by_task.shrink_to_fit();
+        }
+        keep(&mut self.attempts, &is_open);
+        keep(&mut self.refusals, &is_open);
+        keep(&mut self.setbacks, &is_open);
+        keep(&mut self.suspects, &is_open);
+    }
+
+    pub(super) fn operation_succeeded(&mut self, task: Task, fingerprint: &str, now: Instant) {
+        self.setbacks.remove(&task);
+        let attempts = self.accepted(task, fingerprint, now);
+        attempts.count = attempts.count.max(1);
+    }
+
+    /// For a failure that may pass. It does not count as an attempt that never read back.
+    pub fn operation_failed(&mut self, task: Task, fingerprint: &str, problem: &Problem, now: Instant) {
+        self.attempts.remove(&task);
+        self.set_back(task, fingerprint, problem, now).is_certain = true;
+    }
+
+    pub(super) fn learn<P>(&mut self, sending: &Sending<'_>, changes: &[Change<P>], outcomes: &[Outcome]) {
+        let raced = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Failed(Failure::Raced(_))));
+        self.races = if raced { self.races + 1 } else { 0 };
+        self.next_group += 2;
+        changes.iter().zip(outcomes).for_each(|(change, outcome)| self.learn_one(sending, change, outcome));
+    }
+
+    fn learn_one<P>(&mut self, sending: &Sending<'_>, change: &Change<P>, outcome: &Outcome) {
+        let Change { task, fingerprint, .. } = change;
+        self.setbacks.get_mut(task).into_iter().for_each(|setback| setback.is_certain = false);
+        match outcome {
+            Outcome::Done | Outcome::Created(_) | Outcome::Running(_) => {
+                self.rights.has_written = true;
+                self.refusals.remove(task);
+                self.suspects.remove(task);
+                self.accepted(task.clone(), fingerprint, sending.answered).count += 1;
+            }
+            Outcome::Suspected(half) => {
+                self.refusals.remove(task);
+                self.suspects.insert(task.clone(), self.next_group + u32::from(*half == Half::Second));
+            }
+            Outcome::Failed(Failure::Raced(_)) if self.races <= QUIET_RACES => {}
+            Outcome::Failed(Failure::Refused(problem) | Failure::Blamed(_, problem)) if !problem.reason.is_outage() => {
+                let earlier = self.refusals.get(task);
+                let never_held = earlier.is_some_and(|it| it.never_held) || !sending.held.contains(&task.key);
+                let earlier = earlier.map(|refusal| &refusal.backoff);
+                let backoff = Backoff::after(earlier, problem, fingerprint, sending.answered, sending.drift_interval);
+                self.suspects.remove(task);
+                self.refusals.insert(task.clone(), Refusal { backoff, never_held });
+            }
+            Outcome::Failed(failure) => {
+                // After a write that may have landed, the entry counts as held whatever comes next.
+                self.refusals.get_mut(task).into_iter().for_each(|refusal| refusal.never_held = false);
+                match sending.entries {
+                    Entries::Grants => self.outage = Some(failure.problem().clone()),
+                    Entries::Resources => {
+                        _ = self.set_back(task.clone(), fingerprint, failure.problem(), sending.answered)
+                    }
+                }
+            }
+            Outcome::Skipped => {}
+        }
+    }
+
+    fn accepted(&mut self, task: Task, fingerprint: &str, now: Instant) -> &mut Attempts {
+        let all = self.attempts.entry(task).or_insert_with(|| Vec::with_capacity(1));
+        let count = all.extract_if(.., |it| it.fingerprint == fingerprint).next().map_or(0, |it| it.count);
+        all.push_mut(Attempts { fingerprint: fingerprint.to_owned(), count, last: now })
+    }
+
+    fn set_back(&mut self, task: Task, fingerprint: &str, problem: &Problem, now: Instant) -> &mut Setback {
+        let earlier = self.setbacks.get(&task).map(|setback| &setback.backoff);
+        let backoff = Backoff::after(earlier, problem, fingerprint, now, Duration::from_mins(5));
+        self.setbacks.entry(task).insert_entry(Setback { backoff, is_certain: false }).into_mut()
+    }
+}

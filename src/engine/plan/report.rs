@@ -1,0 +1,116 @@
+//! What a pass has to say about an object.
+
+use std::collections::BTreeSet;
+
+use super::{
+    events,
+    object::Object,
+    resolved::{Intent, ResolvedObject},
+    state::State,
+};
+use crate::{
+    api::{ConditionType, Difference, FailedChange, Key, ManagementPolicy, Operation, Outputs, Reason},
+    engine::{error::Problem, kind::Claims, kube::Event},
+};
+
+/// Status is derived from this alone.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub state: State,
+    pub record: BTreeSet<Key>,
+    pub pending: Vec<Difference>,
+    pub operation: Option<Box<Operation>>,
+    pub failed: Vec<FailedChange>,
+    pub outputs: Outputs,
+    pub handled_request: Option<String>,
+    /// Published once the report is stored.
+    pub events: Vec<Event>,
+}
+
+impl Report {
+    /// Changes the object's state and nothing else.
+    pub fn keeping<S: Claims>(object: &Object<S>, state: State) -> Self {
+        let status = &object.status;
+        Self {
+            state,
+            record: status.claimed.clone(),
+            pending: status.pending_changes.clone(),
+            operation: status.operation.clone(),
+            failed: status.failed_changes.clone(),
+            outputs: status.remote.clone(),
+            handled_request: status.common.last_handled_requested_at.clone(),
+            events: Vec::new(),
+        }
+    }
+
+    /// Holds nothing. For a deleted object, this lets it go.
+    pub fn empty<S: Claims>(object: &Object<S>, state: State) -> Self {
+        let handled = object.status.common.last_handled_requested_at.as_ref();
+        Self {
+            state,
+            record: BTreeSet::new(),
+            pending: Vec::new(),
+            operation: None,
+            failed: Vec::new(),
+            outputs: Outputs::new(),
+            handled_request: object.requested_at.as_ref().or(handled).cloned(),
+            events: Vec::new(),
+        }
+    }
+
+    /// What to say where the service has no part in it.
+    pub fn local<S: Claims>(object: &ResolvedObject<S>) -> Option<Self> {
+        match &object.intent {
+            Intent::Release => {
+                let left = object.status.target.iter().map(|it| events::left_behind(it, "the object was orphaned"));
+                let state = State::new(Reason::Deleting, "Nothing is held any more.");
+                Some(Self { events: left.collect(), ..Self::empty(object, state) })
+            }
+            Intent::Suspend(_) => Some(Self::suspended(object)),
+            Intent::Blocked(problem) | Intent::Denied(problem) => Some(Self::answered(object, problem)),
+            Intent::Manage(_) | Intent::Observe(_) | Intent::Delete => None,
+        }
+    }
+
+    pub fn suspended<S: Claims>(object: &Object<S>) -> Self {
+        let message = "suspend is true, so nothing is written or deleted for this object.";
+        Self::keeping(object, State::new(Reason::Suspended, message))
+    }
+
+    /// What to say when the target could not be read. An outage is no news for an object that has nothing to do.
+    pub fn unread<S: Claims>(object: &Object<S>, problem: &Problem) -> Option<Self> {
+        if !problem.reason.is_outage() {
+            Some(Self::answered(object, problem))
+        } else if !object.is_at_rest() {
+            Some(Self::unchanged(object, problem.clone().into()))
+        } else {
+            object.lacks_finalizer().then(|| {
+                let ready = object.status.common.condition(ConditionType::Ready);
+                Self::unchanged(object, State::new(Reason::InSync, ready.map_or("", |ready| &ready.message)))
+            })
+        }
+    }
+
+    /// Takes on `state` if it needs more attention than the present one.
+    pub fn worsen(&mut self, state: impl Into<State>) {
+        let state = state.into();
+        if state.reason.class() > self.state.reason.class() {
+            self.state = state;
+        }
+    }
+
+    /// A lasting answer, which also answers a request to try again.
+    fn answered<S: Claims>(object: &Object<S>, problem: &Problem) -> Self {
+        let mut report = Self::unchanged(object, problem.clone().into());
+        report.handled_request = object.requested_at.clone().or(report.handled_request);
+        report
+    }
+
+    fn unchanged<S: Claims>(object: &Object<S>, state: State) -> Self {
+        if object.common.management_policy == ManagementPolicy::Observe && !object.common.suspend {
+            Self::empty(object, state)
+        } else {
+            Self::keeping(object, state)
+        }
+    }
+}

@@ -1,0 +1,34 @@
+use std::{fmt::Display, sync::Arc};
+
+use crate::{
+    api::{Difference, Reason},
+    engine::error::Problem,
+};
+
+/// Where an object stands, good or bad. Its conditions are made from this.
+#[derive(Clone, Debug, PartialEq)]
+pub struct State {
+    pub reason: Reason,
+    pub message: Arc<str>,
+}
+
+impl State {
+    pub fn new(reason: Reason, message: impl AsRef<str>) -> Self {
+        Problem::new(reason, message).into()
+    }
+
+    pub fn in_sync(target: impl Display) -> Self {
+        Self { reason: Reason::InSync, message: format!("{target} is as declared.").into() }
+    }
+
+    pub fn drifted(target: impl Display, differences: &[Difference]) -> Self {
+        let summary = Difference::summary(differences);
+        Self::new(Reason::Drifted, format!("{target} differs ({summary}). Set managementPolicy: Manage to apply this."))
+    }
+}
+
+impl From<Problem> for State {
+    fn from(Problem { reason, message }: Problem) -> Self {
+        Self { reason, message }
+    }
+}

@@ -1,0 +1,57 @@
+//! When a target needs another pass before its next drift check.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+/// For this long after a write, a read that does not show it is taken as stale.
+pub const STALE_READS: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Wake {
+    pub at: Option<Instant>,
+    polls: bool,
+    retries: bool,
+}
+
+/// A wait that grows each time it is asked for in a row. Each grows by itself, so that one entry's failure does not
+/// slow down the polling of another's operation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    /// Something is under way in the service.
+    Poll,
+    /// Something failed.
+    Retry,
+}
+
+impl Wake {
+    pub fn by(&mut self, at: Instant) {
+        self.at = Some(self.at.map_or(at, |earlier| earlier.min(at)));
+    }
+
+    pub fn paced(&mut self, pace: Pace) {
+        match pace {
+            Pace::Poll => self.polls = true,
+            Pace::Retry => self.retries = true,
+        }
+    }
+
+    pub fn has(&self, pace: Pace) -> bool {
+        match pace {
+            Pace::Poll => self.polls,
+            Pace::Retry => self.retries,
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other.at.into_iter().for_each(|at| self.by(at));
+        self.polls |= other.polls;
+        self.retries |= other.retries;
+    }
+}
+
+/// From 1 s to 5 min, doubling, with jitter.
+pub fn retry_delay(failures: u32) -> Duration {
+    let doubled = Duration::from_secs(1 << failures.min(8));
+    doubled.mul_f64(1.0 + fastrand::f64() / 4.0).min(Duration::from_mins(5))
+}

@@ -1,0 +1,209 @@
+//! Runs the operator's own plan over one read, again and again as if each write had worked, until nothing is left.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
+
+use tokio::time::Instant;
+
+use super::world::{Item, Verb, World};
+use crate::{
+    api::{Action, ConditionType, Difference, FINALIZER, Reason, StateClass},
+    engine::{
+        error::Problem,
+        kube::Uid,
+        plan::{
+            Change, Eligibility, Entries, Intent, Outcome, PlanInput, Report, ResolvedObject, Sending, State,
+            WriteHistory, events, keys_of, status,
+        },
+        strategy::Previewable,
+    },
+};
+
+/// The longest chain is a deletion, a release, and then another object's create.
+const MOST_ROUNDS: usize = 8;
+
+pub struct DryRun<'a, S: Previewable> {
+    world: &'a World<'a>,
+    missing_kind: Option<&'static str>,
+    pub objects: Vec<ResolvedObject<S>>,
+    affected: HashSet<Uid>,
+    /// Those, and the objects that share an entry with one. What others have to do is no result of the change.
+    concerned: HashSet<Uid>,
+    /// The objects behind a write.
+    writers: HashSet<Uid>,
+    /// The last word on each object, by its name.
+    endings: BTreeMap<String, Option<Item>>,
+    history: WriteHistory,
+    /// It stands still, so that every write stays fresh in the history.
+    now: Instant,
+    items: Vec<Item>,
+}
+
+impl<'a, S: Previewable> DryRun<'a, S> {
+    pub fn new(
+        world: &'a World<'a>,
+        missing_kind: Option<&'static str>,
+        members: Vec<(ResolvedObject<S>, bool)>,
+    ) -> Self {
+        let affected =
+            members.iter().filter(|(_, is_affected)| *is_affected).map(|(it, _)| it.id.uid.clone()).collect();
+        let (objects, now): (Vec<_>, _) = (members.into_iter().map(|(object, _)| object).collect(), Instant::now());
+        let concerned = concerned(&objects, &affected);
+        let (writers, endings, history, items) = Default::default();
+        Self { world, missing_kind, objects, affected, concerned, writers, endings, history, now, items }
+    }
+
+    pub fn input<'s>(&'s self, target: &'s S::Target, provider: &'s str) -> PlanInput<'s, S> {
+        let (objects, World { secrets, cluster_name, .. }) = (&self.objects, self.world);
+        PlanInput {
+            target,
+            provider,
+            objects,
+            changed_keys: None,
+            missing_kind: self.missing_kind,
+            secrets,
+            cluster_name,
+            now: self.now,
+        }
+    }
+
+    /// A provider that only other objects use need not be within the person's reach.
+    pub fn unread(&mut self, provider: &str, problem: &Problem) {
+        let objects = self.objects.iter().filter(|it| **it.provider() == *provider);
+        let objects: Vec<_> =
+            objects.filter(|it| self.affected.contains(&it.id.uid)).map(|it| it.id.to_string()).collect();
+        if !objects.is_empty() {
+            let item = Item::new(Verb::Unknown, problem.to_string(), objects);
+            self.items.push(Item { reason: Some(problem.reason.to_string()), ..item });
+        }
+    }
+
+    pub fn play(mut self, target: Option<&S::Target>, mut observations: Vec<(Arc<str>, S::Observation)>) -> Vec<Item> {
+        let local = self
+            .objects
+            .iter()
+            .enumerate()
+            .filter(|(_, each)| each.eligibility == Eligibility::Now)
+            .filter_map(|(index, each)| Some((index, Report::local(each)?)));
+        self.store(local.collect());
+        for _ in 0..MOST_ROUNDS {
+            let mut has_moved = false;
+            for ((provider, observed), target) in observations.iter_mut().zip(target.into_iter().cycle()) {
+                let plan = S::plan(&self.input(target, provider), observed, &self.history);
+                for change in &plan.changes {
+                    self.note(target, change);
+                    S::assume(observed, &change.task);
+                }
+                self.succeed(provider, &plan.changes);
+                has_moved |= self.store(plan.reports) || !plan.changes.is_empty();
+            }
+            if !has_moved {
+                break;
+            }
+        }
+        self.items.extend(self.endings.into_values().flatten());
+        self.items
+    }
+
+    fn succeed(&mut self, provider: &Arc<str>, changes: &[Change<S::Payload>]) {
+        let (now, unused, held) = (self.now, Duration::ZERO, &HashSet::new());
+        let sending = Sending {
+            provider,
+            entries: S::ENTRIES,
+            sent: now,
+            answered: now,
+            settling_time: unused,
+            drift_interval: unused,
+            held,
+        };
+        self.history.learn(&sending, changes, &vec![Outcome::Done; changes.len()]);
+    }
+
+    fn note(&mut self, target: &S::Target, change: &Change<S::Payload>) {
+        let objects = change.objects.iter().map(|&index| &self.objects[index].id);
+        // With no differences, it only shows a provider's right to write.
+        if change.differences.is_empty() || !objects.clone().any(|id| self.concerned.contains(&id.uid)) {
+            return;
+        }
+        self.writers.extend(objects.clone().map(|id| id.uid.clone()));
+        let item = |action| {
+            Item::new(action, S::describe(target, &change.task.key), objects.clone().map(ToString::to_string).collect())
+        };
+        let update = |(field, differences): (String, Vec<Difference>)| Item {
+            field: Some(field),
+            destructive: differences.iter().any(|difference| difference.desired.is_none()),
+            differences,
+            ..item(Verb::Update)
+        };
+        self.items.push(match (S::ENTRIES, change.task.action) {
+            (_, Action::Update) => update((change.task.field.clone(), change.differences.clone())),
+            (Entries::Grants, Action::Create) => item(Verb::Grant),
+            (Entries::Grants, Action::Delete) => item(Verb::Revoke),
+            (Entries::Resources, Action::Create) => {
+                Item { differences: S::particulars(target, &change.payload), ..item(Verb::Create) }
+            }
+            (Entries::Resources, Action::Delete) => item(Verb::Delete),
+        });
+        self.items.extend(change.later_updates.iter().cloned().map(update));
+    }
+
+    /// Does what the API server would with the reports. Returns whether any record changed.
+    fn store(&mut self, reports: Vec<(usize, Report)>) -> bool {
+        let mut has_moved = false;
+        for (index, report) in reports {
+            let object = self.objects[index].clone();
+            let is_concerned = self.concerned.contains(&object.id.uid);
+            for event in report.events.iter().filter(|_| is_concerned) {
+                let action = [(events::KEPT, Verb::Keep), (events::LEFT_BEHIND, Verb::Leave)]
+                    .into_iter()
+                    .find(|it| it.0 == event.reason);
+                self.items.extend(
+                    action.map(|(_, action)| Item::new(action, event.note.clone(), vec![object.id.to_string()])),
+                );
+            }
+            let is_news = object
+                .status
+                .common
+                .condition(ConditionType::Ready)
+                .is_none_or(|it| it.reason != report.state.reason.to_string());
+            if is_concerned && is_news && report.state.reason.class() >= StateClass::Waiting {
+                self.affected.insert(object.id.uid.clone());
+            }
+            self.endings.insert(object.id.to_string(), self.ending(&self.objects[index], &report));
+            has_moved |= report.record != object.status.claimed;
+            let status = status::derive(&object.status, object.generation, None, report, status::wall_clock());
+            let finalizers = Vec::from_iter((!status.claimed.is_empty()).then(|| FINALIZER.to_owned()));
+            self.objects[index].object = Arc::new(object.written(object.version, finalizers, status));
+        }
+        self.objects.retain(|object| !object.is_released());
+        has_moved
+    }
+
+    fn ending(&self, object: &ResolvedObject<S>, report: &Report) -> Option<Item> {
+        let State { reason, message } = &report.state;
+        let is_done = object.deleted.is_some() && report.record.is_empty();
+        let action = match reason.class() {
+            _ if is_done || !self.affected.contains(&object.id.uid) => return None,
+            StateClass::Ready => return None,
+            StateClass::Working if self.writers.contains(&object.id.uid) => return None,
+            StateClass::Working => Verb::Wait,
+            _ if *reason == Reason::Drifted || matches!(object.intent, Intent::Suspend(_)) => Verb::Note,
+            _ => Verb::Refuse,
+        };
+        let item = Item::new(action, message.to_string(), vec![object.id.to_string()]);
+        Some(Item { reason: Some(reason.to_string()), differences: report.pending.clone(), ..item })
+    }
+}
+
+fn concerned<S: Previewable>(objects: &[ResolvedObject<S>], affected: &HashSet<Uid>) -> HashSet<Uid> {
+    let is_affected = |object: &&ResolvedObject<S>| affected.contains(&object.id.uid);
+    let changing = keys_of(objects.iter().filter(is_affected));
+    let shares = |object: &&ResolvedObject<S>| {
+        let both = changing.as_ref().zip(keys_of([*object]));
+        is_affected(object) || both.is_none_or(|(changing, own)| !own.is_disjoint(changing))
+    };
+    objects.iter().filter(shares).map(|object| object.id.uid.clone()).collect()
+}

@@ -1,0 +1,167 @@
+//! What a kind supplies so that its objects can be made from what already exists.
+
+use std::{collections::BTreeMap, marker::PhantomData};
+
+use futures::future::LocalBoxFuture;
+use serde_json::Value;
+
+use super::{portable::connect, world::Access};
+use crate::{
+    api,
+    engine::{
+        error::Result,
+        kind::{Claims, KindInfo, Provider, ProviderOf, Spec, TypedKind},
+    },
+};
+
+pub type ClientFor<K> = <ProviderOf<<K as Spec>::Strategy> as Provider>::Client;
+
+pub trait Importable: TypedKind {
+    const FILTERS: &[Filter];
+
+    fn live(
+        client: &ClientFor<Self>,
+        provider: &ProviderOf<Self::Strategy>,
+        selection: &Selection,
+    ) -> impl Future<Output = Result<Vec<Draft>>>;
+
+    /// The id may hold a password, so no message repeats it.
+    fn from_id(id: &str) -> Result<Identified>;
+    /// `r#type` is Terraform's, in lower case and without underscores. `None` if it is not this kind's.
+    fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>>;
+
+    /// Joins the drafts that one object can hold.
+    fn fold(drafts: Vec<Draft>) -> Vec<Draft> {
+        drafts
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Filter {
+    Name,
+    Prefix,
+    Principal,
+    Resource,
+    Role,
+    Member,
+    /// The owner mark; empty for none.
+    Condition,
+    Project,
+    Region,
+    Instance,
+    Database,
+}
+
+#[derive(Default)]
+pub struct Selection(pub BTreeMap<Filter, String>);
+
+impl Selection {
+    pub fn of<'a>(filters: impl IntoIterator<Item = (Filter, &'a str)>) -> Self {
+        Self(filters.into_iter().map(|(filter, value)| (filter, value.to_owned())).collect())
+    }
+
+    pub fn get(&self, filter: Filter) -> Option<&str> {
+        self.0.get(&filter).map(String::as_str)
+    }
+
+    pub fn allows(&self, filter: Filter, value: &str) -> bool {
+        self.get(filter).is_none_or(|wanted| wanted == value)
+    }
+
+    pub fn allows_name(&self, name: &str) -> bool {
+        self.allows(Filter::Name, name) && name.starts_with(self.get(Filter::Prefix).unwrap_or_default())
+    }
+}
+
+pub enum Identified {
+    /// The id says it all.
+    Whole(Vec<Draft>),
+    ToRead(Selection),
+}
+
+/// An object in the making. Its spec may still hold fields that the kind does not have, and empty ones.
+pub struct Draft {
+    pub name: Name,
+    pub spec: Value,
+    /// What the person has to know before applying it.
+    pub note: Option<String>,
+}
+
+pub enum Name {
+    /// The resource's own.
+    Own(String),
+    /// Words for something that has no name. A hash is added to them.
+    Described(String),
+}
+
+impl Name {
+    /// A valid name for an object. It depends on nothing else that is imported, and so stays the same.
+    pub fn for_object(&self, identity: &str) -> String {
+        const LONGEST: usize = 63;
+        let (Self::Own(text) | Self::Described(text)) = self;
+        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+        let is_label = |part: &str| {
+            part.starts_with(is_plain) && part.ends_with(is_plain) && part.chars().all(|c| is_plain(c) || c == '-')
+        };
+        if matches!(self, Self::Own(_)) && text.len() <= LONGEST && text.split('.').all(is_label) {
+            return text.clone();
+        }
+        let (lower, hash) = (text.to_lowercase(), &api::digest(identity)[..8]);
+        let mut words = lower.split(|c| !is_plain(c)).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+        words.truncate(LONGEST - hash.len() - 1);
+        format!("{}-{hash}", words.trim_end_matches('-')).trim_start_matches('-').to_owned()
+    }
+}
+
+impl Draft {
+    pub fn new(name: Name, spec: Value) -> Self {
+        Self { name, spec, note: None }
+    }
+}
+
+/// A kind that can be imported, as a value. Its methods are those of [`Importable`].
+pub trait Importer: Send + Sync {
+    fn kind(&self) -> &'static KindInfo;
+    /// Whether an object has to say `adopt` to hold what exists.
+    fn needs_adoption(&self) -> bool;
+    fn filters(&self) -> &[Filter];
+    fn live<'a>(&'a self, access: &'a Access, selection: &'a Selection) -> LocalBoxFuture<'a, Result<Vec<Draft>>>;
+    fn identify(&self, id: &str) -> Result<Identified>;
+    fn read_state(&self, r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>>;
+    fn fold(&self, drafts: Vec<Draft>) -> Vec<Draft>;
+}
+
+pub struct TypedImporter<K>(pub PhantomData<K>);
+
+impl<K: Importable> Importer for TypedImporter<K> {
+    fn kind(&self) -> &'static KindInfo {
+        K::INFO
+    }
+
+    fn needs_adoption(&self) -> bool {
+        K::Strategy::ADOPTS
+    }
+
+    fn filters(&self) -> &[Filter] {
+        K::FILTERS
+    }
+
+    fn live<'a>(&'a self, access: &'a Access, selection: &'a Selection) -> LocalBoxFuture<'a, Result<Vec<Draft>>> {
+        Box::pin(async move {
+            let (provider, client) = connect(access).await?;
+            K::live(&client, &provider, selection).await
+        })
+    }
+
+    fn identify(&self, id: &str) -> Result<Identified> {
+        K::from_id(id)
+    }
+
+    fn read_state(&self, r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
+        K::from_state(r#type, attributes)
+    }
+
+    fn fold(&self, drafts: Vec<Draft>) -> Vec<Draft> {
+        K::fold(drafts)
+    }
+}

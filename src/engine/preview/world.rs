@@ -1,0 +1,93 @@
+//! What goes into a preview, and what comes out.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{
+    api::{Difference, Labels},
+    engine::{
+        error::Result,
+        kube::{Document, SecretData, TenantSecrets},
+    },
+};
+
+/// An object as it is in the cluster, or as it would be.
+pub struct Candidate {
+    pub kind: &'static str,
+    pub document: Document,
+    /// Whether the change under study concerns it. The others are in view, as they are for the operator.
+    pub is_affected: bool,
+}
+
+/// A provider, and what it takes to connect with it.
+pub struct Access {
+    pub spec: Value,
+    pub recorded_cluster_id: Option<String>,
+    pub secrets: Result<BTreeMap<Arc<str>, Arc<SecretData>>>,
+}
+
+/// Everything that one family's passes would work from.
+pub struct World<'a> {
+    pub objects: &'a [Candidate],
+    pub providers: BTreeMap<String, Access>,
+    pub namespaces: &'a BTreeMap<String, Labels>,
+    pub secrets: &'a TenantSecrets,
+    /// The kinds whose CRDs are not installed.
+    pub missing_kinds: &'a [&'static str],
+    pub cluster_name: &'a str,
+    /// Told how many more targets there are to read, and how many more have been read.
+    pub progress: &'a dyn Fn(u64, u64),
+}
+
+#[derive(Serialize)]
+pub struct Preview {
+    /// `None` gathers the objects whose target cannot be told.
+    pub target: Option<String>,
+    /// Those about one resource are in the order in which they would happen.
+    pub items: Vec<Item>,
+}
+
+#[derive(Serialize)]
+pub struct Item {
+    pub action: Verb,
+    /// The entry or resource; or, where nothing is written, a sentence that says why.
+    pub subject: String,
+    /// The part of a resource that an update changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    pub objects: Vec<String>,
+    pub destructive: bool,
+    pub differences: Vec<Difference>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verb {
+    Grant,
+    Revoke,
+    Create,
+    Update,
+    Delete,
+    Refuse,
+    /// Has something to do once an operation, or another object, is done.
+    Wait,
+    /// Stays, because another object claims it.
+    Keep,
+    /// Stays, though its object goes.
+    Leave,
+    /// Differs, or is suspended, and nothing is done about it.
+    Note,
+    /// The service could not be read, so nothing can be said.
+    Unknown,
+}
+
+impl Item {
+    pub fn new(action: Verb, subject: String, objects: Vec<String>) -> Self {
+        let destructive = matches!(action, Verb::Revoke | Verb::Delete);
+        Self { action, subject, field: None, reason: None, objects, destructive, differences: Vec::new() }
+    }
+}

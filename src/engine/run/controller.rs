@@ -1,0 +1,128 @@
+//! Feeds one index from its watches, and runs a pass when the queue says so.
+
+use std::{convert::Infallible, sync::Arc};
+
+use futures::{
+    FutureExt,
+    future::{BoxFuture, join_all},
+};
+use parking_lot::Mutex;
+use tokio::time::Instant;
+use tracing::Instrument;
+
+use super::{
+    barrier::WatchBarrier,
+    definitions::KindEvent,
+    engine::Engine,
+    index::Index,
+    kinds::KindState,
+    pass::{Controller, Pass},
+    priority::CURRENT,
+    providers::Providers,
+    targets::{TargetId, Targets},
+    workers::Runner,
+};
+use crate::{
+    engine::{
+        kind::{Kind, ProviderOf},
+        kube::{Cache, Snapshot, TenantSecrets, Watched},
+        plan::Object,
+        strategy::Strategy,
+    },
+    metrics::METRICS,
+};
+
+pub fn new<S: Strategy>(engine: &Arc<Engine>, number: usize, kinds: &[Arc<dyn Kind<S>>]) -> Arc<Controller<S>> {
+    let (targets, settled_at) =
+        (Targets::new(number, engine.queue.clone()), engine.started + engine.settings.settling_time);
+    Arc::new(Controller {
+        engine: engine.clone(),
+        kinds: kinds.iter().map(|kind| (kind.clone(), WatchBarrier::new(kind.names()))).collect(),
+        index: Mutex::new(Index::new(kinds, targets, settled_at)),
+    })
+}
+
+pub async fn follow<S: Strategy>(
+    controller: Arc<Controller<S>>,
+    mut providers: Cache<Providers<ProviderOf<S>>>,
+    mut secrets: Option<Cache<Snapshot<String>>>,
+) {
+    let (controller, mut namespaces) = (&*controller, controller.engine.namespaces.clone());
+    // An object is resolved against these, so they come before any object.
+    take_surroundings(controller, &mut providers, &mut namespaces).await;
+    if let Some(secrets) = &mut secrets {
+        take_secrets(controller, secrets).await;
+    }
+    let surroundings = async {
+        loop {
+            tokio::select! {
+                biased;
+                () = providers.changed() => {}
+                () = namespaces.changed() => {}
+            }
+            take_surroundings(controller, &mut providers, &mut namespaces).await;
+        }
+    };
+    let secrets = async {
+        while let Some(secrets) = &mut secrets {
+            secrets.changed().await;
+            take_secrets(controller, secrets).await;
+        }
+    };
+    let kinds: Vec<_> = (0..controller.kinds.len()).map(|kind| follow_kind(controller, kind)).collect();
+    tokio::join!(biased; surroundings, secrets, join_all(kinds));
+}
+
+async fn take_surroundings<S: Strategy>(
+    controller: &Controller<S>,
+    providers: &mut Cache<Providers<ProviderOf<S>>>,
+    namespaces: &mut Cache<Snapshot<crate::api::Labels>>,
+) {
+    let (providers, namespaces) = (providers.synced().await, namespaces.synced().await);
+    controller.index.lock().surroundings_changed(providers, namespaces);
+}
+
+async fn take_secrets<S: Strategy>(controller: &Controller<S>, versions: &mut Cache<Snapshot<String>>) {
+    let secrets =
+        TenantSecrets::Readable { cluster: controller.engine.cluster.clone(), versions: versions.synced().await };
+    controller.index.lock().secrets_changed(secrets);
+}
+
+async fn follow_kind<S: Strategy>(controller: &Controller<S>, number: usize) -> Infallible {
+    let (kind, barrier) = &controller.kinds[number];
+    let take_in = |event: KindEvent| {
+        // Locked first, so that whoever hears of the event finds it in the index.
+        let mut index = controller.index.lock();
+        barrier.delivered(&event);
+        match event {
+            KindEvent::Missing => index.stop_kind(number, KindState::Missing),
+            KindEvent::Outdated => index.stop_kind(number, KindState::Outdated),
+            KindEvent::Watched(Watched::Listing) => index.begin_listing(number),
+            KindEvent::Watched(Watched::Listed) => index.end_listing(number, KindState::Synced),
+            KindEvent::Watched(Watched::Deleted(document)) => index.remove(&document.metadata.uid),
+            KindEvent::Watched(Watched::Applied(document)) => {
+                let object = Object::parse(kind, *document);
+                if let Some(error) = object.status_error.as_deref() {
+                    tracing::error!(object = %object.id, error, "its status cannot be read, so it is left alone");
+                }
+                index.watched(number, object);
+            }
+        }
+    };
+    controller.engine.definitions.follow(&**kind, take_in).await
+}
+
+impl<S: Strategy> Runner for Controller<S> {
+    fn run(&self, id: TargetId) -> BoxFuture<'_, ()> {
+        let pass = async move {
+            let Some(view) = self.index.lock().begin_pass(id) else { return };
+            let kind = view.objects.first().map_or("", |object| object.id.names.kind);
+            let (name, priority) = (view.target.as_ref().map(ToString::to_string), view.priority.clone());
+            let (span, began) = (tracing::info_span!("pass", target = name.as_deref()), Instant::now());
+            let (state, next) = CURRENT.scope(priority, Pass::new(self, id, name, view).run()).instrument(span).await;
+            METRICS.pass_duration.get_or_create(&[("kind", kind)]).observe(began.elapsed().as_secs_f64());
+            self.index.lock().end_pass(id, state, next);
+        };
+        pass.boxed()
+    }
+}

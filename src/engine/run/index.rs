@@ -1,0 +1,308 @@
+//! The objects of one controller, grouped by target, and kept from ever going back in time.
+
+use std::{
+    collections::HashMap,
+    hash::{BuildHasherDefault, DefaultHasher},
+    mem,
+    sync::Arc,
+    time::Duration,
+};
+
+use tokio::{sync::watch, time::Instant};
+
+use super::{
+    kinds::{Hidden, KindState, KindView, Listing},
+    priority::Priority,
+    providers::Providers,
+    schedule::{Cause, Next, PassScope, Tenant},
+    target_state::TargetState,
+    targets::{Activity, TargetId, Targets},
+};
+use crate::{
+    api::Labels,
+    engine::{
+        kind::{Kind, ProviderOf},
+        kube::{Snapshot, TenantSecrets, Uid},
+        plan::{self, ChangedKeys, Eligibility, Object, ResolvedObject},
+        strategy::Strategy,
+    },
+    metrics::{Counted, METRICS},
+};
+
+/// At the start, the kinds get this long to be listed together. That saves a pass with some of them out of view.
+const FIRST_LISTINGS: Duration = Duration::from_secs(2);
+
+pub struct Index<S: Strategy> {
+    // With a fixed hasher, a simulated history runs the same way each time.
+    slots: HashMap<Uid, Slot<S>, BuildHasherDefault<DefaultHasher>>,
+    kinds: Vec<KindView<S>>,
+    targets: Targets<S>,
+    providers: Providers<ProviderOf<S>>,
+    namespaces: Snapshot<Labels>,
+    secrets: TenantSecrets,
+    /// Until when a write of the process before this one may land.
+    settled_at: Instant,
+}
+
+struct Slot<S: Strategy> {
+    object: ResolvedObject<S>,
+    kind: usize,
+    /// `None` once the object is released.
+    target: Option<TargetId>,
+    /// The API server has at least this version, so anything older from the watch is history.
+    floor: u64,
+    is_settled: bool,
+    /// Whether no pass has seen it yet, so that its record is another process's work.
+    is_inherited: bool,
+    unready_since: Option<Instant>,
+    _counted: Counted,
+}
+
+/// What one pass works from.
+pub struct View<S: Strategy> {
+    pub target: Option<S::Target>,
+    pub objects: Vec<ResolvedObject<S>>,
+    pub changed_keys: Option<ChangedKeys>,
+    pub hidden: Option<Hidden>,
+    pub providers: Providers<ProviderOf<S>>,
+    pub secrets: TenantSecrets,
+    pub state: Box<TargetState<ProviderOf<S>>>,
+    pub priority: watch::Receiver<Priority>,
+}
+
+impl<S: Strategy> Index<S> {
+    pub fn new(kinds: &[Arc<dyn Kind<S>>], mut targets: Targets<S>, settled_at: Instant) -> Self {
+        let listing =
+            |kind: &Arc<dyn Kind<S>>| KindView { kind: kind.clone(), state: KindState::Listing(Listing::default()) };
+        targets.hold_until(Some(Instant::now() + FIRST_LISTINGS));
+        let (slots, providers, namespaces, secrets) = Default::default();
+        Self { slots, kinds: kinds.iter().map(listing).collect(), targets, providers, namespaces, secrets, settled_at }
+    }
+
+    pub fn begin_listing(&mut self, kind: usize) {
+        let mut listing = match mem::replace(&mut self.kinds[kind].state, KindState::Synced) {
+            KindState::Listing(unfinished) => unfinished,
+            _ => Listing::default(),
+        };
+        for (uid, slot) in self.slots.iter_mut().filter(|(_, slot)| slot.kind == kind) {
+            listing.changed.extend(slot.is_behind().then(|| uid.clone()));
+            // A listing is at least as new as every write before it, even after the cluster was restored.
+            slot.floor = 0;
+            listing.unconfirmed.insert(uid.clone());
+        }
+        self.kinds[kind].state = KindState::Listing(listing);
+    }
+
+    pub fn end_listing(&mut self, kind: usize, state: KindState) {
+        if let KindState::Listing(Listing { unconfirmed, changed }) = mem::replace(&mut self.kinds[kind].state, state) {
+            unconfirmed.iter().for_each(|uid| self.remove(uid));
+            changed.iter().for_each(|uid| self.mark_dirty(uid, Cause::Surroundings));
+        }
+        if !self.kinds.iter().any(|view| matches!(view.state, KindState::Listing(_))) {
+            self.targets.hold_until(None);
+        }
+        self.targets.repeat_partial_passes();
+    }
+
+    /// Forgets the objects of a kind that is no longer watched.
+    pub fn stop_kind(&mut self, kind: usize, state: KindState) {
+        self.begin_listing(kind);
+        self.end_listing(kind, state);
+    }
+
+    pub fn watched(&mut self, kind: usize, object: Object<S>) {
+        let uid = object.id.uid.clone();
+        if let KindState::Listing(listing) = &mut self.kinds[kind].state {
+            listing.unconfirmed.remove(&uid);
+        }
+        let cause = match self.slots.get(&uid) {
+            Some(slot) if object.version < slot.floor => return,
+            Some(slot) if object.version == slot.object.version && !slot.is_behind() => return,
+            Some(slot) if object.generation != slot.object.generation => Some(Cause::Edited),
+            Some(slot) => (slot.is_behind() || slot.object.differs_from(&object)).then_some(Cause::Touched),
+            None => Some(Cause::Created),
+        };
+        self.upsert(kind, Arc::new(object));
+        cause.into_iter().for_each(|cause| self.mark_dirty(&uid, cause));
+    }
+
+    /// Takes in the result of our own write, which the watch may deliver sooner or much later.
+    pub fn wrote(&mut self, object: Arc<Object<S>>, by: TargetId) {
+        let uid = object.id.uid.clone();
+        let Some(slot) = self.slots.get_mut(&uid) else { return };
+        // Removing the last finalizer answers with the old version, which the watch must not bring back.
+        slot.floor = slot.floor.max(object.version + u64::from(object.is_released()));
+        if slot.object.version > object.version {
+            return;
+        }
+        let kind = slot.kind;
+        match self.upsert(kind, object).filter(|id| *id == by).and_then(|id| self.targets.get_mut(id)) {
+            Some(entry) => entry.schedule.forget_echo(&uid),
+            None => self.mark_dirty(&uid, Cause::Surroundings),
+        }
+    }
+
+    /// Sets an object aside until the watch has delivered `version`. Taking it from a direct read instead could show
+    /// one object's deletion before the creation of the object that replaces it.
+    pub fn await_version(&mut self, uid: &Uid, version: u64) {
+        let Some(slot) = self.slots.get_mut(uid) else { return };
+        slot.floor = slot.floor.max(version);
+        if !slot.is_behind() {
+            self.mark_dirty(uid, Cause::Touched);
+        }
+    }
+
+    /// A read has shown that `version` is the newest after all.
+    pub fn stop_waiting(&mut self, uid: &Uid, version: u64) -> Eligibility {
+        let Some(slot) = self.slots.get_mut(uid).filter(|slot| slot.object.version == version) else {
+            return Eligibility::Stale;
+        };
+        slot.floor = version;
+        slot.eligibility(&self.kinds)
+    }
+
+    pub fn remove(&mut self, uid: &Uid) {
+        if let Some(Slot { target: Some(id), object, .. }) = self.slots.remove(uid) {
+            if let Some(target) = object.status.target.as_deref().filter(|_| !object.has_finalizer()) {
+                tracing::warn!(object = %object.id, target, "deleted without its finalizer; what it held is left behind");
+            }
+            self.targets.leave(id, uid);
+        }
+    }
+
+    pub fn surroundings_changed(&mut self, providers: Providers<ProviderOf<S>>, namespaces: Snapshot<Labels>) {
+        let is_affected = |slot: &&Slot<S>| {
+            let namespace = slot.object.id.namespace.as_deref().unwrap_or_default();
+            !providers.agrees_with(&self.providers, slot.object.provider())
+                || namespaces.get(namespace) != self.namespaces.get(namespace)
+        };
+        let affected: Vec<_> =
+            self.slots.values().filter(is_affected).map(|it| (it.kind, it.object.object.clone())).collect();
+        (self.providers, self.namespaces) = (providers, namespaces);
+        for (kind, object) in affected {
+            let uid = object.id.uid.clone();
+            self.upsert(kind, object);
+            self.mark_dirty(&uid, Cause::Surroundings);
+        }
+    }
+
+    pub fn secrets_changed(&mut self, secrets: TenantSecrets) {
+        let earlier = mem::replace(&mut self.secrets, secrets);
+        for (uid, Slot { object, target, .. }) in &self.slots {
+            let Some((reference, id)) = object.claim().and_then(S::secret).zip(*target) else { continue };
+            if self.secrets.version(&object.id, reference) != earlier.version(&object.id, reference) {
+                // The object may be Ready, but a new password is an edit all the same.
+                let priority = Priority::of(object).min(Priority::Edit);
+                self.targets.mark_dirty(id, uid, Cause::Surroundings, priority, Tenant::of(object));
+            }
+        }
+    }
+
+    /// `None` if there is nothing to run.
+    pub fn begin_pass(&mut self, id: TargetId) -> Option<View<S>> {
+        let now = Instant::now();
+        self.targets.dequeue(id);
+        let entry = self.targets.get_mut(id)?;
+        let Activity::Idle(state) = &mut entry.activity else { return None };
+        let mut state = state.take().unwrap_or_default();
+        if entry.members.is_empty() {
+            self.retire(id, state);
+            return None;
+        }
+        let slots = entry.members.iter().filter_map(|uid| self.slots.get(uid));
+        let is_settled = |Slot { object, is_settled, .. }: &Slot<S>| {
+            *is_settled && !entry.schedule.is_dirty(&object.id.uid) && !state.failed_writes.contains_key(&object.id.uid)
+        };
+        let all: Vec<_> = slots.map(|slot| (&slot.object, is_settled(slot))).collect();
+        let may_narrow = entry.schedule.scope(now) == PassScope::Changes && !state.needs_full_pass();
+        let (indexes, changed_keys) = may_narrow.then(|| plan::narrow(&all)).flatten().unzip();
+        let indexes = indexes.unwrap_or_else(|| (0..all.len()).collect());
+        let mut objects: Vec<_> = indexes.into_iter().map(|index| all[index].0.clone()).collect();
+        for object in &mut objects {
+            let Some(slot) = self.slots.get_mut(&object.id.uid) else { continue };
+            object.eligibility = slot.eligibility(&self.kinds);
+            if mem::take(&mut slot.is_inherited) && now < self.settled_at {
+                state.history.inherit(&object.status.claimed, self.settled_at);
+            }
+        }
+        let (running, priority) = watch::channel(entry.schedule.when().priority);
+        let hidden = Hidden::among(&self.kinds, entry.target.as_ref());
+        (entry.activity, entry.saw_part) = (Activity::Running(running), hidden.is_some());
+        entry.schedule.begin_pass();
+        let (target, providers, secrets) = (entry.target.clone(), self.providers.clone(), self.secrets.clone());
+        Some(View { target, objects, changed_keys, hidden, providers, secrets, state, priority })
+    }
+
+    pub fn end_pass(&mut self, id: TargetId, state: Box<TargetState<ProviderOf<S>>>, next: Next) {
+        let Some(entry) = self.targets.get_mut(id) else { return };
+        entry.activity = Activity::Idle(Some(state));
+        entry.schedule.end_pass(next, Instant::now());
+        self.targets.enqueue(id);
+    }
+
+    /// An object that arrives just after the last one left still needs to know what was written for that one.
+    fn retire(&mut self, id: TargetId, mut state: Box<TargetState<ProviderOf<S>>>) {
+        let useful_until = state.history.useful_until().filter(|until| Instant::now() < *until);
+        let Some((entry, until)) = self.targets.get_mut(id).zip(useful_until) else { return self.targets.close(id) };
+        state.outages.clear();
+        entry.activity = Activity::Idle(Some(state));
+        entry.schedule.rest_until(until);
+        self.targets.enqueue(id);
+    }
+
+    pub fn is_missing(&self, kind: usize) -> bool {
+        matches!(self.kinds[kind].state, KindState::Missing)
+    }
+
+    pub fn has_only_known(&self, id: TargetId, kind: usize) -> bool {
+        self.targets.get(id).is_some_and(|entry| entry.sole_kind == Some(kind))
+    }
+
+    /// Whether an object of interest may have changed since the target's pass began.
+    pub fn has_unseen(&self, id: TargetId, of_interest: impl Fn(&ResolvedObject<S>) -> bool) -> bool {
+        self.targets.get(id).is_none_or(|entry| {
+            let mut changed = entry.schedule.dirty().filter_map(|uid| self.slots.get(uid));
+            Hidden::among(&self.kinds, entry.target.as_ref()).is_some() || changed.any(|slot| of_interest(&slot.object))
+        })
+    }
+
+    /// Returns the target that it is now a member of.
+    fn upsert(&mut self, kind: usize, object: Arc<Object<S>>) -> Option<TargetId> {
+        let uid = object.id.uid.clone();
+        let provider = self.providers.spec(object.provider());
+        let labels = object.id.namespace.as_ref().and_then(|namespace| self.namespaces.get(namespace));
+        let (target, object) = ResolvedObject::resolve(object, provider, labels.map(Arc::as_ref));
+        let old = self.slots.remove(&uid).map(|slot| (slot.target, slot.floor, slot.is_inherited, slot.unready_since));
+        let (old_target, floor, is_inherited, mut unready_since) = old.unwrap_or((None, 0, true, None));
+        let name = object.id.names.kind;
+        if !object.is_at_rest() {
+            unready_since.get_or_insert_with(Instant::now);
+        } else if let Some(since) = unready_since.take() {
+            METRICS.time_to_ready.get_or_create(&[("kind", name)]).observe(since.elapsed().as_secs_f64());
+        }
+        let target = (!object.is_released()).then(|| self.targets.join(target, &uid, kind));
+        old_target.filter(|old| Some(*old) != target).into_iter().for_each(|old| self.targets.leave(old, &uid));
+        let (_counted, is_settled) = (METRICS.count(name, &object.status.common), object.is_settled());
+        self.slots.insert(uid, Slot { object, kind, target, floor, is_settled, is_inherited, unready_since, _counted });
+        target
+    }
+
+    fn mark_dirty(&mut self, uid: &Uid, cause: Cause) {
+        let Some(Slot { object, kind, target: Some(id), .. }) = self.slots.get(uid) else { return };
+        match &mut self.kinds[*kind].state {
+            KindState::Listing(listing) => _ = listing.changed.insert(uid.clone()),
+            _ => self.targets.mark_dirty(*id, uid, cause, Priority::of(object), Tenant::of(object)),
+        }
+    }
+}
+
+impl<S: Strategy> Slot<S> {
+    fn is_behind(&self) -> bool {
+        self.object.version < self.floor
+    }
+
+    fn eligibility(&self, kinds: &[KindView<S>]) -> Eligibility {
+        let is_listing = matches!(kinds[self.kind].state, KindState::Listing(_));
+        if self.is_behind() || is_listing { Eligibility::Stale } else { self.object.eligibility }
+    }
+}

@@ -1,0 +1,29 @@
+//! The only part of the engine with tasks and locks.
+//!
+//! ```text
+//! watches ─▶ index ─▶ queue ─▶ workers ─▶ pass: read, decide, record, write, report
+//! ```
+
+mod barrier;
+mod controller;
+mod definitions;
+mod engine;
+mod index;
+mod kinds;
+mod line;
+mod outputs;
+mod pass;
+mod priority;
+mod providers;
+mod queue;
+mod schedule;
+mod startup;
+mod target_state;
+mod targets;
+mod workers;
+
+pub use self::{
+    engine::{Engine, Settings},
+    line::{Line, WritePermits},
+    startup::Startup,
+};

@@ -1,0 +1,122 @@
+//! What the steps of a pass share.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use crate::{
+    api::Key,
+    engine::{
+        kind::{ClientOf, Kind, Provider, ProviderOf},
+        kube::{TenantSecrets, Uid},
+        plan::{ChangedKeys, Plan, PlanInput, ResolvedObject, Wake},
+        run::{
+            barrier::WatchBarrier,
+            engine::Engine,
+            index::{Index, View},
+            kinds::Hidden,
+            providers::{Outage, Providers},
+            target_state::TargetState,
+            targets::TargetId,
+        },
+        strategy::Strategy,
+    },
+};
+
+/// For objects that have no provider to say how often.
+const DEFAULT_DRIFT_INTERVAL: Duration = Duration::from_mins(5);
+
+/// Runs all kinds that share a type of target.
+pub struct Controller<S: Strategy> {
+    pub engine: Arc<Engine>,
+    pub kinds: Vec<(Arc<dyn Kind<S>>, WatchBarrier)>,
+    pub index: Mutex<Index<S>>,
+}
+
+pub struct Pass<'a, S: Strategy> {
+    pub(super) controller: &'a Controller<S>,
+    pub(super) id: TargetId,
+    pub(super) target: Option<S::Target>,
+    /// The target, as `status.target` has it.
+    pub(super) name: Option<String>,
+    pub(super) objects: Vec<ResolvedObject<S>>,
+    pub(super) changed_keys: Option<ChangedKeys>,
+    pub(super) hidden: Option<Hidden>,
+    pub(super) missing_kind: Option<&'static str>,
+    pub(super) providers: Providers<ProviderOf<S>>,
+    pub(super) secrets: TenantSecrets,
+    pub(super) state: Box<TargetState<ProviderOf<S>>>,
+    pub(super) drift_interval: Duration,
+    pub(super) began: Instant,
+    pub(super) wake: Wake,
+    pub(super) tally: Tally,
+}
+
+/// What a pass has done so far.
+#[derive(Default)]
+pub struct Tally {
+    /// They replace those of the last pass when this one ends, so a target that is no longer read has none.
+    pub outages: Vec<Outage>,
+    /// For each object whose write is being tried again, how often it has failed.
+    pub retried: BTreeMap<Uid, u32>,
+    /// By index, the earlier record of each object whose record has been written.
+    pub earlier_records: BTreeMap<usize, BTreeSet<Key>>,
+    /// A write has been stored, or an object has been set aside for the first time.
+    pub has_progressed: bool,
+    pub has_written: bool,
+}
+
+/// One provider's read of the target.
+pub struct Read<'a, S: Strategy> {
+    pub target: &'a S::Target,
+    pub provider: Arc<str>,
+    pub client: Arc<ClientOf<S::Target>>,
+    pub observed: S::Observation,
+}
+
+impl<'a, S: Strategy> Pass<'a, S> {
+    pub fn new(controller: &'a Controller<S>, id: TargetId, name: Option<String>, view: View<S>) -> Self {
+        let View { target, objects, changed_keys, hidden, providers, secrets, state, .. } = view;
+        let in_use: BTreeSet<_> = objects.iter().map(|object| object.provider()).collect();
+        let intervals = in_use.into_iter().filter_map(|name| Some(providers.spec(name).ok()?.drift_interval()));
+        Self {
+            drift_interval: intervals.min().unwrap_or(DEFAULT_DRIFT_INTERVAL),
+            controller,
+            id,
+            target,
+            name,
+            objects,
+            changed_keys,
+            hidden,
+            missing_kind: None,
+            providers,
+            secrets,
+            state,
+            began: Instant::now(),
+            wake: Wake::default(),
+            tally: Tally::default(),
+        }
+    }
+
+    pub(super) fn input<'s>(&'s self, target: &'s S::Target, provider: &'s str) -> PlanInput<'s, S> {
+        PlanInput {
+            target,
+            provider,
+            objects: &self.objects,
+            changed_keys: self.changed_keys.as_ref(),
+            missing_kind: self.missing_kind,
+            secrets: &self.secrets,
+            cluster_name: &self.controller.engine.settings.cluster_name,
+            now: Instant::now(),
+        }
+    }
+
+    pub(super) fn plan(&self, read: &Read<'_, S>) -> Plan<S::Payload> {
+        S::plan(&self.input(read.target, &read.provider), &read.observed, &self.state.history)
+    }
+}

@@ -1,0 +1,42 @@
+//! What goes first, in the queue and wherever a pass has to wait.
+
+use tokio::sync::watch;
+
+use crate::{
+    api::{ConditionType, Reason},
+    engine::{
+        plan::{Intent, ResolvedObject},
+        strategy::Strategy,
+    },
+};
+
+/// The most urgent sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    Revocation,
+    Edit,
+    Creation,
+    DriftCheck,
+}
+
+tokio::task_local! {
+    /// That of the running pass. It rises if something more urgent comes to wait for the pass to end.
+    pub static CURRENT: watch::Receiver<Priority>;
+}
+
+impl Priority {
+    /// That of the work which an object has pending.
+    pub fn of<S: Strategy>(object: &ResolvedObject<S>) -> Self {
+        let ready = object.status.common.condition(ConditionType::Ready);
+        let is_being_created = || ready.is_some_and(|ready| ready.reason == Reason::Creating.to_string());
+        match &object.intent {
+            _ if object.is_released() || (object.is_at_rest() && !object.lacks_finalizer()) => Self::DriftCheck,
+            Intent::Delete => Self::Revocation,
+            Intent::Manage(_) if S::revokes(object) => Self::Revocation,
+            Intent::Manage(_) | Intent::Observe(_) if object.is_new() => Self::Creation,
+            Intent::Manage(_) | Intent::Observe(_) if object.is_changed() => Self::Edit,
+            Intent::Manage(_) if !object.has_record() || is_being_created() => Self::Creation,
+            _ => Self::Edit,
+        }
+    }
+}

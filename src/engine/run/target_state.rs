@@ -1,0 +1,57 @@
+//! What one target's passes hand on to the next. None of it has to survive a restart.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use tokio::time::Instant;
+
+use super::providers::{Outage, ProviderView};
+use crate::engine::{
+    kind::Provider,
+    kube::{ApiError, Uid},
+    plan::{WriteHistory, retry_delay},
+};
+
+/// How long the watch gets to deliver the version that a conflict has promised.
+const CONFLICT_PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct TargetState<P: Provider> {
+    pub history: WriteHistory,
+    pub failed_writes: BTreeMap<Uid, FailedWrite>,
+    /// The requests to try again that have been granted, but that status does not yet show as handled.
+    pub requests: BTreeMap<Uid, Option<String>>,
+    /// The providers as the last pass saw them.
+    pub providers: Vec<(Arc<str>, Arc<ProviderView<P>>)>,
+    /// Those that the last pass met.
+    pub outages: Vec<Outage>,
+}
+
+impl<P: Provider> Default for TargetState<P> {
+    fn default() -> Self {
+        let (history, failed_writes, requests, providers, outages) = Default::default();
+        Self { history, failed_writes, requests, providers, outages }
+    }
+}
+
+impl<P: Provider> TargetState<P> {
+    /// Whether something is open that only a pass over everything can settle.
+    pub fn needs_full_pass(&self) -> bool {
+        !self.history.started.is_empty() || !self.outages.is_empty()
+    }
+}
+
+/// A write to an object that the API server did not take.
+pub struct FailedWrite {
+    pub error: ApiError,
+    /// Once the object has another version, the failure says nothing about it.
+    pub version: u64,
+    pub count: u32,
+    pub retry_at: Instant,
+}
+
+impl FailedWrite {
+    pub fn new(error: ApiError, version: u64, earlier: u32) -> Self {
+        let least = if matches!(error, ApiError::Superseded) { CONFLICT_PATIENCE } else { Duration::ZERO };
+        let retry_at = Instant::now() + retry_delay(earlier).max(least);
+        Self { error, version, count: earlier.saturating_add(1), retry_at }
+    }
+}

@@ -1,0 +1,18 @@
+//! Grants: an entry lives while any permitted object declares it. An authoritative object also removes the entries in
+//! its scope that nobody declares.
+
+mod authoritative;
+mod handover;
+mod planner;
+mod record;
+mod scopes;
+mod strategy;
+mod target;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use self::{
+    record::Scope,
+    target::{Claim, GrantStrategy, Grants, Reading},
+};

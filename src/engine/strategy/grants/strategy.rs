@@ -1,0 +1,102 @@
+//! How a pass reads, plans and writes grants.
+
+use super::{
+    planner::Planner,
+    record::proof,
+    scopes,
+    target::{Edit, GrantStrategy, Grants, Member, Reading},
+    write,
+};
+use crate::{
+    api::Key,
+    engine::{
+        error::{Problem, Result},
+        kind::ClientOf,
+        plan::{Change, Entries, Intent, Outcome, Pace, Plan, PlanInput, Report, WriteHistory},
+        strategy::{Previewable, Strategy},
+    },
+};
+
+impl<T: Grants> Strategy for GrantStrategy<T> {
+    const ENTRIES: Entries = Entries::Grants;
+    type Observation = Reading<T::Observed>;
+    type Payload = Edit<T::Spelling>;
+
+    async fn read(
+        input: &PlanInput<'_, Self>,
+        client: &ClientOf<T>,
+        _: &mut WriteHistory,
+    ) -> Result<Self::Observation> {
+        input.target.read(client, input.changed_keys).await
+    }
+
+    fn plan(input: &PlanInput<'_, Self>, observed: &Self::Observation, history: &WriteHistory) -> Plan<Self::Payload> {
+        let remote = match observed {
+            Reading::Found(remote) => remote,
+            Reading::ParentGone(problem) => return without_parent(input, problem),
+        };
+        let scopes = scopes::scopes(input.objects, remote);
+        let mut planner = Planner::new(input, remote, history, &scopes);
+        for (index, object) in input.acting() {
+            let report = match &object.intent {
+                Intent::Manage(claim) => match claim.scope.as_ref().zip(scopes.get(&index)) {
+                    Some((scope, status)) => planner.manage_scope(index, object, &claim.entries, scope, status),
+                    None if planner.has_no_news(object, &claim.entries) => continue,
+                    None => planner.manage(index, object, &claim.entries),
+                },
+                Intent::Delete => planner.manage(index, object, &[]),
+                Intent::Observe(claim) => planner.observe(object, claim),
+                Intent::Suspend(claim) => {
+                    planner.suspend(index, object, claim.as_deref().map_or(&[], |it| &it.entries))
+                }
+                Intent::Release | Intent::Blocked(_) | Intent::Denied(_) => continue,
+            };
+            planner.plan.reports.push((index, with_proof(object, report)));
+        }
+        planner.finish()
+    }
+
+    async fn write(
+        input: &PlanInput<'_, Self>,
+        client: &ClientOf<T>,
+        observed: &Self::Observation,
+        changes: &[Change<Self::Payload>],
+    ) -> Vec<Outcome> {
+        match observed {
+            Reading::Found(remote) => write::write(input.target, client, remote, changes).await,
+            Reading::ParentGone(_) => vec![Outcome::Skipped; changes.len()],
+        }
+    }
+
+    fn revokes(object: &Member<T>) -> bool {
+        object.given_up().next().is_some()
+    }
+}
+
+impl<T: Grants> Previewable for GrantStrategy<T> {
+    fn describe(_: &T, key: &Key) -> String {
+        T::describe(key)
+    }
+}
+
+fn without_parent<T: Grants>(input: &PlanInput<'_, GrantStrategy<T>>, problem: &Problem) -> Plan<Edit<T::Spelling>> {
+    let mut plan = Plan::default();
+    for (index, object) in input.acting().filter(|(_, object)| object.needs_remote()) {
+        let mut report = Report::empty(object, problem.about(input.target).into());
+        if let Intent::Manage(_) = object.intent {
+            report.record = object.status.claimed.clone();
+        }
+        plan.reports.push((index, report));
+    }
+    plan.wake.paced(Pace::Retry);
+    plan
+}
+
+/// A proof stays on record for as long as anything else does.
+fn with_proof<T: Grants>(object: &Member<T>, mut report: Report) -> Report {
+    let is_proven = report.record.remove(&proof()) || object.record().is_proven();
+    if is_proven && !report.record.is_empty() {
+        report.record.insert(proof());
+    }
+    report
+}

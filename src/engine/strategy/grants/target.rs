@@ -1,0 +1,109 @@
+//! What a service with grants supplies, and what objects claim of it.
+
+use std::{collections::BTreeMap, marker::PhantomData};
+
+use super::record::{Record, Scope};
+use crate::{
+    api::Key,
+    engine::{
+        error::{Failure, Problem, Result},
+        kind::{Claims, ClientOf, Target},
+        plan::{ChangedKeys, Intent, ResolvedObject},
+    },
+};
+
+/// A target whose entries are grants. A grant is wholly described by its key: it exists or it does not.
+pub trait Grants: Target {
+    /// Whether one write adds and removes together, all or nothing.
+    const ATOMIC: bool;
+    /// How an entry is spelled when it is written, where its key is folded for comparing.
+    type Spelling: Clone + Send + Sync;
+    type Observed: Send + Sync;
+
+    /// With `changed_keys`, other entries may be left out.
+    fn read(
+        &self,
+        client: &ClientOf<Self>,
+        changed_keys: Option<&ChangedKeys>,
+    ) -> impl Future<Output = Result<Reading<Self::Observed>>> + Send;
+    fn contains(remote: &Self::Observed, key: &Key) -> bool;
+    fn entries(remote: &Self::Observed) -> Vec<Key>;
+    fn describe(key: &Key) -> String;
+
+    /// Returns the entries that failed by themselves; all others succeeded.
+    fn write(
+        &self,
+        client: &ClientOf<Self>,
+        remote: &Self::Observed,
+        add: &[(&Key, &Self::Spelling)],
+        remove: &[&Key],
+    ) -> impl Future<Output = Result<BTreeMap<Key, Failure>, Failure>> + Send;
+
+    /// Whether removing this entry widens access.
+    fn restricts(_key: &Key) -> bool {
+        false
+    }
+}
+
+pub struct Claim<S> {
+    pub entries: Vec<(Key, S)>,
+    /// Makes the claim authoritative.
+    pub scope: Option<Scope>,
+}
+
+impl<S> Claim<S> {
+    pub fn of(entries: Vec<(Key, S)>) -> Self {
+        Self { entries, scope: None }
+    }
+
+    pub(super) fn declares(&self, key: &Key) -> bool {
+        self.entries.iter().any(|(declared, _)| declared == key)
+    }
+}
+
+pub enum Reading<R> {
+    Found(R),
+    /// The thing that the grants are on does not exist, and so neither do they.
+    ParentGone(Problem),
+}
+
+pub enum Edit<S> {
+    Add(S),
+    /// `after` are the entries that replace this one, and go first.
+    Remove {
+        after: Vec<Key>,
+    },
+}
+
+pub struct GrantStrategy<T>(PhantomData<T>);
+
+pub type Member<T> = ResolvedObject<GrantStrategy<T>>;
+
+impl<T: Grants> Claims for GrantStrategy<T> {
+    const ADOPTS: bool = false;
+    type Target = T;
+    type Claim = Claim<T::Spelling>;
+
+    fn entries(claim: &Self::Claim) -> Option<Vec<&Key>> {
+        claim.scope.is_none().then(|| claim.entries.iter().map(|(key, _)| key).collect())
+    }
+
+    fn monopoly(claim: &Self::Claim) -> Option<&Key> {
+        claim.scope.as_ref().map(Scope::key)
+    }
+}
+
+impl<T: Grants> Member<T> {
+    pub(super) fn record(&self) -> Record<'_> {
+        Record(&self.status.claimed)
+    }
+
+    /// The entries on its record that it no longer wants.
+    pub(super) fn given_up(&self) -> impl Iterator<Item = &Key> {
+        self.record().entries().filter(|key| match &self.intent {
+            Intent::Manage(claim) => !claim.declares(key),
+            Intent::Delete => true,
+            _ => false,
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! The three ways to own something: grants, whole resources, and lookups.
+
+pub mod grants;
+pub mod lookup;
+pub mod resources;
+mod traits;
+
+pub use self::traits::{Previewable, Strategy};

@@ -1,0 +1,250 @@
+//! When a resource is compared, created and updated.
+
+use std::collections::BTreeSet;
+
+use tokio::time::Instant;
+
+use super::{
+    ownership::Ownership,
+    planner::ResourcePlanner,
+    record::{self, OwnershipKeys, Record},
+    step::{Holding, Step},
+    target::{Claim, Desired, Existing, Phase, Request, Resources},
+};
+use crate::{
+    api::{self, Action, Difference, Key, OWNER_MARK, Reason},
+    engine::{
+        error::Result,
+        kind::{DuringOperation, HeldBy},
+        plan::{State, Task},
+    },
+};
+
+/// Whether a value that cannot be read back has been written.
+#[derive(Clone, Copy, PartialEq)]
+enum SecretState {
+    Current,
+    /// Written, but an earlier write may land on top of it until then.
+    Doubtful(Instant),
+    Outdated,
+}
+
+impl<T: Resources> ResourcePlanner<'_, T> {
+    pub fn observe(&mut self, claim: &Claim<T::Desired>) -> Result<State> {
+        let steps = claim.desired.diff(self.remote, &Holding::nothing(&self.key))?;
+        self.report.pending = match self.found {
+            Some(found) => {
+                self.report.outputs = found.outputs.clone();
+                differences(&steps)
+            }
+            None => vec![Difference::missing(self.key.to_string())],
+        };
+        Ok(match self.found {
+            _ if !self.report.pending.is_empty() => State::drifted(&self.name, &self.report.pending),
+            Some(Existing { phase: Phase::Broken, .. }) => self.say(Reason::Drifted, "is in an error state."),
+            _ => State::in_sync(&self.name),
+        })
+    }
+
+    pub fn manage(&mut self, claim: &Claim<T::Desired>) -> Result<State> {
+        if let Some(holder) = self.holder().filter(|holder| holder.id.uid != self.object.id.uid) {
+            let message = format!("is held by {}. Delete or rename one of the two objects.", holder.id);
+            return Ok(self.say(Reason::Conflict, message));
+        }
+        let ownership = self.found.map(|found| self.ownership(found));
+        if ownership == Some(Ownership::Stranger) {
+            return Ok(self.already_exists());
+        }
+        self.resume();
+        if ownership == Some(Ownership::Displaced) {
+            let advice = "was marked or replaced by someone else, so it is left alone. To take it back, set adopt: \
+                          true and switch managementPolicy to Observe and back.";
+            return Ok(self.say(Reason::Conflict, advice));
+        }
+        self.find_secret(claim)?;
+        let (mark, secret) = (self.object.mark(self.input.cluster_name), self.secret_state());
+        let mut holding = Holding::new(Some(&mark), &self.key, &self.object.status.claimed);
+        holding.secret_is_outdated = secret == SecretState::Outdated;
+        holding.has_operation = self.report.operation.is_some();
+        let steps = claim.desired.diff(self.remote, &holding)?;
+        Ok(match self.found.zip(ownership) {
+            Some((found, ownership)) => self.update(claim, found, ownership, steps),
+            None => self.create(claim, mark),
+        })
+    }
+
+    fn already_exists(&self) -> State {
+        match self.found {
+            Some(Existing { phase: Phase::BuiltIn, .. }) => {
+                self.say(Reason::Rejected, "is built in, and is never written. Choose another name.")
+            }
+            Some(Existing { owner: Some(_), .. }) => self.say(
+                Reason::AlreadyExists,
+                format!("already exists, with another object's {OWNER_MARK} mark. Set adopt: true to take it over."),
+            ),
+            _ => self.say(Reason::AlreadyExists, "already exists. Set adopt: true to take it over."),
+        }
+    }
+
+    fn create(&mut self, claim: &Claim<T::Desired>, mark: String) -> State {
+        let (task, creation) = (Task::whole(&self.key, Action::Create), claim.desired.creation(self.input.target));
+        let fingerprint = api::digest(&creation.body.to_string());
+        self.plan.open.insert(task.clone());
+        self.report.pending = vec![Difference::missing(self.key.to_string())];
+        if let Some(state) = self.under_way() {
+            return state;
+        }
+        if self.was_just_written() {
+            return self.awaiting(Action::Create);
+        }
+        self.report.failed.retain(|failed| failed.action == Action::Create && failed.fingerprint == fingerprint);
+        let refusal = self.tried().refusal(&task);
+        let came_to_nothing = refusal.is_some() || self.tried().has_failed_operation(&task);
+        let withdrawn = !self.report.failed.is_empty() || refusal.is_some_and(|refusal| refusal.never_held);
+        let request = Request::Create { desired: claim.desired.clone(), mark };
+        match self.attempt(task, fingerprint, request, self.report.pending.clone()) {
+            Ok(state) => {
+                self.note_later_updates(creation.later_updates);
+                let ownership = match self.object.kind.info().held_by {
+                    HeldBy::Mark => OwnershipKeys::default(),
+                    // With no mark to go by, the old id stays: the read that missed the resource may have been stale.
+                    HeldBy::Id => OwnershipKeys { creating: true, ..self.record.ownership.clone() },
+                };
+                self.record = Record { ownership, receipt: None, keys: self.declared_keys(claim) };
+                state
+            }
+            Err(obstacle) => {
+                // Whatever appears under this name after a create that came to nothing is someone else's.
+                if came_to_nothing && self.unsettled_until().is_none() {
+                    self.record.ownership.creating = false;
+                }
+                if withdrawn {
+                    self.record = Record::default();
+                }
+                obstacle
+            }
+        }
+    }
+
+    fn update(
+        &mut self,
+        claim: &Claim<T::Desired>,
+        found: &Existing,
+        ownership: Ownership,
+        steps: Vec<Step<T::Patch>>,
+    ) -> State {
+        let (info, secret) = (self.object.kind.info(), self.secret_state());
+        self.report.pending = differences(&steps);
+        let impossible = differences(steps.iter().filter(|step| step.patch.is_none()));
+        if impossible.is_empty() || ownership != Ownership::MayAdopt {
+            // With no mark to write, an adoption is complete once the Secret is written, if there is one.
+            let is_current = secret == SecretState::Current;
+            let is_adopted = info.held_by == HeldBy::Id && ownership != Ownership::Presumed && is_current;
+            self.record = Record {
+                ownership: if is_adopted { Ownership::Owns } else { ownership }.keys(found),
+                receipt: self.receipt.clone().filter(|_| is_current),
+                keys: self.keys_to_hold(claim, found, &steps),
+            };
+        }
+        self.plan.open.extend(steps.iter().map(|step| update_task(&self.key, step)));
+        self.report.failed.retain(|failed| {
+            let same = |step: &Step<_>| (&step.field, &step.fingerprint) == (&failed.field, &failed.fingerprint);
+            failed.action != Action::Update || steps.iter().any(same)
+        });
+        let waits = info.during_operation == DuringOperation::Wait || steps.is_empty();
+        if let Some(state) = self.under_way().filter(|_| waits) {
+            return state;
+        }
+        if let SecretState::Doubtful(until) = secret {
+            self.plan.wake.by(until);
+            return self.say(Reason::Updating, "is written; waiting in case an earlier write lands late.");
+        }
+        match &found.phase {
+            Phase::Broken => self.broken(ownership),
+            _ if !impossible.is_empty() => {
+                let summary = Difference::summary(&impossible);
+                let advice = "Put the old value back, or declare a new resource under another name.";
+                self.say(Reason::ImmutableField, format!("cannot be changed in place ({summary}). {advice}"))
+            }
+            Phase::Dormant(problem) if !steps.is_empty() => problem.about(&self.name).into(),
+            _ => self.next_step(steps),
+        }
+    }
+
+    /// Sends the first step that nothing stands in the way of.
+    fn next_step(&mut self, steps: Vec<Step<T::Patch>>) -> State {
+        let mut first_obstacle = None;
+        let mut steps = steps.into_iter();
+        while let Some(step) = steps.next() {
+            let task = update_task(&self.key, &step);
+            let Some(patch) = step.patch else { continue };
+            match self.attempt(task, step.fingerprint, Request::Update(patch), step.differences) {
+                Ok(state) => {
+                    let mut later = Vec::from_iter(step.second_half.map(|rest| (step.field, rest)));
+                    let has_failed = |step: &Step<_>| {
+                        self.report.failed.iter().any(|it| it.fingerprint == step.fingerprint && it.field == step.field)
+                    };
+                    for step in steps.filter(|step| !has_failed(step)) {
+                        let halves = [step.differences].into_iter().chain(step.second_half);
+                        later.extend(halves.map(|differences| (step.field.clone(), differences)));
+                    }
+                    self.note_later_updates(later);
+                    return state;
+                }
+                // The order of the steps may matter, so a failure that will pass is waited out.
+                Err(obstacle) if obstacle.reason.is_outage() => return first_obstacle.unwrap_or(obstacle),
+                Err(obstacle) => first_obstacle = first_obstacle.or(Some(obstacle)),
+            }
+        }
+        first_obstacle.unwrap_or_else(|| State::in_sync(&self.name))
+    }
+
+    fn note_later_updates(&mut self, later_updates: Vec<(String, Vec<Difference>)>) {
+        if let Some(change) = self.plan.changes.last_mut().filter(|change| change.objects == [self.index]) {
+            change.later_updates = later_updates;
+        }
+    }
+
+    fn declared_keys(&self, claim: &Claim<T::Desired>) -> BTreeSet<Key> {
+        let map_keys = claim.desired.owned_keys().into_iter().map(|(map, name)| self.key.child(map, &name));
+        map_keys.chain([self.key.clone()]).collect()
+    }
+
+    /// The map keys that are declared, and those that may still have to be removed.
+    fn keys_to_hold(&self, claim: &Claim<T::Desired>, found: &Existing, steps: &[Step<T::Patch>]) -> BTreeSet<Key> {
+        let mut keys = self.declared_keys(claim);
+        keys.extend(steps.iter().flat_map(|step| &step.removes).map(|(map, name)| self.key.child(map, name)));
+        let may_yet_change =
+            found.phase != Phase::Steady || self.report.operation.is_some() || self.unsettled_until().is_some();
+        if may_yet_change || (self.was_just_written() && !steps.is_empty()) {
+            keys.extend(self.record.keys.iter().cloned());
+        }
+        keys
+    }
+
+    fn find_secret(&mut self, claim: &Claim<T::Desired>) -> Result<()> {
+        if let Some(reference) = claim.desired.secret() {
+            let version = self.input.secrets.version(&self.object.id, reference)?;
+            self.receipt = version.map(|version| record::receipt(&self.key, reference, version));
+        }
+        Ok(())
+    }
+
+    fn secret_state(&self) -> SecretState {
+        let Some(receipt) = &self.receipt else { return SecretState::Current };
+        match self.history.receipt(&self.key).filter(|sent| sent.key == *receipt).map(|sent| sent.doubtful_until) {
+            Some(None) => SecretState::Current,
+            Some(Some(until)) if self.input.now < until => SecretState::Doubtful(until),
+            None if self.recorded.receipt == self.receipt && !self.object.is_requested() => SecretState::Current,
+            _ => SecretState::Outdated,
+        }
+    }
+}
+
+fn update_task<P>(key: &Key, step: &Step<P>) -> Task {
+    Task { key: key.clone(), action: Action::Update, field: step.field.clone() }
+}
+
+fn differences<'a, P: 'a>(steps: impl IntoIterator<Item = &'a Step<P>>) -> Vec<Difference> {
+    steps.into_iter().flat_map(|step| step.differences.clone()).collect()
+}

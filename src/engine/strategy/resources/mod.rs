@@ -1,0 +1,21 @@
+//! Whole resources: one object holds each, and only the holder changes or deletes it.
+
+mod manage;
+mod observation;
+mod ownership;
+mod planner;
+mod record;
+mod removal;
+mod step;
+mod strategy;
+mod target;
+#[cfg(test)]
+mod tests;
+
+pub use self::{
+    step::{Holding, MapKey, Step},
+    target::{
+        Claim, Creation, Desired, Entry, Existing, Phase, Progress, Request, ResourceStrategy, Resources, Sought,
+        Write, side_by_side,
+    },
+};

@@ -1,0 +1,112 @@
+//! When a resource may be deleted.
+
+use super::{
+    ownership::Ownership,
+    planner::{ResourcePlanner, sentence},
+    record::Record,
+    target::{Existing, Member, Phase, Request, Resources},
+};
+use crate::{
+    api::{Action, Difference, REQUESTED_AT, Reason, StateClass},
+    engine::{
+        kind::{Contents, DuringOperation, HeldBy},
+        plan::{Pace, State, Task, events},
+    },
+};
+
+impl<T: Resources> ResourcePlanner<'_, T> {
+    /// Only a resource that never ran is deleted to be made again, and only on request.
+    pub fn broken(&mut self, ownership: Ownership) -> State {
+        let creation = self.report.failed.iter().find(|failed| failed.action == Action::Create);
+        let Some(creation) = creation.filter(|_| ownership == Ownership::Owns) else {
+            let advice = "is in an error state and takes no updates. It may hold data, so repair or delete it in the \
+                          service.";
+            return self.say(Reason::OperationFailed, advice);
+        };
+        let failed = self.say(
+            Reason::OperationFailed,
+            format!(
+                "could not be created: {} Mend the cause, then change the annotation {REQUESTED_AT} to delete what \
+                 is left and create it again.",
+                sentence(&creation.message)
+            ),
+        );
+        if !self.object.is_requested() {
+            return failed;
+        }
+        let state = self.send_deletion();
+        if state.reason.class() < StateClass::Stalled {
+            self.report.handled_request = self.object.status.common.last_handled_requested_at.clone();
+        }
+        state
+    }
+
+    pub fn delete(&mut self) -> State {
+        let (info, gone) = (self.object.kind.info(), self.say(Reason::Deleting, "is no longer held."));
+        let holds = self.holder().is_some_and(|holder| holder.id.uid == self.object.id.uid);
+        let holds_data = info.contents == Contents::Data;
+        let doubt = match self.found.map(|found| self.ownership(found)) {
+            None | Some(Ownership::Owns) if holds => None,
+            Some(Ownership::Presumed) if holds && (!holds_data || self.object.common.adopt) => None,
+            Some(Ownership::Presumed) => Some("its creation was never acknowledged, so it may be someone else's"),
+            _ => Some("it belongs to someone else"),
+        };
+        if let Some(why) = doubt {
+            return self.leave_behind(why).unwrap_or(gone);
+        }
+        let inherits = |rival: &&&Member<T>| rival.declared().is_some() && (holds_data || rival.common.adopt);
+        if let Some(heir) = self.rivals.iter().find(inherits) {
+            return self.leave_behind(&format!("{} names it too", heir.id)).unwrap_or(gone);
+        }
+        self.resume();
+        if let Some(state) = self.under_way().filter(|_| info.during_operation == DuringOperation::Wait) {
+            // Kept open, so that the pause grows each time the deletion's operation fails.
+            self.plan.open.insert(Task::whole(&self.key, Action::Delete));
+            return State { reason: Reason::Deleting, ..state };
+        }
+        match self.found.filter(|found| self.has_remains(found)).map(|found| &found.phase) {
+            Some(Phase::Dormant(problem)) => problem.about(&self.name).into(),
+            Some(_) => self.send_deletion(),
+            None if self.may_yet_appear() => {
+                self.plan.wake.paced(Pace::Poll);
+                self.say(Reason::Deleting, "reads as absent; waiting in case an earlier write lands late.")
+            }
+            None => {
+                self.record = Record::default();
+                gone
+            }
+        }
+    }
+
+    fn has_remains(&self, found: &Existing) -> bool {
+        let is_ours = |(map, name): &(&str, String)| self.recorded.keys.contains(&self.key.child(map, name));
+        found.map_keys.as_ref().is_none_or(|present| present.iter().any(is_ours))
+    }
+
+    /// Returns why it cannot let go yet: a password on its way could land on the next holder's, where no read shows it.
+    fn leave_behind(&mut self, why: &str) -> Option<State> {
+        let Some(until) = self.unsettled_until().filter(|_| self.object.kind.info().reads_secrets) else {
+            self.report.events.push(events::left_behind(&self.name, why));
+            return None;
+        };
+        self.resume();
+        self.plan.wake.by(until);
+        Some(self.say(Reason::Deleting, "stays; waiting in case an earlier write lands late."))
+    }
+
+    fn send_deletion(&mut self) -> State {
+        let unwanted = vec![Difference::unwanted(self.key.to_string())];
+        let task = Task::whole(&self.key, Action::Delete);
+        self.plan.open.insert(task.clone());
+        let request = Request::Delete { record: self.object.status.claimed.clone() };
+        self.attempt(task, String::new(), request, unwanted).unwrap_or_else(|obstacle| obstacle)
+    }
+
+    /// Whether a create may be in flight, or done but not yet readable. One that was seen to land cannot be, but where
+    /// there are no marks an update may create too.
+    fn may_yet_appear(&self) -> bool {
+        let seen = self.object.kind.info().held_by == HeldBy::Mark && self.record.ownership.id.is_some();
+        let just_deleted = self.tried().just_applied(&Task::whole(&self.key, Action::Delete), "", self.input.now);
+        (self.was_just_written() && !just_deleted) || (!seen && self.unsettled_until().is_some())
+    }
+}

@@ -1,0 +1,85 @@
+//! What goes into the comparison of one resource, and the updates that come out.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::api::{self, Difference, Key};
+
+/// The name of a map, such as a resource's labels, and one of its keys.
+pub type MapKey = (&'static str, String);
+
+/// What the holder has on a resource beside its spec.
+pub struct Holding<'a> {
+    /// The owner mark to keep on it; `None` when only comparing.
+    pub mark: Option<&'a str>,
+    pub key: &'a Key,
+    /// Whether the Secret has to be written again.
+    pub secret_is_outdated: bool,
+    /// Whether an operation that the holder began is running.
+    pub has_operation: bool,
+    record: &'a BTreeSet<Key>,
+}
+
+impl<'a> Holding<'a> {
+    pub fn new(mark: Option<&'a str>, key: &'a Key, record: &'a BTreeSet<Key>) -> Self {
+        Self { mark, key, secret_is_outdated: false, has_operation: false, record }
+    }
+
+    /// For an object that only compares.
+    pub fn nothing(key: &'a Key) -> Self {
+        static NOTHING: BTreeSet<Key> = BTreeSet::new();
+        Self::new(None, key, &NOTHING)
+    }
+
+    /// The keys of `map` that the holder has set at some time. Those that it no longer declares are to be removed.
+    pub fn once_set(&self, map: &str) -> Vec<String> {
+        self.record.iter().filter_map(|key| key.name_under(self.key, map)).collect()
+    }
+}
+
+pub struct Step<P> {
+    pub field: String,
+    pub(super) fingerprint: String,
+    pub differences: Vec<Difference>,
+    /// `None` if the service cannot apply these differences.
+    pub patch: Option<P>,
+    /// The map keys that this step removes. They stay on record until they are gone.
+    pub(super) removes: Vec<MapKey>,
+    /// What a second update of the same field does, where this one only clears the way.
+    pub(super) second_half: Option<Vec<Difference>>,
+}
+
+impl<P> Step<P> {
+    /// `value` is what is declared for `field`. A step that failed is not repeated until that changes.
+    pub fn update(field: impl Into<String>, value: &Value, differences: Vec<Difference>, patch: P) -> Self {
+        let fingerprint = api::digest(&value.to_string());
+        Self {
+            field: field.into(),
+            fingerprint,
+            differences,
+            patch: Some(patch),
+            removes: Vec::new(),
+            second_half: None,
+        }
+    }
+
+    pub fn removing(self, removes: Vec<MapKey>) -> Self {
+        Self { removes, ..self }
+    }
+
+    pub fn followed_by(self, second_half: Option<Vec<Difference>>) -> Self {
+        Self { second_half, ..self }
+    }
+
+    pub fn impossible(differences: Vec<Difference>) -> Self {
+        Self {
+            field: String::new(),
+            fingerprint: String::new(),
+            differences,
+            patch: None,
+            removes: Vec::new(),
+            second_half: None,
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! What a service with whole resources supplies, and what objects claim of it.
+
+use std::{collections::BTreeSet, marker::PhantomData, sync::Arc};
+
+use futures::{StreamExt, stream};
+use secrecy::SecretString;
+use serde_json::Value;
+
+use super::step::{Holding, MapKey, Step};
+use crate::{
+    api::{Action, Difference, Key, LocalSecretKeyRef, Operation, Outputs, Reason},
+    engine::{
+        error::{Failure, Problem, Result},
+        kind::{Claims, ClientOf, Target},
+        plan::{Outcome, ResolvedObject},
+    },
+};
+
+/// How many calls one pass has in flight, where each entry needs its own.
+pub const CALLS_AT_ONCE: usize = 8;
+
+/// A target whose entries are whole resources: a single one, or a collection. This trait does the I/O.
+pub trait Resources: Target {
+    type Desired: Desired<Self>;
+    type Observed: Send + Sync;
+    /// One update, ready to send.
+    type Patch: Send + Sync;
+
+    /// `keys` are all the entries that objects want or have on record.
+    fn read(
+        &self,
+        client: &ClientOf<Self>,
+        keys: &BTreeSet<Key>,
+        desired: &[&Self::Desired],
+    ) -> impl Future<Output = Result<Self::Observed>> + Send;
+
+    fn entry(&self, observed: &Self::Observed, key: &Key) -> Entry;
+
+    /// Returns one outcome for each write, in order. No two writes are to the same entry.
+    fn write(
+        &self,
+        client: &ClientOf<Self>,
+        observed: &Self::Observed,
+        writes: &[Write<'_, Self>],
+    ) -> impl Future<Output = Vec<Outcome>> + Send;
+
+    /// A long operation on one entry, and how it stands. `None` if the service knows of none.
+    fn operation(
+        &self,
+        _client: &ClientOf<Self>,
+        _key: &Key,
+        _sought: Sought<'_, Self>,
+    ) -> impl Future<Output = Result<Option<(Operation, Progress)>>> + Send {
+        async { Ok(None) }
+    }
+
+    /// What messages call an entry.
+    fn describe(&self, _key: &Key) -> String {
+        self.to_string()
+    }
+}
+
+/// A spec, checked and normalised. Its methods are pure.
+pub trait Desired<T: Resources>: Send + Sync {
+    fn creation(&self, target: &T) -> Creation;
+
+    /// The updates that would bring the resource in line, in the order in which to send them; none if it is absent.
+    /// Fails if the read shows that the spec cannot work.
+    fn diff(&self, observed: &T::Observed, holding: &Holding<'_>) -> Result<Vec<Step<T::Patch>>>;
+
+    /// The map keys that it sets.
+    fn owned_keys(&self) -> Vec<MapKey>;
+
+    /// The Secret whose value goes with every create and update. It cannot be read back, so its version is recorded.
+    fn secret(&self) -> Option<&LocalSecretKeyRef> {
+        None
+    }
+}
+
+pub struct Creation {
+    /// Everything that goes into creating the resource. Its hash, which is stored, tells one attempt from another.
+    pub body: Value,
+    /// What to show in its place, where the body may hold a secret.
+    pub shown: Option<Value>,
+    /// The updates that a create leaves for later, each as its field and differences.
+    pub later_updates: Vec<(String, Vec<Difference>)>,
+}
+
+impl From<Value> for Creation {
+    fn from(body: Value) -> Self {
+        Self { body, shown: None, later_updates: Vec::new() }
+    }
+}
+
+/// What a read shows of one resource.
+pub enum Entry {
+    Absent,
+    /// Nothing can be done about this one, as when the read does not tell whether it exists.
+    Unreadable(Problem),
+    Present(Existing),
+}
+
+impl From<Option<Existing>> for Entry {
+    fn from(found: Option<Existing>) -> Self {
+        found.map_or(Self::Absent, Self::Present)
+    }
+}
+
+#[derive(Default)]
+pub struct Existing {
+    /// What tells it from an earlier or later resource of the same name.
+    pub id: String,
+    pub owner: Option<String>,
+    pub phase: Phase,
+    pub outputs: Outputs,
+    /// How the holder's operation stands, where the read tells that and there is nothing to poll.
+    pub progress: Option<Progress>,
+    /// Where a deletion removes only the holder's map keys, those that the resource has.
+    pub map_keys: Option<Vec<MapKey>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Phase {
+    #[default]
+    Steady,
+    /// In the middle of an operation.
+    Busy(Action),
+    /// Cannot be updated, only deleted.
+    Broken,
+    /// Takes no write until someone acts.
+    Dormant(Problem),
+    /// Belongs to the service, and is never held or written.
+    BuiltIn,
+}
+
+/// Which operation to look for.
+pub enum Sought<'a, T: Resources> {
+    Saved(&'a Operation),
+    /// The one that made the resource busy or broken, for when its name was never saved.
+    CauseOf(&'a T::Observed),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress {
+    Running,
+    Succeeded,
+    /// With the reason `Retrying` the change is sent again after a pause; with any other, not until it differs.
+    Failed(Problem),
+    /// The service no longer knows the operation; the resource's own state has to tell.
+    Forgotten,
+}
+
+impl Progress {
+    pub fn failed(words: &str) -> Self {
+        Self::Failed(Problem::new(Reason::OperationFailed, words))
+    }
+
+    /// For a cause that may pass, such as a resource that is still in use.
+    pub fn failed_for_now(words: &str) -> Self {
+        Self::Failed(Problem::retrying(words))
+    }
+}
+
+pub enum Request<T: Resources> {
+    Create { desired: Arc<T::Desired>, mark: String },
+    Update(T::Patch),
+    Delete { record: BTreeSet<Key> },
+}
+
+pub struct Write<'a, T: Resources> {
+    pub key: &'a Key,
+    pub request: &'a Request<T>,
+    pub secret: Option<SecretString>,
+}
+
+/// For a service that has no batches.
+pub async fn side_by_side<'a, T: Resources, F: Future<Output = Result<Outcome, Failure>>>(
+    writes: &'a [Write<'a, T>],
+    send: impl Fn(&'a Write<'a, T>) -> F,
+) -> Vec<Outcome> {
+    at_once(writes.iter().map(send).collect()).await.into_iter().map(Outcome::from).collect()
+}
+
+/// The results, in order. A slow call takes up one place, and keeps no other from starting.
+pub async fn at_once<F: Future>(calls: Vec<F>) -> Vec<F::Output> {
+    let mut numbered = Vec::new();
+    for (index, call) in calls.into_iter().enumerate() {
+        numbered.push(async move { (index, call.await) });
+    }
+    let mut results: Vec<_> = stream::iter(numbered).buffer_unordered(CALLS_AT_ONCE).collect().await;
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+pub struct Claim<D> {
+    pub key: Key,
+    pub desired: Arc<D>,
+}
+
+pub struct ResourceStrategy<T>(PhantomData<T>);
+
+pub type Member<T> = ResolvedObject<ResourceStrategy<T>>;
+
+impl<T: Resources> Claims for ResourceStrategy<T> {
+    const ADOPTS: bool = true;
+    type Target = T;
+    type Claim = Claim<T::Desired>;
+
+    fn entries(claim: &Self::Claim) -> Option<Vec<&Key>> {
+        Some(vec![&claim.key])
+    }
+
+    fn monopoly(claim: &Self::Claim) -> Option<&Key> {
+        Some(&claim.key)
+    }
+
+    fn secret(claim: &Self::Claim) -> Option<&LocalSecretKeyRef> {
+        claim.desired.secret()
+    }
+}

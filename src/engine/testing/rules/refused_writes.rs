@@ -1,0 +1,77 @@
+//! Writes to objects that the API server does not take.
+
+use super::{acls, count};
+use crate::engine::{
+    kube::{ApiError, ObjectId, Write},
+    testing::{Rig, seconds},
+};
+
+fn no_finalizers_in_b(id: &ObjectId, write: &Write) -> Option<ApiError> {
+    let is_refused = id.namespace.as_deref() == Some("b") && matches!(write, Write::Finalizers(_));
+    is_refused.then(|| ApiError::Refused("not here".into()))
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_object_whose_finalizer_is_refused_says_why_and_grants_nothing() {
+    let rig = Rig::new();
+    rig.cluster.state().webhook = Some(no_finalizers_in_b);
+    rig.acl("b/one", &["x"]);
+    seconds(600).await;
+    assert_eq!(rig.reason("Acl", "b/one"), "Rejected");
+    assert!(rig.message("Acl", "b/one").ends_with("cannot be added, so nothing is written: not here"));
+    assert_eq!(rig.events("b/one").len(), 1);
+    assert_eq!(count("Create"), 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_refused_finalizer_is_tried_again_with_growing_pauses() {
+    let rig = Rig::new();
+    rig.cluster.state().webhook = Some(no_finalizers_in_b);
+    rig.acl("b/one", &["x"]);
+    seconds(100).await;
+    assert!((7..=9).contains(&rig.cluster.state().writes), "{} writes", rig.cluster.state().writes);
+    rig.cluster.state().webhook = None;
+    seconds(200).await;
+    assert_eq!(rig.reason("Acl", "b/one"), "InSync");
+}
+
+#[tokio::test(start_paused = true)]
+async fn others_go_ahead_of_objects_that_cannot_be_written() {
+    let refuse_all =
+        |id: &ObjectId, _: &Write| (id.namespace.as_deref() == Some("b")).then(|| ApiError::Refused("no".into()));
+    for webhook in [no_finalizers_in_b, refuse_all] {
+        let rig = Rig::new();
+        rig.cluster.state().webhook = Some(webhook);
+        (0..500).for_each(|n| rig.acl(&format!("b/{n}"), &[&n.to_string()]));
+        rig.acl("a/newest", &["x"]);
+        seconds(1).await;
+        assert_eq!(acls(), ["x"]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_deleted_object_whose_finalizer_cannot_be_removed_says_why_and_revokes_once() {
+    let rig = Rig::new();
+    rig.acl("b/one", &["x"]);
+    seconds(1).await;
+    rig.cluster.state().webhook = Some(no_finalizers_in_b);
+    rig.cluster.delete("Acl", "b/one");
+    seconds(600).await;
+    assert!(rig.message("Acl", "b/one").ends_with("cannot be removed: not here"));
+    assert_eq!(count("Delete"), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_write_is_tried_again_after_a_false_conflict_or_a_passing_refusal() {
+    let conflict = |id: &ObjectId, _: &Write| id.namespace.as_ref().map(|_| ApiError::Superseded);
+    let passing = |id: &ObjectId, _: &Write| id.namespace.as_ref().map(|_| ApiError::Unavailable("busy".into()));
+    for webhook in [conflict, passing] {
+        let rig = Rig::new();
+        rig.cluster.state().webhook = Some(webhook);
+        rig.acl("a/one", &["x"]);
+        seconds(1).await;
+        rig.cluster.state().webhook = None;
+        seconds(5).await;
+        assert_eq!(rig.reason("Acl", "a/one"), "InSync");
+    }
+}
