@@ -11,6 +11,7 @@ pub mod operator;
 pub mod pki;
 pub mod process;
 pub mod providers;
+pub mod release;
 pub mod tofu;
 pub mod tools;
 

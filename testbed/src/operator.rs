@@ -7,13 +7,27 @@ use std::{
 
 use anyhow::Result;
 
-use crate::{cluster::Cluster, emulator::Emulator, emulator::Google, process::Process, repository};
+use crate::{cluster::Cluster, emulator::Emulator, emulator::Google, process::Process, release::Release, repository};
 
 pub const NAMESPACE: &str = "moorline-system";
 const RELEASE: &str = "moorline-testbed";
+const CHART: &str = "deploy/helm/moorline";
 
 pub fn chart() -> String {
-    repository().join("deploy/helm/moorline").display().to_string()
+    repository().join(CHART).display().to_string()
+}
+
+fn install_chart(cluster: &Cluster, chart: &str, options: &[&str]) -> Result<()> {
+    let values = "--set=replicaCount=0,readTenantSecrets=true";
+    let install = ["install", RELEASE, chart, "-n", NAMESPACE, "--create-namespace", values];
+    cluster.helm(&[&install, options].concat(), "").map(drop)
+}
+
+/// Upgrades the CRDs and the chart to this version, with the commands of `docs/install.md`.
+pub fn upgrade_chart(cluster: &Cluster) -> Result<()> {
+    let crds = cluster.helm(&["show", "crds", &chart()], "")?;
+    cluster.kubectl(&["apply", "--server-side", "--force-conflicts", "-f", "-"], &crds)?;
+    cluster.helm(&["upgrade", RELEASE, &chart(), "--namespace", NAMESPACE, "--reset-then-reuse-values"], "").map(drop)
 }
 
 /// What it takes to start the operator, any number of times.
@@ -32,17 +46,14 @@ impl Launcher {
     }
 
     pub fn install_with(cluster: &Cluster, binary: &Path, google: &Emulator<Google>, options: &[&str]) -> Result<Self> {
-        let install = [
-            "install",
-            RELEASE,
-            &chart(),
-            "-n",
-            NAMESPACE,
-            "--create-namespace",
-            "--set=replicaCount=0,readTenantSecrets=true",
-        ];
-        cluster.helm(&[&install, options].concat(), "")?;
+        install_chart(cluster, &chart(), options)?;
         Self::for_installed_chart(cluster, RELEASE, binary, google)
+    }
+
+    /// Installs an earlier release's chart and CRDs, to run that release's program.
+    pub fn install_release(cluster: &Cluster, release: &Release, google: &Emulator<Google>) -> Result<Self> {
+        install_chart(cluster, &release.source.join(CHART).display().to_string(), &[])?;
+        Self::for_installed_chart(cluster, RELEASE, &release.binary, google)
     }
 
     /// The operator runs as the chart's ServiceAccount, so whatever it does also proves the chart's RBAC.
@@ -74,6 +85,7 @@ impl Launcher {
 pub fn confinement(google: &Emulator<Google>) -> Vec<(&'static str, String)> {
     vec![
         ("GCE_METADATA_HOST", format!("127.0.0.1:{}", google.port)),
+        ("AWS_EC2_METADATA_DISABLED", "true".into()),
         ("HTTPS_PROXY", google.url()),
         ("NO_PROXY", "127.0.0.1,localhost".into()),
     ]

@@ -22,3 +22,4 @@ mod process;
 mod refusals;
 mod spanner;
 mod support;
+mod upgrade;

@@ -1,0 +1,93 @@
+//! Compares two JSON schemas, of a CRD or of Helm values.
+
+use super::assert_cases;
+use crate::support::*;
+
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The ways in which `new` may refuse, drop or read differently what `old` accepted.
+/// A changed pattern or rule counts, since nothing here can tell whether it is wider.
+pub fn narrowings(path: &str, old: &Value, new: &Value) -> Vec<String> {
+    if new.is_null() {
+        return vec![format!("{path} is lost")];
+    }
+    let keywords = [old, new].into_iter().filter_map(Value::as_object).flat_map(|schema| schema.keys());
+    let mut found = Vec::new();
+    for keyword in std::collections::BTreeSet::from_iter(keywords) {
+        let (was, is) = (&old[keyword], &new[keyword]);
+        match keyword.as_str() {
+            "properties" => {
+                for (name, field) in was.as_object().into_iter().flatten() {
+                    found.extend(narrowings(&format!("{path}.{name}"), field, &is[name]));
+                }
+            }
+            "items" | "additionalProperties" if was.is_object() && *is != false => {
+                found.extend(narrowings(&format!("{path}[]"), was, is));
+            }
+            _ if was == is || is_no_narrower(keyword, was, is) => {}
+            _ => found.push(format!("{path}: {keyword} was {was}, and is {is}")),
+        }
+    }
+    found
+}
+
+fn is_no_narrower(keyword: &str, was: &Value, is: &Value) -> bool {
+    let is_within = |some: &Value, all: &Value| items(some).iter().all(|item| items(all).contains(item));
+    let rules = |list: &Value| Value::from_iter(items(list).iter().map(|rule| rule["rule"].clone()));
+    let bounds = was.as_f64().zip(is.as_f64());
+    match keyword {
+        "description" | "title" | "example" | "$schema" => true,
+        "default" | "x-kubernetes-list-type" | "x-kubernetes-list-map-keys" | "x-kubernetes-map-type" => false,
+        "nullable" | "x-kubernetes-preserve-unknown-fields" | "x-kubernetes-int-or-string" => *was != true,
+        _ if is.is_null() => true,
+        "additionalProperties" => *was == false,
+        "type" => *was == "integer" && *is == "number",
+        "enum" => !was.is_null() && is_within(was, is),
+        "required" => is_within(is, was),
+        "x-kubernetes-validations" => is_within(&rules(is), &rules(was)),
+        _ if keyword.starts_with("max") => bounds.is_some_and(|(was, is)| is >= was),
+        _ if keyword.starts_with("min") => bounds.is_some_and(|(was, is)| is <= was),
+        _ => false,
+    }
+}
+
+#[test]
+fn a_schema_may_widen_but_not_narrow() {
+    let old = "
+        required: [name]
+        x-kubernetes-validations: [{rule: a, message: words}]
+        properties:
+          name: {type: string, maxLength: 10, minLength: 2, pattern: x, description: prose}
+          mode: {enum: [A, B], default: A}
+          list: {items: {type: integer}}
+          map: {additionalProperties: {type: boolean}}
+          free: {x-kubernetes-preserve-unknown-fields: true}";
+    let parse = |text: &str| serde_saphyr::from_str(text).unwrap();
+    let cases = [
+        ("  mode:", "  added: {type: string}\n          mode:", None),
+        ("[A, B]", "[A, B, C]", None),
+        ("maxLength: 10, minLength: 2, pattern: x", "maxLength: 11, minLength: 1", None),
+        ("[name]", "[]", None),
+        ("prose", "other prose", None),
+        ("words", "other words", None),
+        ("integer", "number", None),
+        ("mode:", "style:", Some(".mode is lost")),
+        ("[A, B]", "[A]", Some("enum")),
+        ("pattern: x", "pattern: x, enum: [x]", Some("enum")),
+        ("[name]", "[name, mode]", Some("required")),
+        ("maxLength: 10", "maxLength: 9", Some("maxLength")),
+        ("minLength: 2", "minLength: 3", Some("minLength")),
+        ("{items:", "{maxItems: 5, items:", Some("maxItems")),
+        ("pattern: x", "pattern: z", Some("pattern")),
+        ("default: A", "default: B", Some("default")),
+        (", default: A", "", Some("default")),
+        ("integer", "string", Some(".list[]: type")),
+        ("{type: boolean}", "false", Some("additionalProperties")),
+        ("[{rule: a,", "[{rule: b}, {rule: a,", Some("validations")),
+        ("x-kubernetes-preserve-unknown-fields: true", "", Some("preserve")),
+        ("{enum:", "{not: {enum: [B]}, enum:", Some("not was")),
+    ];
+    assert_cases(old, |old, new| narrowings("", &parse(old), &parse(new)), &cases);
+}
