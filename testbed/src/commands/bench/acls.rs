@@ -31,7 +31,7 @@ pub fn measure(binary: &Path, count: usize, results: &mut Results) -> Result<()>
     stand.cluster.apply(&providers::kafka("default", gate.port).to_string())?;
     create(&stand, "revoked")?;
     let mut operator = stand.start_operator()?;
-    stand.wait_until_ready("KafkaAcl", 1)?;
+    stand.wait_until_ready(&mut operator, "KafkaAcl", 1)?;
     add("memory beforehand, with one object (MiB)", peak_memory(&operator)?);
     let sample = stand.cluster.get(&format!("{ACLS}/revoked"))?["status"].take();
     operator.terminate()?;
@@ -40,12 +40,12 @@ pub fn measure(binary: &Path, count: usize, results: &mut Results) -> Result<()>
     let mut revocation = 0.0;
     let intake = timed(|| {
         operator = stand.start_operator()?;
-        stand.wait_until_ready("KafkaAcl", count / 4)?;
+        stand.wait_until_ready(&mut operator, "KafkaAcl", count / 4)?;
         revocation = timed(|| {
             stand.cluster.request(Method::DELETE, &format!("{ACLS}/revoked"), None)?;
             poll(Duration::from_millis(25), || Ok(operator.log().contains("action=Delete")))
         })?;
-        stand.wait_until_ready("KafkaAcl", count)
+        stand.wait_until_ready(&mut operator, "KafkaAcl", count)
     })?;
     add("start to all Ready (s)", intake);
     add("one revocation meanwhile (s)", revocation);
@@ -66,8 +66,8 @@ pub fn measure(binary: &Path, count: usize, results: &mut Results) -> Result<()>
         )
     };
     let writes_before = writes()?;
-    let operator = stand.start_operator()?;
-    stand.wait_until_ready("KafkaAcl", count)?;
+    let mut operator = stand.start_operator()?;
+    stand.wait_until_ready(&mut operator, "KafkaAcl", count)?;
     sleep(DRIFT_INTERVAL / 2);
     let reads_before = gate.kafka_requests(DESCRIBE_ACLS);
     sleep(DRIFT_INTERVAL * 2);

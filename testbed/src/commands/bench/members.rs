@@ -20,7 +20,10 @@ const MEMBERS: &str = "/apis/moorline.dev/v1alpha1/namespaces/default/spannerdat
 
 pub fn measure(binary: &Path, count: usize, results: &mut Results) -> Result<()> {
     let mut add = |measure: &str, value| results.add(format!("{count} members: {measure}"), value);
-    let spec = |database: &str, who: &str| json!({"instance": "main", "database": database, "role": "roles/spanner.databaseUser", "member": format!("user:{who}@example.com")});
+    let spec = |database: &str, who: &str| {
+        let member = format!("user:{who}@example.com");
+        json!({"instance": "main", "database": database, "role": "roles/spanner.databaseUser", "member": member})
+    };
     let google = Emulator::<Google>::start(&random_token())?;
     let calls_for = |database: &str| {
         let policy = google.service().iam.policy(&format!("projects/demo/instances/main/databases/{database}"));
@@ -33,8 +36,9 @@ pub fn measure(binary: &Path, count: usize, results: &mut Results) -> Result<()>
     in_parallel(count, |n| {
         stand.create(MEMBERS, "SpannerDatabaseIamMember", &format!("m-{n}"), spec("ours", &n.to_string()))
     })?;
-    let operator = stand.start_operator()?;
-    let ours = (timed(|| stand.wait_until_ready("SpannerDatabaseIamMember", count))?, calls_for("ours")?);
+    let mut operator = stand.start_operator()?;
+    let ours =
+        (timed(|| stand.wait_until_ready(&mut operator, "SpannerDatabaseIamMember", count))?, calls_for("ours")?);
     drop((operator, stand));
 
     let (tofu, mut member) = (Tofu::new(&google, "demo")?, spec("theirs", "${count.index}"));

@@ -1,8 +1,14 @@
 //! Benchmarks of a release build. Each run gets a cluster and a broker of its own.
 
 mod acls;
+mod apply;
+mod buckets;
 mod crossplane;
+mod footprint;
+mod isolation;
 mod members;
+mod revocation;
+mod samples;
 mod stand;
 mod targets;
 
@@ -13,32 +19,102 @@ use std::{
 };
 
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, ValueEnum};
 
+use self::samples::{Sampling, median};
 use super::{Profile, build_operator, cargo};
 
 #[derive(Args)]
 pub struct Options {
-    /// How many KafkaAcl objects
-    #[arg(long, value_delimiter = ',', default_value = "1000,10000")]
-    acls: Vec<usize>,
-    /// How many Control Plane policies, and how many environments, each a target of its own
-    #[arg(long, value_delimiter = ',', default_value = "100,1000")]
-    targets: Vec<usize>,
-    /// How many IAM members, against OpenTofu. In all three, 0 leaves that benchmark out
-    #[arg(long, value_delimiter = ',', default_value = "100")]
-    members: Vec<usize>,
+    /// Which to run [default: all]
+    #[arg(value_name = "BENCHMARK")]
+    benchmarks: Vec<Benchmark>,
+    #[command(flatten)]
+    sizes: Box<Sizes>,
+    #[command(flatten)]
+    sampling: Sampling,
     #[command(flatten)]
     peer: crossplane::Peer,
     /// Measure this program instead of building one, to compare two builds
     #[arg(long)]
     operator: Option<PathBuf>,
-    /// How often to measure each
-    #[arg(long, default_value = "3")]
-    runs: usize,
+    /// Make no release build, to try a benchmark out. Its times and memory then mean little
+    #[arg(long)]
+    debug: bool,
+    /// How often to run each [default: 3, and 1 for revocation, isolation, footprint and apply]
+    #[arg(long)]
+    runs: Option<usize>,
 }
 
-type Benchmark = fn(&Path, usize, &mut Results) -> Result<()>;
+#[derive(Args)]
+struct Sizes {
+    /// How many KafkaAcl objects. Here and in the other sizes, 0 leaves that benchmark out
+    #[arg(long, value_delimiter = ',', default_value = "1000,10000")]
+    acls: Vec<usize>,
+    /// How many Control Plane policies, and how many environments, each a target of its own
+    #[arg(long, value_delimiter = ',', default_value = "100,1000")]
+    targets: Vec<usize>,
+    /// How many IAM members of one database, in `members` and in `apply`
+    #[arg(long, value_delimiter = ',', default_value = "100")]
+    members: Vec<usize>,
+    /// How many targets wait, in `revocation`
+    #[arg(long, value_delimiter = ',', default_value = "5000")]
+    waiting: Vec<usize>,
+    /// How many targets hang, in `isolation`
+    #[arg(long, value_delimiter = ',', default_value = "1000")]
+    hung: Vec<usize>,
+    /// How many objects, in `footprint`
+    #[arg(long, value_delimiter = ',', default_value = "10000")]
+    buckets: Vec<usize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Benchmark {
+    /// Many ACLs on one cluster
+    Acls,
+    /// Many policies, and many environments
+    Targets,
+    /// Members of one database that exist before the operator starts, beside OpenTofu
+    Members,
+    /// ACLs beside Crossplane's provider-kafka, if --provider-kafka names it
+    Crossplane,
+    /// Revocations while other targets wait on the same provider
+    Revocation,
+    /// Edits and drift repairs while another provider's targets hang
+    Isolation,
+    /// Memory and open files with many objects that are each a target
+    Footprint,
+    /// Google calls for members of one database, sent by kubectl while the operator runs
+    Apply,
+}
+
+impl Benchmark {
+    fn default_runs(self) -> usize {
+        match self {
+            Self::Acls | Self::Targets | Self::Members | Self::Crossplane => 3,
+            // These take several samples in one run, or a peak over thousands of targets.
+            Self::Revocation | Self::Isolation | Self::Footprint | Self::Apply => 1,
+        }
+    }
+
+    fn measure(self, binary: &Path, options: &Options, results: &mut Results) -> Result<()> {
+        let (sizes, sampling) = (&options.sizes, options.sampling);
+        match self {
+            Self::Acls => each(&sizes.acls, |size| acls::measure(binary, size, results)),
+            Self::Targets => each(&sizes.targets, |size| targets::measure(binary, size, results)),
+            Self::Members => each(&sizes.members, |size| members::measure(binary, size, results)),
+            Self::Crossplane => crossplane::measure(binary, &options.peer, results),
+            Self::Revocation => each(&sizes.waiting, |size| revocation::measure(binary, size, sampling, results)),
+            Self::Isolation => each(&sizes.hung, |size| isolation::measure(binary, size, sampling, results)),
+            Self::Footprint => each(&sizes.buckets, |size| footprint::measure(binary, size, results)),
+            Self::Apply => each(&sizes.members, |size| apply::measure(binary, size, sampling, results)),
+        }
+    }
+}
+
+fn each(sizes: &[usize], measure: impl FnMut(usize) -> Result<()>) -> Result<()> {
+    sizes.iter().copied().filter(|size| *size > 0).try_for_each(measure)
+}
 
 /// Samples by what was measured.
 #[derive(Default)]
@@ -52,30 +128,27 @@ impl Results {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    if cfg!(debug_assertions) {
+    if cfg!(debug_assertions) && !options.debug {
         // The floor's client runs in this process, and an unoptimised one would flatter the operator.
         let mut optimised = cargo();
         optimised.args(["run", "--locked", "--release", "--example=testbed", "--"]).args(std::env::args_os().skip(1));
         return Err(optimised.exec().into());
     }
-    let operator = options.operator.clone().map_or_else(|| build_operator(Profile::Release), Ok)?;
+    let profile = if options.debug { Profile::Debug } else { Profile::Release };
+    let operator = options.operator.clone().map_or_else(|| build_operator(profile), Ok)?;
     let mut results = Results::default();
-    let benchmarks: [(Benchmark, _); 3] =
-        [(acls::measure, &options.acls), (targets::measure, &options.targets), (members::measure, &options.members)];
-    for _ in 0..options.runs {
-        for (measure, sizes) in benchmarks {
-            for size in sizes.iter().filter(|size| **size > 0) {
-                measure(&operator, *size, &mut results)?;
-            }
+    let chosen = if options.benchmarks.is_empty() { Benchmark::value_variants() } else { &options.benchmarks };
+    let runs = |benchmark: &Benchmark| options.runs.unwrap_or(benchmark.default_runs());
+    for run in 0..chosen.iter().map(runs).max().unwrap_or_default() {
+        for benchmark in chosen.iter().filter(|benchmark| run < runs(benchmark)) {
+            benchmark.measure(&operator, options, &mut results)?;
         }
-        crossplane::measure(&operator, &options.peer, &mut results)?;
     }
     println!("| Measure | Median | Least | Most |\n|---|---|---|---|");
     for (measure, mut samples) in results.0 {
         samples.sort_by(f64::total_cmp);
-        let (least, most, middle) = (samples[0], samples[samples.len() - 1], samples.len() / 2);
-        let median = samples[middle].midpoint(samples[samples.len() - 1 - middle]);
-        println!("| {measure} | {median:.2} | {least:.2} | {most:.2} |");
+        let (least, most) = (samples[0], samples[samples.len() - 1]);
+        println!("| {measure} | {:.2} | {least:.2} | {most:.2} |", median(&samples));
     }
     Ok(())
 }

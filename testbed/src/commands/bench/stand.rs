@@ -50,14 +50,16 @@ impl Stand {
     }
 
     /// Asks the operator's metrics, since listing the objects would load the server that is being measured.
-    pub fn wait_until_ready(&self, kind: &str, count: usize) -> Result<()> {
+    pub fn wait_until_ready(&self, operator: &mut Process, kind: &str, count: usize) -> Result<()> {
         let series = format!("moorline_objects{{kind=\"{kind}\",state=\"Ready\",reason=\"InSync\"}} ");
         poll(Duration::from_millis(25), || {
+            operator.check_alive()?;
             let metrics =
                 self.http.get(format!("http://{}/metrics", self.address)).send().and_then(|reply| reply.text());
             let metrics = metrics.unwrap_or_default();
             Ok(metrics.lines().find_map(|line| line.strip_prefix(&series)?.parse().ok()) >= Some(count))
         })
+        .with_context(|| format!("waiting for {count} {kind} objects to be Ready"))
     }
 
     pub fn list(&self, collection: &str) -> Result<Vec<Value>> {
@@ -76,13 +78,21 @@ pub fn is_ready(object: &Value) -> bool {
         && object["status"]["conditions"][0]["status"] == "True"
 }
 
-pub fn poll(every: Duration, mut is_done: impl FnMut() -> Result<bool>) -> Result<()> {
+pub fn poll(every: Duration, is_done: impl FnMut() -> Result<bool>) -> Result<()> {
+    ensure!(poll_within(LIMIT, every, is_done)?, "gave up after {LIMIT:?}");
+    Ok(())
+}
+
+/// Returns whether it was done in time.
+pub fn poll_within(limit: Duration, every: Duration, mut is_done: impl FnMut() -> Result<bool>) -> Result<bool> {
     let began = Instant::now();
     while !is_done()? {
-        ensure!(began.elapsed() < LIMIT, "gave up after {LIMIT:?}");
+        if began.elapsed() > limit {
+            return Ok(false);
+        }
         thread::sleep(every);
     }
-    Ok(())
+    Ok(true)
 }
 
 /// In seconds.

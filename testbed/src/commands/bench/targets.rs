@@ -13,7 +13,8 @@ use super::{
 
 pub fn measure(binary: &Path, count: usize, results: &mut Results) -> Result<()> {
     let (cpln, google) = (Emulator::start(&random_token())?, Emulator::start(&random_token())?);
-    let policy = json!({"targetKind": "secret", "target": "all", "bindings": [{"permissions": ["view"], "principalLinks": ["group/data"]}]});
+    let binding = json!({"permissions": ["view"], "principalLinks": ["group/data"]});
+    let policy = json!({"targetKind": "secret", "target": "all", "bindings": [binding]});
     let environment = json!({"config": {
         "nodeConfig": {"serviceAccount": "composer@demo.iam.gserviceaccount.com"},
         "softwareConfig": {"imageVersion": "composer-3-airflow-2"},
@@ -32,9 +33,11 @@ pub fn measure(binary: &Path, count: usize, results: &mut Results) -> Result<()>
             (Stand::new(binary)?, format!("/apis/moorline.dev/v1alpha1/namespaces/default/{plural}"));
         stand.cluster.apply(&providers::list(&provider))?;
         in_parallel(count, |n| stand.create(&collection, kind, &format!("target-{n}"), spec.clone()))?;
-        let operator = stand.start_operator()?;
-        results
-            .add(format!("{count} {plural}: start to all Ready (s)"), timed(|| stand.wait_until_ready(kind, count))?);
+        let mut operator = stand.start_operator()?;
+        results.add(
+            format!("{count} {plural}: start to all Ready (s)"),
+            timed(|| stand.wait_until_ready(&mut operator, kind, count))?,
+        );
         results.add(format!("{count} {plural}: memory at peak (MiB)"), peak_memory(&operator)?);
         stand.check_all_ready(&collection)?;
     }
