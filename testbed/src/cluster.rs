@@ -11,7 +11,10 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
-use reqwest::{Certificate, Method, blocking::Client};
+use reqwest::{
+    Certificate, Method,
+    blocking::{Client, Response},
+};
 use serde_json::{Value, json};
 
 use crate::{
@@ -25,7 +28,8 @@ pub struct Cluster {
     /// An administrator's.
     pub kubeconfig: PathBuf,
     token: String,
-    authority: String,
+    /// The certificate, in PEM, by which to trust the API server.
+    pub authority: String,
     http: Client,
     etcd_url: String,
     api_server: Mutex<Option<Process>>,
@@ -154,13 +158,18 @@ impl Cluster {
     }
 
     pub fn request_as(&self, token: &str, method: Method, path: &str, body: Option<&Value>) -> Result<String> {
-        let content_type = if method == Method::PATCH { "application/merge-patch+json" } else { "application/json" };
-        let request = self.http.request(method, format!("https://127.0.0.1:{}{path}", self.port)).bearer_auth(token);
-        let body = body.map(Value::to_string).unwrap_or_default();
-        let response = request.header("content-type", content_type).body(body).send()?;
+        let response = self.send_as(token, method, path, body)?;
         let (status, text) = (response.status(), response.text()?);
         ensure!(status.is_success(), "{status}: {text}");
         Ok(text)
+    }
+
+    /// The whole response, whatever its status.
+    pub fn send_as(&self, token: &str, method: Method, path: &str, body: Option<&Value>) -> Result<Response> {
+        let content_type = if method == Method::PATCH { "application/merge-patch+json" } else { "application/json" };
+        let request = self.http.request(method, format!("https://127.0.0.1:{}{path}", self.port)).bearer_auth(token);
+        let body = body.map(Value::to_string).unwrap_or_default();
+        Ok(request.header("content-type", content_type).body(body).send()?)
     }
 
     pub fn get(&self, path: &str) -> Result<Value> {

@@ -1,11 +1,13 @@
 //! The operator as a process, on a real API server and real Kafka, with Google and Control Plane emulated.
 
+mod api_gate;
 mod chart;
 mod cli;
 mod composer;
 mod compute;
 mod cpln;
 mod failover;
+mod fault_support;
 mod gitops;
 mod google_provider;
 mod iam;
