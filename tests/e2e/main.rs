@@ -24,3 +24,4 @@ mod process;
 mod refusals;
 mod spanner;
 mod support;
+mod unreadable;
