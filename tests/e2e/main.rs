@@ -25,3 +25,4 @@ mod refusals;
 mod spanner;
 mod support;
 mod unreadable;
+mod watches;
