@@ -6,6 +6,7 @@ mod cli;
 mod composer;
 mod compute;
 mod cpln;
+mod crds;
 mod failover;
 mod fault_support;
 mod gitops;

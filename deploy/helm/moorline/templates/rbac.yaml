@@ -30,6 +30,10 @@ rules:
     resources: [customresourcedefinitions]
     resourceNames: {{ toJson $resources.crds }}
     verbs: [get]
+  # To start a kind when its CRD is installed. It is one watch on the metadata of all, which names cannot limit.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
   # For the namespace selectors in providers.
   - apiGroups: [""]
     resources: [namespaces]
