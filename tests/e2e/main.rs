@@ -19,6 +19,7 @@ mod kafka_quota;
 mod kafka_topic;
 mod kafka_user;
 mod observability;
+mod operations;
 mod outputs;
 mod peers;
 mod process;

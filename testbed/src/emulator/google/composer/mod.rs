@@ -30,6 +30,8 @@ pub struct Composer {
     pub operation_time: Duration,
     /// Makes creations fail, as a lack of capacity would.
     pub out_of_capacity: bool,
+    /// The gRPC code with which creations and updates fail, by the id of their environment.
+    pub failing: BTreeMap<String, u8>,
     pub environments: BTreeMap<String, Value>,
     operations: Vec<Operation>,
 }
@@ -39,14 +41,20 @@ struct Operation {
     began: Instant,
     /// The environment as it will then be; `None` if it will be gone.
     result: Option<Value>,
-    failure: Option<String>,
+    failure: Option<Failure>,
 }
+
+/// A gRPC code, and a message.
+type Failure = (u8, String);
+
+const INVALID_ARGUMENT: u8 = 3;
 
 impl Default for Composer {
     fn default() -> Self {
         Self {
             operation_time: Duration::from_secs(2),
             out_of_capacity: false,
+            failing: BTreeMap::new(),
             environments: BTreeMap::new(),
             operations: Vec::new(),
         }
@@ -104,6 +112,7 @@ impl Composer {
             true => Some(format!("The network {network} was not found.")),
             false => self.out_of_capacity.then(|| "The region does not have enough resources available.".to_owned()),
         };
+        let failure = self.failure(name, failure);
         let pending = create::while_creating(&created);
         if failure.is_some() {
             created = pending.clone();
@@ -126,6 +135,7 @@ impl Composer {
         let failure = packages.into_iter().flatten().find(|(package, _)| package.starts_with("missing"));
         let failure = failure
             .map(|(package, _)| format!("Failed to install Python packages. No distribution of {package} was found."));
+        let failure = self.failure(name, failure);
         let result = if failure.is_some() { current.clone() } else { patched };
         current["state"] = json!("UPDATING");
         Ok(self.begin("UPDATE", current, Some(result), failure))
@@ -141,7 +151,14 @@ impl Composer {
         Ok(self.begin("DELETE", current, None, None))
     }
 
-    fn begin(&mut self, kind: &str, meanwhile: Value, result: Option<Value>, failure: Option<String>) -> Value {
+    /// `mistake` is what is wrong with the request itself.
+    fn failure(&self, name: &str, mistake: Option<String>) -> Option<Failure> {
+        let injected = name.rsplit('/').next().and_then(|id| self.failing.get(id));
+        let injected = injected.map(|code| (*code, "The operation could not be completed.".to_owned()));
+        mistake.map(|message| (INVALID_ARGUMENT, message)).or(injected)
+    }
+
+    fn begin(&mut self, kind: &str, meanwhile: Value, result: Option<Value>, failure: Option<Failure>) -> Value {
         let resource = text(&meanwhile, "name").to_owned();
         let parent = resource.split("/environments/").next().unwrap_or_default();
         let first_answer = json!({
@@ -180,7 +197,7 @@ impl Composer {
             document["metadata"]["endTime"] = json!(Timestamp::now());
             document["metadata"]["state"] = json!(if failure.is_some() { "FAILED" } else { "SUCCEEDED" });
             match failure {
-                Some(message) => document["error"] = json!({"code": 3, "message": message}),
+                Some((code, message)) => document["error"] = json!({"code": code, "message": message}),
                 None => document["response"] = response,
             }
         }

@@ -29,6 +29,8 @@ pub struct Compute {
     pub proxies: BTreeMap<String, Value>,
     /// The paths of proxies that a forwarding rule uses.
     pub in_use: BTreeSet<String>,
+    /// The error code with which operations fail, by the name of their proxy.
+    pub failing: BTreeMap<String, &'static str>,
     templates: BTreeMap<String, Value>,
     operations: Vec<Operation>,
 }
@@ -43,8 +45,9 @@ struct Operation {
 
 impl Default for Compute {
     fn default() -> Self {
-        let (proxies, in_use, templates, operations) = Default::default();
-        let mut compute = Self { operation_time: Duration::from_millis(300), proxies, in_use, templates, operations };
+        let (proxies, in_use, failing, templates, operations) = Default::default();
+        let mut compute =
+            Self { operation_time: Duration::from_millis(300), proxies, in_use, failing, templates, operations };
         let disk = json!({"boot": true, "initializeParams": {"diskSizeGb": "10"}});
         let properties = json!({"machineType": "e2-small", "labels": {"app": "web"}, "disks": [disk]});
         compute.plant_template("projects/demo/global", json!({"name": "web-1", "properties": properties}));
@@ -125,6 +128,7 @@ impl Compute {
     fn finish_operations(&mut self) {
         let is_due = |it: &&mut Operation| it.document["status"] != "DONE" && it.began.elapsed() >= self.operation_time;
         for Operation { document, path, change, .. } in self.operations.iter_mut().filter(is_due) {
+            let injected = path.rsplit('/').next().and_then(|name| self.failing.get(name));
             let failure = match (document["operationType"] == "insert", self.proxies.contains_key(path)) {
                 (true, true) => Some(("RESOURCE_ALREADY_EXISTS", "already exists")),
                 (false, false) => Some(("RESOURCE_NOT_FOUND", "was not found")),
@@ -132,14 +136,16 @@ impl Compute {
                 _ if change.is_null() && self.in_use.contains(path) => {
                     Some(("RESOURCE_IN_USE_BY_ANOTHER_RESOURCE", "is already being used by a forwarding rule"))
                 }
-                _ => None,
+                _ => injected.map(|code| (*code, "could not be changed")),
             };
             merge(document, &json!({"status": "DONE", "progress": 100}));
             if let Some((code, words)) = failure {
                 let errors = json!([{"code": code, "message": format!("The resource '{path}' {words}")}]);
+                let (status, text) =
+                    if code == "INTERNAL_ERROR" { (503, "SERVICE UNAVAILABLE") } else { (400, "BAD REQUEST") };
                 merge(
                     document,
-                    &json!({"error": {"errors": errors}, "httpErrorStatusCode": 400, "httpErrorMessage": "BAD REQUEST"}),
+                    &json!({"error": {"errors": errors}, "httpErrorStatusCode": status, "httpErrorMessage": text}),
                 );
             } else if change.is_null() {
                 self.proxies.remove(path);
