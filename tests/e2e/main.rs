@@ -9,6 +9,7 @@ mod cpln;
 mod crds;
 mod failover;
 mod fault_support;
+mod finalizers;
 mod gitops;
 mod google_provider;
 mod iam;
