@@ -1,6 +1,7 @@
 //! The operator as a process, on a real API server and real Kafka, with Google and Control Plane emulated.
 
 mod api_gate;
+mod api_server;
 mod chart;
 mod cli;
 mod composer;
