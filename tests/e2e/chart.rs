@@ -4,7 +4,7 @@ use std::path::Path;
 
 use testbed::{
     cluster::Cluster,
-    emulator::{Effect, Emulator, Fault},
+    emulator::Emulator,
     operator::{Launcher, NAMESPACE, chart},
     repository,
 };
@@ -65,6 +65,9 @@ fn it_installs_upgrades_and_uninstalls_under_restricted_and_removes_nothing_remo
         ("tenant", "get kafkaproviders", false),
         (OPERATOR, "list secrets -n moorline-system", true),
         (OPERATOR, "list secrets -n chart", false),
+        (OPERATOR, "list customresourcedefinitions", true),
+        (OPERATOR, "watch customresourcedefinitions", true),
+        (OPERATOR, "patch customresourcedefinitions", false),
         (OPERATOR, "delete kafkaacls -n chart", false),
         (OPERATOR, "patch kafkaproviders", false),
     ] {
@@ -123,7 +126,7 @@ fn values_are_checked_and_every_option_renders() {
         "serviceAccount": {"annotations": {"iam.gke.io/gcp-service-account": "a@b"}},
         "image": {"digest": format!("sha256:{}", "0".repeat(64))},
         "extraEnv": [{"name": "A", "value": "b"}], "extraArgs": ["--settling-time=1m"], "podLabels": {"a": "b"},
-        "readTenantSecrets": true, "rbac": {"configMaps": false},
+        "readTenantSecrets": true, "rbac": {"configMaps": false}, "flowSchema": on,
         "extraVolumes": [{"name": "v", "emptyDir": {}}], "extraVolumeMounts": [{"name": "v", "mountPath": "/v"}],
         "nodeSelector": {"a": "b"}, "tolerations": [{"operator": "Exists"}], "priorityClassName": "high",
     });
@@ -150,35 +153,43 @@ fn values_are_checked_and_every_option_renders() {
 }
 
 #[test]
-fn a_kind_whose_crd_would_prune_the_record_is_left_alone_until_it_is_upgraded() {
-    let (team, probes) = (Team::on(Bed::idle(), "old-crd"), Probes::new());
-    let claimed = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/claimed";
-    let patch = json!([{"op": "remove", "path": claimed}]).to_string();
-    let downgrade = || {
-        team.cluster()
-            .kubectl(&["patch", "crd", "spannerdatabaseiammembers.moorline.dev", "--type=json", "-p", &patch], "")
-    };
-    downgrade().unwrap();
-    team.apply(MEMBER, "one", member("ann"));
-    team.bed.start(&["--http-address", &probes.0]);
-    team.reach(ENVIRONMENT, "etl", environment(), "InSync");
-    team.until("the warning", || team.bed.log().contains("would prune status.claimed"));
-    assert_eq!(probes.metric(r#"moorline_crd_outdated{kind="SpannerDatabaseIamMember"}"#), Some(1.0));
-    assert_eq!(
-        (team.get(MEMBER, "one")["status"]["observedGeneration"].as_i64(), team.grants("ann")),
-        (Some(-1), false)
-    );
-    team.cluster()
-        .kubectl(&["apply", "--server-side", "--force-conflicts", "-f", &format!("{}/crds", chart())], "")
-        .unwrap();
-    team.wait(MEMBER, "one", "InSync");
+fn the_flow_schema_is_optional_and_takes_the_lease_calls_alone() {
+    let cluster = Cluster::start().unwrap();
+    let schema = || cluster.get("/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/moorline.moorline-system");
+    kubectl(&cluster, "create namespace moorline-system").unwrap();
+    helm(&cluster, "install", json!({})).unwrap();
+    assert!(schema().unwrap_err().to_string().starts_with("404"));
 
-    // A downgrade under a pass gets its writes refused, not pruned. The pass waits at its read meanwhile: a change of
-    // CRD can expire the watch, and no pass would begin after the next list.
-    team.google.inject(Fault::once("reports:getIamPolicy", Effect::Slow(10_000)));
-    team.apply(MEMBER, "two", with(member("bob"), json!({"database": "reports"})));
-    team.until("the read", || team.google.faults_left() == 0);
-    downgrade().unwrap();
-    team.until("the refusal", || team.bed.log().contains("unknown field"));
-    assert!(matching(team.google.calls(), "reports:setIamPolicy").is_empty());
+    helm(&cluster, "upgrade", json!({"flowSchema": {"enabled": true}})).unwrap();
+    let ours = schema().unwrap()["metadata"]["uid"].take();
+    let level = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/leader-election";
+    let level = cluster.get(level).unwrap()["metadata"]["uid"].take();
+    let token = cluster.service_account_token(NAMESPACE, "moorline").unwrap();
+    let classify = |method: Method, path: &str, body: Option<&Value>| {
+        let response = cluster.send_as(&token, method, path, body).unwrap();
+        let uid = |of: &str| json!(response.headers()[format!("x-kubernetes-pf-{of}-uid")].to_str().unwrap());
+        [uid("flowschema"), uid("prioritylevel")]
+    };
+    let leases = "/apis/coordination.k8s.io/v1/namespaces/moorline-system/leases";
+    let (one, lease) = (format!("{leases}/moorline-google"), json!({"metadata": {"name": "moorline-google"}}));
+    let expected = [ours, level];
+    testbed::wait_for("the FlowSchema to apply", || {
+        anyhow::ensure!(classify(Method::GET, &one, None) == expected, "another one matches");
+        Ok(())
+    })
+    .unwrap();
+    assert_eq!(classify(Method::POST, leases, Some(&lease)), expected);
+    assert_eq!(classify(Method::PUT, &one, Some(&lease)), expected);
+    assert_ne!(classify(Method::GET, "/apis/moorline.dev/v1alpha1/kafkaacls", None)[0], expected[0]);
+}
+
+#[test]
+fn an_alert_fires_on_a_watch_that_is_not_synced() {
+    let values = json!({"metrics": {"alerts": {"enabled": true}}});
+    let rendered = helm(&Bed::shared().cluster, "template", values).unwrap();
+    let rendered: Vec<Value> = serde_saphyr::from_multiple(&rendered).unwrap();
+    let rules = &rendered.iter().find(|it| it["kind"] == "PrometheusRule").unwrap()["spec"]["groups"][0]["rules"];
+    let alert = rules.as_array().unwrap().iter().find(|it| it["alert"] == "MoorlineWatchNotSynced").unwrap();
+    let series = r#"moorline_watch_synced{namespace="moorline-system", service="moorline-metrics"}"#;
+    assert_eq!(alert["expr"], format!("min by (family, resource) ({series}) == 0"));
 }

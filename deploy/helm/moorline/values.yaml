@@ -49,6 +49,11 @@ admissionPolicies:
   restoreUsers: []
   restoreGroups: []
 
+# Gives the operator's Lease calls the API server's priority level leader-election. Without it they queue with the
+# operator's own writes, so on a busy API server it can stop leading.
+flowSchema:
+  enabled: false
+
 log:
   format: json
   level: info

@@ -19,6 +19,12 @@ spec:
           annotations:
             summary: No Moorline process runs the {{ . }} family, so nothing is granted or revoked.
         {{- end }}
+        - alert: MoorlineWatchNotSynced
+          expr: min by (family, resource) (moorline_watch_synced{ {{- $ours }}}) == 0
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: {{ "Moorline cannot watch {{ $labels.resource }}, and misses changes. See its log." | quote }}
         - alert: MoorlineProviderNotReady
           expr: max by (kind, provider) (moorline_provider_ready{ {{- $ours }}}) == 0
           for: 10m
