@@ -20,6 +20,7 @@ mod kafka_provider;
 mod kafka_quota;
 mod kafka_topic;
 mod kafka_user;
+mod kubeconfigs;
 mod long_names;
 mod observability;
 mod operations;
