@@ -1,5 +1,7 @@
 //! An admission policy that refuses the operator's finalizer.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use crate::{fault_support::*, support::*};
@@ -7,9 +9,12 @@ use crate::{fault_support::*, support::*};
 const WORDS: &str = "Ask the platform team first";
 
 /// A team in whose namespace no member whose name starts with `barred` may have a finalizer.
-fn team_under_policy(bed: std::sync::Arc<Bed>, name: &'static str) -> Team {
+fn team_under_policy(bed: Arc<Bed>, name: &'static str) -> Team {
     let team = daily_team(bed, name);
-    let manifest = |kind: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec});
+    let manifest = |kind: &str, spec: Value| {
+        let version = "admissionregistration.k8s.io/v1";
+        json!({"apiVersion": version, "kind": kind, "metadata": {"name": name}, "spec": spec})
+    };
     let writes = json!({
         "apiGroups": ["moorline.dev"], "apiVersions": ["*"], "resources": ["spannerdatabaseiammembers"],
         "operations": ["CREATE", "UPDATE"],

@@ -181,15 +181,18 @@ fn a_tenants_secret_with_a_far_future_time_is_used_as_usual() {
 }
 
 #[test]
-fn a_config_map_with_a_far_future_time_is_repaired_as_usual() {
-    let (team, path) = (running_team("future-outputs"), "/api/v1/namespaces/future-outputs/configmaps/shop");
-    let spec = with(proxy(), json!({"writeOutputsTo": {"configMap": "shop"}}));
-    let outputs = team.reach(PROXY, "shop", spec, "InSync")["status"]["remote"].take();
+fn a_config_map_with_a_far_future_time_is_deleted_as_usual() {
+    let (team, path) = (running_team("future-outputs"), "/api/v1/namespaces/future-outputs/configmaps/old");
+    let writing_to = |name: &str| with(proxy(), json!({"writeOutputsTo": {"configMap": name}}));
+    team.reach(PROXY, "shop", writing_to("old"), "InSync");
     postdate(&team, path);
     restart(&team);
-    team.request(PROXY, "shop");
-    team.cluster().request(Method::PATCH, path, Some(&json!({"data": {"proxyId": "0"}}))).unwrap();
-    team.until("the repair", || team.cluster().get(path).unwrap()["data"] == outputs);
+    team.reach(PROXY, "shop", writing_to("new"), "InSync");
+    // Only the watch knows of the old one, and a pass does not wait for that watch.
+    team.until("the old ConfigMap to go", || {
+        team.request(PROXY, "shop");
+        team.cluster().get(path).is_err_and(|error| error.to_string().starts_with("404"))
+    });
 }
 
 #[test]
