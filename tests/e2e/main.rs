@@ -1,11 +1,16 @@
 //! The operator as a process, on a real API server and real Kafka, with Google and Control Plane emulated.
 
+mod api_gate;
+mod api_server;
 mod chart;
 mod cli;
 mod composer;
 mod compute;
 mod cpln;
+mod crds;
 mod failover;
+mod fault_support;
+mod finalizers;
 mod gitops;
 mod google_provider;
 mod iam;
@@ -15,7 +20,10 @@ mod kafka_provider;
 mod kafka_quota;
 mod kafka_topic;
 mod kafka_user;
+mod kubeconfigs;
+mod long_names;
 mod observability;
+mod operations;
 mod outputs;
 mod peers;
 mod process;
@@ -23,3 +31,5 @@ mod refusals;
 mod spanner;
 mod support;
 mod upgrade;
+mod unreadable;
+mod watches;

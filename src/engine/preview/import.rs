@@ -44,7 +44,7 @@ pub enum Filter {
     Resource,
     Role,
     Member,
-    /// The owner mark; empty for none.
+    /// The title; empty for none.
     Condition,
     Project,
     Region,
