@@ -13,8 +13,17 @@ fn provider(kind: &str, name: &str, mut spec: Value) -> Value {
     json!({"apiVersion": "moorline.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec})
 }
 
+/// Sets how often a provider checks for drift. A Secret comes back unchanged.
+pub fn with_drift_interval(mut manifest: Value, interval: &str) -> Value {
+    if manifest["kind"] != "Secret" {
+        manifest["spec"]["driftInterval"] = json!(interval);
+    }
+    manifest
+}
+
 pub fn secret(name: &str, data: Value) -> Value {
-    json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name, "namespace": NAMESPACE}, "stringData": data})
+    let metadata = json!({"name": name, "namespace": NAMESPACE});
+    json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data})
 }
 
 pub fn kafka(name: &str, port: u16) -> Value {
@@ -42,7 +51,8 @@ pub fn google(name: &str, project: &str, account: &str, emulator: &Emulator<Goog
 }
 
 pub fn cpln(name: &str, org: &str, emulator: &Emulator<Cpln>) -> [Value; 2] {
-    let spec = json!({"org": org, "tokenSecretRef": {"name": format!("{name}-cpln"), "key": "token"}, "endpoint": emulator.url()});
+    let reference = json!({"name": format!("{name}-cpln"), "key": "token"});
+    let spec = json!({"org": org, "tokenSecretRef": reference, "endpoint": emulator.url()});
     [secret(&format!("{name}-cpln"), json!({"token": emulator.token})), provider("CplnProvider", name, spec)]
 }
 

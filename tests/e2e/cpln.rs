@@ -1,84 +1,109 @@
 use crate::support::*;
 
-fn ask(team: &Team, method: Method, name: &str, body: Value) -> Value {
-    team.cpln.ask(method, &format!("/org/{}/policy/{name}", team.name), body).unwrap().body
+const PROVIDER: &str = "CplnProvider";
+
+fn ask(team: &Team, method: Method, body: Value) -> Value {
+    team.cpln.ask(method, &format!("/org/{}/policy/readers", team.name), body).unwrap().body
 }
 
 fn live(team: &Team) -> Value {
-    ask(team, Method::GET, "readers", Value::Null)
+    ask(team, Method::GET, Value::Null)
 }
 
-fn writes(team: &Team) -> Vec<(String, u16)> {
-    team.cpln.calls().into_iter().filter(|call| call.method != "GET").map(|call| (call.method, call.status)).collect()
+fn writes(team: &Team) -> Vec<String> {
+    let writes = team.cpln.calls().into_iter().filter(|call| call.method != "GET");
+    writes.map(|call| format!("{} {}", call.method, call.status)).collect()
+}
+
+/// Written in forms that the service changes.
+fn oddly_spelt(team: &Team) -> Value {
+    let spec = r#"
+        description: " Readers\n"
+        tags: {"n": 3, "on": true}
+        targetKind: workload
+        gvc: prod
+        targetLinks: [api, //gvc/dev/workload/api, /org/ORG/gvc/prod/workload/api]
+        targetQuery: {spec: {terms: [{tag: public, value: true}, {property: name, op: exists}]}}
+        bindings:
+          - {permissions: [view, connect, view], principalLinks: [user/Ann@Example.com, //group/data]}
+          - {permissions: [exec], principalLinks: [identity/ci]}
+        "#;
+    yaml(&spec.replace("ORG", team.name))
 }
 
 #[test]
-fn a_policy_is_created_once_in_whatever_spelling_then_repaired_and_deleted() {
-    let team = Team::new("cpln-life");
-    let spec = json!({
-        "description": " Readers\n", "tags": {"n": 3, "on": true}, "targetKind": "workload", "gvc": "prod",
-        "targetLinks": ["api", "//gvc/dev/workload/api", "/org/cpln-life/gvc/prod/workload/api"],
-        "targetQuery": {"spec": {"terms": [{"tag": "public", "value": true}, {"property": "name", "op": "exists"}]}},
-        "bindings": [
-            {"permissions": ["view", "connect", "view"], "principalLinks": ["user/Ann@Example.com", "//group/data"]},
-            {"permissions": ["exec"], "principalLinks": ["identity/ci"]},
-        ],
-    });
-    let status = team.reach(POLICY, "readers", spec, "InSync")["status"].clone();
+fn a_policy_is_written_once_in_whatever_spelling() {
+    let team = Team::new("cpln-once");
+    team.reach(POLICY, "readers", oddly_spelt(&team), "InSync");
     team.request(POLICY, "readers");
+    assert_eq!(writes(&team), ["POST 201"]);
     let policy = live(&team);
-    assert_eq!(writes(&team), [("POST".into(), 201)]);
-    assert_eq!(
-        status["remote"],
-        json!({"cplnId": policy["id"], "origin": "default", "selfLink": "/org/cpln-life/policy/readers"})
-    );
-    assert_eq!(
-        policy["targetLinks"],
-        json!(["/org/cpln-life/gvc/prod/workload/api", "/org/cpln-life/gvc/dev/workload/api"])
-    );
-    assert_eq!(
-        policy["bindings"][0],
-        json!({"permissions": ["exec"], "principalLinks": ["/org/cpln-life/gvc/prod/identity/ci"]})
-    );
+    let links = ["/org/cpln-once/gvc/prod/workload/api", "/org/cpln-once/gvc/dev/workload/api"];
+    assert_eq!(policy["targetLinks"], json!(links));
+    let binding = json!({"permissions": ["exec"], "principalLinks": ["/org/cpln-once/gvc/prod/identity/ci"]});
+    assert_eq!(policy["bindings"][0], binding);
+}
+
+#[test]
+fn a_new_policy_shows_its_id_origin_and_link_in_status() {
+    let team = Team::new("cpln-status");
+    let remote = team.reach(POLICY, "readers", policy(), "InSync")["status"]["remote"].take();
+    let link = "/org/cpln-status/policy/readers";
+    assert_eq!(remote, json!({"cplnId": live(&team)["id"], "origin": "default", "selfLink": link}));
+}
+
+#[test]
+fn a_drift_check_takes_back_access_that_was_added_outside() {
+    let team = Team::checking_drift(Bed::shared(), "cpln-repair");
+    team.reach(POLICY, "readers", oddly_spelt(&team), "InSync");
+    let bindings = live(&team)["bindings"].take();
     let intruder = json!([{"permissions": ["manage"], "principalLinks": ["//user/eve@example.com"]}]);
-    ask(&team, Method::PATCH, "readers", json!({"$append/bindings": intruder, "target": "all"}));
-    team.until("the repair", || live(&team)["bindings"] == policy["bindings"] && live(&team)["target"].is_null());
+    ask(&team, Method::PATCH, json!({"$append/bindings": intruder, "target": "all"}));
+    team.until("the bindings to be repaired", || live(&team)["bindings"] == bindings);
+    team.until("the target to be removed", || live(&team)["target"].is_null());
+}
+
+#[test]
+fn deleting_the_object_deletes_the_policy() {
+    let team = Team::new("cpln-delete");
+    team.reach(POLICY, "readers", policy(), "InSync");
     team.delete(POLICY, "readers");
     assert_eq!(live(&team)["status"], 404);
 }
 
 #[test]
-fn what_decides_access_really_narrows_and_the_tags_of_others_stay() {
+fn what_decides_access_really_narrows() {
     let team = Team::new("cpln-narrow");
-    team.reach(
-        POLICY,
-        "readers",
-        with(policy(), json!({"target": "all", "targetLinks": null, "tags": {"ours": "1"}})),
-        "InSync",
-    );
-    ask(&team, Method::PATCH, "readers", json!({"tags": {"theirs": 7}, "description": "Theirs"}));
+    team.reach(POLICY, "readers", with(policy(), json!({"target": "all", "targetLinks": null})), "InSync");
     let query = json!({"spec": {"terms": [{"tag": "a", "value": "b"}]}});
-    team.reach(
-        POLICY,
-        "readers",
-        with(policy(), json!({"targetQuery": with(query.clone(), json!({"spec": {"sort": {"by": "name"}}}))})),
-        "InSync",
-    );
-    assert_eq!(
-        (&live(&team)["target"], &live(&team)["targetLinks"]),
-        (&Value::Null, &json!(["/org/cpln-narrow/secret/db"]))
-    );
+    let sorted = with(query.clone(), json!({"spec": {"sort": {"by": "name"}}}));
+    team.reach(POLICY, "readers", with(policy(), json!({"targetQuery": sorted})), "InSync");
+    assert_eq!(live(&team)["target"], Value::Null);
+    assert_eq!(live(&team)["targetLinks"], json!(["/org/cpln-narrow/secret/db"]));
     team.reach(POLICY, "readers", with(policy(), json!({"targetQuery": query})), "InSync");
     team.reach(POLICY, "readers", json!({"targetKind": "secret"}), "InSync");
     let policy = live(&team);
-    assert_eq!(
-        [&policy["targetLinks"], &policy["targetQuery"], &policy["bindings"]],
-        [&json!([]), &Value::Null, &json!([])]
-    );
-    assert_eq!(
-        [&policy["tags"]["theirs"], &policy["tags"]["ours"], &policy["description"]],
-        [&json!(7), &Value::Null, &json!("Theirs")]
-    );
+    assert_eq!(policy["targetLinks"], json!([]));
+    assert_eq!(policy["targetQuery"], Value::Null);
+    assert_eq!(policy["bindings"], json!([]));
+}
+
+#[test]
+fn an_edit_keeps_the_tags_and_description_of_others() {
+    let team = Team::new("cpln-tags");
+    team.reach(POLICY, "readers", with(policy(), json!({"tags": {"ours": "1"}})), "InSync");
+    ask(&team, Method::PATCH, json!({"tags": {"theirs": 7}, "description": "Theirs"}));
+    team.reach(POLICY, "readers", json!({"targetKind": "secret"}), "InSync");
+    let policy = live(&team);
+    assert_eq!(policy["tags"]["theirs"], 7);
+    assert_eq!(policy["tags"]["ours"], Value::Null);
+    assert_eq!(policy["description"], "Theirs");
+}
+
+#[test]
+fn the_kind_of_target_cannot_change() {
+    let team = Team::new("cpln-fixed");
+    team.reach(POLICY, "readers", policy(), "InSync");
     team.reach(POLICY, "readers", json!({"targetKind": "image"}), "ImmutableField");
 }
 
@@ -89,12 +114,19 @@ fn an_update_carries_the_version_that_was_read() {
     team.cpln.inject(Fault::once("PATCH", Effect::Slow(3000)));
     team.edit(POLICY, "readers", json!({"description": "Ours"}));
     team.until("the patch to be sent", || team.cpln.faults_left() == 0);
-    ask(&team, Method::PATCH, "readers", json!({"tags": {"cpln/protected": true}}));
+    ask(&team, Method::PATCH, json!({"tags": {"cpln/protected": true}}));
     team.wait(POLICY, "readers", "InSync");
-    assert_eq!(writes(&team)[1..], [("PATCH".into(), 409), ("PATCH".into(), 200)]);
+    assert_eq!(writes(&team)[1..], ["PATCH 409", "PATCH 200"]);
+}
+
+#[test]
+fn a_protected_policy_is_deleted_at_the_drift_check_after_its_protection_goes() {
+    let team = Team::checking_drift(Bed::shared(), "cpln-protected");
+    team.reach(POLICY, "readers", policy(), "InSync");
+    ask(&team, Method::PATCH, json!({"tags": {"cpln/protected": true}}));
     team.begin_delete(POLICY, "readers");
     team.wait_saying(POLICY, "readers", "Rejected", "cpln/protected");
-    ask(&team, Method::PATCH, "readers", json!({"tags": {"cpln/protected": null}}));
+    ask(&team, Method::PATCH, json!({"tags": {"cpln/protected": null}}));
     team.gone(POLICY, "readers");
 }
 
@@ -116,29 +148,45 @@ fn what_would_grant_nothing_or_is_built_in_is_never_written() {
         team.wait_saying(POLICY, name, reason, words);
         team.delete(POLICY, name);
     }
-    assert_eq!(writes(&team), []);
+    assert_eq!(writes(&team), NONE);
 }
 
 #[test]
-fn a_429_is_waited_out_unless_it_is_the_orgs_quota() {
-    let team = Team::new("cpln-limits");
+fn a_429_is_waited_out() {
+    let team = Team::new("cpln-limit");
     team.cpln.inject(Fault::always("POST", Effect::Error(429, "Too many requests".into())));
     team.reach(POLICY, "readers", policy(), "Retrying");
-    team.cpln.service().quota = 0;
     team.cpln.heal();
+    team.wait(POLICY, "readers", "InSync");
+}
+
+#[test]
+fn a_429_for_the_orgs_quota_is_a_rejection_until_a_drift_check_finds_room() {
+    let team = Team::checking_drift(Bed::shared(), "cpln-quota");
+    team.cpln.service().quota = 0;
+    team.apply(POLICY, "readers", policy());
     team.wait_saying(POLICY, "readers", "Rejected", "quota");
     team.cpln.service().quota = 1;
     team.wait(POLICY, "readers", "InSync");
 }
 
+fn store_token(team: &Team, token: &str) {
+    team.apply_all(&[providers::secret(&format!("{}-cpln", team.name), json!({"token": token}))]);
+}
+
+#[test]
+fn a_token_of_two_lines_is_refused() {
+    let team = Team::new("cpln-lines");
+    store_token(&team, "two\nlines");
+    team.wait_saying(PROVIDER, team.name, "InvalidSpec", "line break");
+}
+
 #[test]
 fn a_token_rotates_without_a_restart_and_is_never_shown() {
     let team = Team::new("cpln-token");
-    let store = |token: &str| team.apply_all(&[providers::secret("cpln-token-cpln", json!({"token": token}))]);
-    store("two\nlines");
-    team.wait_saying("CplnProvider", team.name, "InvalidSpec", "line break");
-    store("\u{feff}Bearer s-rotated-key-81f\r\n");
-    team.wait("CplnProvider", team.name, "PermissionDenied");
+    team.wait(PROVIDER, team.name, "InSync");
+    store_token(&team, "\u{feff}Bearer s-rotated-key-81f\r\n");
+    team.wait(PROVIDER, team.name, "PermissionDenied");
     team.reach(POLICY, "readers", policy(), "ProviderNotReady");
     team.cpln.service().tokens.insert("s-rotated-key-81f".into());
     team.wait(POLICY, "readers", "InSync");

@@ -2,56 +2,108 @@ use crate::support::*;
 
 const PROVIDER: &str = "GoogleProvider";
 
-#[test]
-fn default_credentials_impersonation_and_the_quota_project_reach_the_service() {
-    let team = Team::new("google-identity");
-    let emulator = &team.bed.outside;
-    let last_write = || {
-        let request = matching(emulator.calls(), "setIamPolicy").pop().unwrap().request;
-        (emulator.service().caller(&request).unwrap(), request.header("x-goog-user-project").map(str::to_owned))
-    };
-    team.edit(PROVIDER, team.name, json!({"credentialsSecretRef": null, "endpoints": {"default": emulator.url()}}));
+/// Its provider has no key, and so asks the operator's metadata server.
+fn with_default_credentials(name: &'static str) -> Team {
+    let team = Team::new(name);
+    let spec = json!({"credentialsSecretRef": null, "endpoints": {"default": team.bed.outside.url()}});
+    team.edit(PROVIDER, team.name, spec);
     team.wait(PROVIDER, team.name, "InSync");
+    team
+}
+
+#[track_caller]
+fn assert_last_write(team: &Team, caller: &str, quota_project: Option<&str>) {
+    let (emulator, path) = (&team.bed.outside, format!("{}/instances/main/databases/orders:setIamPolicy", team.name));
+    let request = matching(emulator.calls(), &path).pop().unwrap().request;
+    assert_eq!(emulator.service().caller(&request).unwrap(), caller);
+    assert_eq!(request.header("x-goog-user-project"), quota_project);
+}
+
+fn store_key(team: &Team, file: &str) {
+    team.apply_all(&[providers::secret(&format!("{}-google", team.name), json!({"credentials.json": file}))]);
+}
+
+#[test]
+fn default_credentials_reach_the_service() {
+    let team = with_default_credentials("google-default");
     team.reach(MEMBER, "one", member("ann"), "InSync");
-    assert_eq!(last_write(), ("workload@demo.iam.gserviceaccount.com".into(), None));
-    team.edit(PROVIDER, team.name, json!({"impersonateServiceAccount": "missing@x.com"}));
-    team.wait_saying(PROVIDER, team.name, "PermissionDenied", "Cannot act as missing@x.com");
-    team.edit(PROVIDER, team.name, json!({"impersonateServiceAccount": "ops@x.com", "quotaProject": "billing"}));
-    team.reach(MEMBER, "two", member("bob"), "InSync");
-    assert_eq!(last_write(), ("ops@x.com".into(), Some("billing".into())));
+    assert_last_write(&team, "workload@demo.iam.gserviceaccount.com", None);
     team.assert_hidden("ya29.");
 }
 
 #[test]
-fn a_key_rotates_without_a_restart_and_a_bad_one_is_named_but_not_shown() {
-    let team = Team::new("google-keys");
-    let store =
-        |file: String| team.apply_all(&[providers::secret("google-keys-google", json!({"credentials.json": file}))]);
+fn the_impersonated_account_and_the_quota_project_reach_the_service() {
+    let team = with_default_credentials("google-identity");
+    team.edit(PROVIDER, team.name, json!({"impersonateServiceAccount": "ops@x.com", "quotaProject": "billing"}));
+    team.wait(PROVIDER, team.name, "InSync");
     team.reach(MEMBER, "one", member("ann"), "InSync");
-    team.google.service().revoke_keys("moorline@google-keys.iam.gserviceaccount.com");
+    assert_last_write(&team, "ops@x.com", Some("billing"));
+    team.assert_hidden("ya29.");
+}
+
+#[test]
+fn an_account_that_cannot_be_impersonated_is_named_until_it_is_replaced() {
+    let team = with_default_credentials("google-acting");
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    team.edit(PROVIDER, team.name, json!({"impersonateServiceAccount": "missing@x.com"}));
+    team.wait_saying(PROVIDER, team.name, "PermissionDenied", "Cannot act as missing@x.com");
+    team.edit(PROVIDER, team.name, json!({"impersonateServiceAccount": "ops@x.com"}));
+    team.reach(MEMBER, "two", member("bob"), "InSync");
+}
+
+#[test]
+fn a_drift_check_shows_a_revoked_key_on_the_provider_and_not_on_ready_objects() {
+    let team = Team::checking_drift(Bed::shared(), "google-revoked");
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    team.google.service().revoke_keys("moorline@google-revoked.iam.gserviceaccount.com");
     team.wait(PROVIDER, team.name, "PermissionDenied");
     team.wait(MEMBER, "one", "InSync");
-    store(r#"{"private_key": "very-private-7c1"#.into());
+}
+
+#[test]
+fn a_broken_key_is_named_but_not_shown() {
+    let team = Team::new("google-broken");
+    store_key(&team, r#"{"private_key": "very-private-7c1"#);
     team.wait_saying(PROVIDER, team.name, "InvalidSpec", "is not JSON");
-    team.reach(MEMBER, "two", member("bob"), "ProviderNotReady");
-    let key = team.google.service().issue_key("next@x.com");
-    store(format!("\u{feff}{key:#}\r\n"));
-    team.wait(MEMBER, "two", "InSync");
-    team.wait(PROVIDER, team.name, "InSync");
+    team.reach(MEMBER, "one", member("ann"), "ProviderNotReady");
     team.assert_hidden("very-private-7c1");
 }
 
 #[test]
-fn access_follows_the_provider_and_the_namespaces_labels() {
-    let team = Team::new("google-access");
-    let selector = json!({"matchExpressions": [{"key": "team", "operator": "In", "values": ["data"]}]});
+fn a_new_key_replaces_a_revoked_one_without_a_restart() {
+    let team = Team::new("google-keys");
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    team.google.service().revoke_keys("moorline@google-keys.iam.gserviceaccount.com");
+    team.reach(MEMBER, "two", member("bob"), "ProviderNotReady");
+    let key = team.google.service().issue_key("next@x.com");
+    store_key(&team, &format!("\u{feff}{key:#}\r\n"));
+    team.wait(MEMBER, "two", "InSync");
+    team.wait(PROVIDER, team.name, "InSync");
+}
+
+#[test]
+fn an_object_waits_until_it_names_a_provider_that_exists() {
+    let team = Team::new("google-absent");
     team.reach(MEMBER, "one", with(member("ann"), json!({"providerRef": {"name": "absent"}})), "ProviderNotReady");
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+}
+
+#[test]
+fn access_follows_the_namespaces_labels() {
+    let team = Team::new("google-labels");
+    let selector = json!({"matchExpressions": [{"key": "team", "operator": "In", "values": ["data"]}]});
     team.edit(PROVIDER, team.name, json!({"access": [{"namespaces": ["other"]}, {"namespaceSelector": selector}]}));
     team.wait(PROVIDER, team.name, "InSync");
     team.reach(MEMBER, "one", member("ann"), "NotPermitted");
-    assert!(team.google.calls().is_empty());
+    assert_eq!(team.google.calls().len(), 0, "it called Google for a namespace with no access");
     team.cluster().kubectl(&["label", "namespace", team.name, "team=data"], "").unwrap();
     team.wait(MEMBER, "one", "InSync");
+}
+
+#[test]
+fn access_ends_when_the_provider_drops_its_rules() {
+    let team = Team::new("google-access");
+    team.reach(MEMBER, "one", member("ann"), "InSync");
     team.edit(PROVIDER, team.name, json!({"access": null}));
     team.wait(MEMBER, "one", "NotPermitted");
 }

@@ -53,46 +53,66 @@ fn a_real_client_is_refused_before_its_acl_admitted_with_it_and_refused_after() 
     kafka().tool("kafka-topics", &["--create", "--topic", "invoices"]).unwrap();
     let refused =
         || kafka().produce("alice", "invoices").is_err_and(|error| error.to_string().contains("TopicAuthorization"));
-    assert!(refused());
+    assert!(refused(), "the client was not refused before its ACL");
     team.reach(ACL, "writer", acl("alice", "invoices"), "InSync");
     team.eventually("the record to be accepted", || kafka().produce("alice", "invoices"));
     team.delete(ACL, "writer");
     team.until("the client to be refused", refused);
 }
 
+fn by_hand(user: &str, arguments: &str) {
+    let line = format!("{arguments} --allow-principal User:{user} --operation Write");
+    kafka().tool("kafka-acls", &line.split(' ').collect::<Vec<_>>()).unwrap();
+}
+
+/// Adds ACLs that cover the topic `orders` without being its own.
+fn cover_orders(user: &str) -> BTreeSet<String> {
+    by_hand(user, "--add --topic orders --topic ord --resource-pattern-type prefixed");
+    by_hand(user, "--add --topic *");
+    let covering = acls_of(user);
+    assert_eq!(covering.len(), 3, "{covering:?}");
+    covering
+}
+
 #[test]
-fn drift_is_repaired_and_a_delete_takes_only_the_exact_acl() {
-    let team = Team::with_kafka("acl-exact");
-    let by_hand = |arguments: &str| {
-        let arguments: Vec<_> =
-            arguments.split(' ').chain(["--allow-principal", "User:exact", "--operation", "Write"]).collect();
-        kafka().tool("kafka-acls", &arguments).unwrap();
-    };
-    by_hand("--add --topic orders --topic ord --resource-pattern-type prefixed");
-    by_hand("--add --topic *");
-    let covering = acls_of("exact");
-    assert_eq!(covering.len(), 3);
-    team.reach(ACL, "one", acl("exact", "orders"), "InSync");
-    by_hand("--remove --force --topic orders");
+fn a_drift_check_puts_back_an_acl_though_others_cover_it() {
+    let (team, covering) = (Team::checking_kafka_drift("acl-repair"), cover_orders("repair"));
+    team.reach(ACL, "one", acl("repair", "orders"), "InSync");
+    by_hand("repair", "--remove --force --topic orders");
     team.until("the repair", || team.events().contains("DriftRepaired"));
-    assert_eq!(&acls_of("exact") - &covering, set(["ALLOW User:exact * WRITE TOPIC LITERAL orders"]));
+    assert_eq!(&acls_of("repair") - &covering, set(["ALLOW User:repair * WRITE TOPIC LITERAL orders"]));
+}
+
+#[test]
+fn a_delete_takes_only_the_exact_acl() {
+    let (team, covering) = (Team::with_kafka("acl-exact"), cover_orders("exact"));
+    team.reach(ACL, "one", acl("exact", "orders"), "InSync");
     team.delete(ACL, "one");
     assert_eq!(acls_of("exact"), covering);
 }
 
+/// Its names hold the separators of Kafka's tools and of the record.
+fn odd_acl(user: &str) -> Value {
+    let spec = yaml("{host: '::1', operations: [Read], resourceType: Group, resourceName: 'g|1'}");
+    with(spec, json!({"principal": format!(r"User:{user}|CN=a b,O=c:d\")}))
+}
+
 #[test]
-fn names_stay_text_and_the_record_has_its_released_form() {
+fn names_stay_text() {
     let team = Team::with_kafka("acl-text");
-    let spec = json!({"principal": r"User:text|CN=a b,O=c:d\", "host": "::1", "operations": ["Read"], "resourceType": "Group", "resourceName": "g|1"});
-    let object = team.reach(ACL, "odd", spec, "InSync");
-    assert_eq!(object["status"]["target"], "kafka/default/acls");
-    assert_eq!(
-        object["status"]["claimed"],
-        json!([r"Group|Literal|g\|1|User:text\|CN=a b,O=c:d\\|0:0:0:0:0:0:0:1|Read|Allow"])
-    );
+    team.reach(ACL, "odd", odd_acl("text"), "InSync");
     assert_eq!(acls_of("text"), set([r"ALLOW User:text|CN=a b,O=c:d\ 0:0:0:0:0:0:0:1 READ GROUP LITERAL g|1"]));
     team.delete(ACL, "odd");
     assert_eq!(acls_of("text"), set([]));
+}
+
+#[test]
+fn the_record_has_its_released_form() {
+    let team = Team::with_kafka("acl-record");
+    let status = &team.reach(ACL, "odd", odd_acl("record"), "InSync")["status"];
+    assert_eq!(status["target"], "kafka/default/acls");
+    let entry = r"Group|Literal|g\|1|User:record\|CN=a b,O=c:d\\|0:0:0:0:0:0:0:1|Read|Allow";
+    assert_eq!(status["claimed"], json!([entry]));
 }
 
 #[test]
@@ -109,14 +129,16 @@ fn two_namespaces_share_an_acl_until_both_have_given_it_up() {
 
 #[test]
 fn many_acls_cost_one_describe_and_one_create_and_three_api_writes_each() {
-    let team = Team::on(Bed::idle(), "acl-batch");
+    let team = Team::on(Bed::spare(), "acl-batch");
     let gate = Gate::to(kafka().ports.plaintext).unwrap();
-    let provider = with(providers::kafka("default", gate.port), json!({"spec": {"driftInterval": "1h"}}));
+    let provider = providers::kafka("default", gate.port);
     let objects = (0..100).map(|n| team.manifest(ACL, &format!("acl-{n}"), acl("batch", &format!("topic-{n}"))));
     team.apply_all(&objects.chain([provider]).collect::<Vec<_>>());
     team.bed.start(&[]);
     (0..100).for_each(|n| drop(team.wait(ACL, &format!("acl-{n}"), "InSync")));
     let (describes, creates) = (gate.kafka_requests(29), gate.kafka_requests(30));
-    assert!(describes <= 2 && creates == 1, "{describes} describes (one reads the write back), {creates} creates");
-    assert_eq!((acls_of("batch").len(), team.api_writes()), (100, 300));
+    assert!(describes <= 2, "{describes} describes, where one reads and one reads the write back");
+    assert_eq!(creates, 1, "create requests");
+    assert_eq!(acls_of("batch").len(), 100);
+    assert_eq!(team.api_writes(), 300);
 }

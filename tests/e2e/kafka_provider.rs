@@ -8,11 +8,12 @@ use crate::support::*;
 
 const PROVIDER: &str = "KafkaProvider";
 
-fn provide(team: &Team, port: u16, more: Value) {
-    team.apply_all(&[with(
-        providers::kafka("default", port),
-        json!({"spec": with(json!({"driftInterval": "1s"}), more)}),
-    )]);
+fn provide(team: &Team, port: u16, spec: Value) {
+    team.apply_all(&[with(providers::kafka("default", port), json!({"spec": spec}))]);
+}
+
+fn acls_of(user: &str) -> Vec<String> {
+    kafka().acls().unwrap().into_iter().filter(|acl| acl.contains(&format!(" User:{user} "))).collect()
 }
 
 fn sasl(mechanism: &str, username: &str, key: &str) -> Value {
@@ -28,8 +29,8 @@ fn store_passwords(team: &Team, admin: &str) {
 }
 
 #[test]
-fn every_way_of_connecting_works_and_every_slip_is_named() {
-    let (team, ports) = (Team::on(Bed::own(), "kafka-logins"), kafka().ports);
+fn every_way_of_connecting_works() {
+    let (team, ports) = (Team::alone("kafka-logins"), kafka().ports);
     let identity = kafka().authority.issue("admin").unwrap();
     team.apply_all(&[providers::secret("client", json!({"tls.crt": identity.certificate, "tls.key": identity.key}))]);
     store_passwords(&team, &format!("{ADMIN_PASSWORD}\r\n"));
@@ -46,8 +47,14 @@ fn every_way_of_connecting_works_and_every_slip_is_named() {
         assert_eq!(team.wait(PROVIDER, "default", "InSync")["status"]["clusterId"], kafka().cluster_id);
         team.reach(ACL, &format!("way-{n}"), acl("logins", &n.to_string()), "InSync");
     }
-    assert_eq!(kafka().acls().unwrap().iter().filter(|acl| acl.contains("User:logins")).count(), 4);
+    assert_eq!(acls_of("logins").len(), 4);
+    team.assert_hidden(ADMIN_PASSWORD);
+}
 
+#[test]
+fn every_slip_in_connecting_is_named() {
+    let (team, ports) = (Team::alone("kafka-slips"), kafka().ports);
+    store_passwords(&team, ADMIN_PASSWORD);
     for (port, spec, reason, words) in [
         (ports.mutual_tls, json!({}), "Retrying", "TLS"),
         (ports.mutual_tls, json!({"tls": {"enabled": true}}), "Retrying", "certificate"),
@@ -59,56 +66,100 @@ fn every_way_of_connecting_works_and_every_slip_is_named() {
         provide(&team, port, spec);
         team.wait_saying(PROVIDER, "default", reason, words);
     }
+    team.assert_hidden(ADMIN_PASSWORD);
+}
 
-    store_passwords(&team, "a-wrong-password");
-    provide(&team, ports.sasl, json!({"sasl": sasl("SCRAM-SHA-512", "admin", "admin")}));
-    team.wait_saying(PROVIDER, "default", "PermissionDenied", "Authentication failed");
-    team.reach(ACL, "waiting", acl("logins", "waiting"), "ProviderNotReady");
-    team.wait(ACL, "way-0", "InSync");
+/// Its provider logs in as the super user, and has made the ACL `ready` for `user`.
+fn logged_in(name: &'static str, user: &str) -> Team {
+    let team = Team::alone(name);
     store_passwords(&team, ADMIN_PASSWORD);
-    team.wait(ACL, "waiting", "InSync");
-
-    provide(&team, ports.sasl, json!({"sasl": sasl("PLAIN", "checkout", "user")}));
-    team.wait_saying(ACL, "way-0", "PermissionDenied", "Describe the Cluster");
-    [ADMIN_PASSWORD, USER_PASSWORD, "a-wrong-password"].iter().for_each(|password| team.assert_hidden(password));
+    provide(&team, kafka().ports.sasl, json!({"sasl": sasl("SCRAM-SHA-512", "admin", "admin")}));
+    team.reach(ACL, "ready", acl(user, "ready"), "InSync");
+    team
 }
 
 #[test]
-fn it_reconnects_after_session_expiry_idle_close_failover_and_a_broker_restart() {
+fn a_wrong_password_holds_up_only_new_work_until_it_is_replaced() {
+    let team = logged_in("kafka-password", "password");
+    store_passwords(&team, "a-wrong-password");
+    team.wait_saying(PROVIDER, "default", "PermissionDenied", "Authentication failed");
+    team.reach(ACL, "waiting", acl("password", "waiting"), "ProviderNotReady");
+    team.wait(ACL, "ready", "InSync");
+    store_passwords(&team, ADMIN_PASSWORD);
+    team.wait(ACL, "waiting", "InSync");
+    [ADMIN_PASSWORD, "a-wrong-password"].iter().for_each(|password| team.assert_hidden(password));
+}
+
+#[test]
+fn a_user_without_rights_is_told_which_one_it_lacks() {
+    let team = logged_in("kafka-rights", "rights");
+    provide(&team, kafka().ports.sasl, json!({"sasl": sasl("PLAIN", "checkout", "user")}));
+    team.wait_saying(ACL, "ready", "PermissionDenied", "Describe the Cluster");
+    team.assert_hidden(USER_PASSWORD);
+}
+
+#[test]
+fn drift_checks_go_on_after_the_broker_closes_an_expired_or_idle_connection() {
     let broker = Kafka::start(&["connections.max.idle.ms=3000", "connections.max.reauth.ms=6000"]).unwrap();
-    let team = Team::on(Bed::own(), "kafka-reconnects");
-    team.apply_all(&[providers::secret("kafka", json!({"admin": ADMIN_PASSWORD}))]);
-    let gates = [(); 2].map(|()| Gate::to(broker.ports.sasl).unwrap());
-    let servers = [free_port().unwrap(), gates[0].port, gates[1].port].map(|port| format!("127.0.0.1:{port}"));
-    let connections = || gates.iter().map(Gate::connections_made).sum::<usize>();
+    let (gate, team) = (Gate::to(broker.ports.sasl).unwrap(), Team::alone("kafka-reconnects"));
+    store_passwords(&team, ADMIN_PASSWORD);
     // A check each second keeps the connection busy until its login expires; one every four lets it go idle.
     for interval in ["1s", "4s"] {
-        let login = sasl("SCRAM-SHA-256", "admin", "admin");
-        provide(&team, 0, json!({"bootstrapServers": servers, "sasl": login, "driftInterval": interval}));
+        provide(&team, gate.port, json!({"sasl": sasl("SCRAM-SHA-256", "admin", "admin"), "driftInterval": interval}));
         team.wait(PROVIDER, "default", "InSync");
-        let before = connections();
-        team.until("a new connection", || connections() > before);
+        let before = gate.connections_made();
+        team.until("a new connection", || gate.connections_made() > before);
         team.reach(ACL, interval, acl("again", interval), "InSync");
     }
+    assert_eq!(broker.acls().unwrap().len(), 2);
+}
+
+#[test]
+fn it_fails_over_to_another_bootstrap_server() {
+    let gates = [(); 2].map(|()| Gate::to(kafka().ports.sasl).unwrap());
+    let team = Team::alone("kafka-failover");
+    store_passwords(&team, ADMIN_PASSWORD);
+    let servers = [free_port().unwrap(), gates[0].port, gates[1].port].map(|port| format!("127.0.0.1:{port}"));
+    provide(&team, 0, json!({"bootstrapServers": servers, "sasl": sasl("SCRAM-SHA-256", "admin", "admin")}));
+    team.wait(PROVIDER, "default", "InSync");
     for (n, gate) in gates.iter().enumerate() {
         gate.set(Passage::Shut);
-        team.reach(ACL, &format!("failover-{n}"), acl("again", &n.to_string()), "InSync");
+        team.reach(ACL, &format!("failover-{n}"), acl("failover", &n.to_string()), "InSync");
         gate.set(Passage::Open);
     }
+    assert_eq!(acls_of("failover").len(), 2);
+}
+
+#[test]
+fn a_drift_check_shows_on_the_provider_that_the_broker_is_gone() {
+    let (gate, team) = (Gate::to(kafka().ports.plaintext).unwrap(), Team::alone("kafka-outage"));
+    team.apply_all(&[providers::checking_drift(providers::kafka("default", gate.port))]);
+    team.wait(PROVIDER, "default", "InSync");
+    gate.set(Passage::Shut);
+    team.wait(PROVIDER, "default", "Retrying");
+}
+
+#[test]
+fn work_that_waits_for_a_broker_goes_on_after_its_restart() {
+    let (broker, team) = (Kafka::start(&[]).unwrap(), Team::alone("kafka-restart"));
+    store_passwords(&team, ADMIN_PASSWORD);
+    provide(&team, broker.ports.sasl, json!({"sasl": sasl("SCRAM-SHA-256", "admin", "admin")}));
+    team.reach(ACL, "before", acl("again", "before"), "InSync");
     broker.stop();
+    team.request(PROVIDER, "default");
     team.wait(PROVIDER, "default", "Retrying");
     team.reach(ACL, "restart", acl("again", "restart"), "ProviderNotReady");
     broker.restart().unwrap();
     team.wait(ACL, "restart", "InSync");
-    assert_eq!(broker.acls().unwrap().len(), 5);
+    assert_eq!(broker.acls().unwrap().len(), 2);
 }
 
 #[test]
-fn a_provider_is_tied_to_one_cluster_and_bounds_its_tenants() {
-    let unguarded = Kafka::start(&["authorizer.class.name="]).unwrap();
-    let (team, gate) = (Team::on(Bed::own(), "kafka-ties"), Gate::to(kafka().ports.plaintext).unwrap());
-    provide(&team, gate.port, json!({"access": [{"namespaces": [team.name], "resourcePrefixes": ["shop."]}]}));
-    team.reach(ACL, "own", with(acl("ties", "shop."), json!({"patternType": "PREFIXED"})), "InSync");
+fn prefixes_bind_the_acls_of_a_tenant() {
+    let team = Team::alone("kafka-bounds");
+    let access = json!([{"namespaces": [team.name], "resourcePrefixes": ["shop."]}]);
+    provide(&team, kafka().ports.plaintext, json!({"access": access}));
+    team.reach(ACL, "own", with(acl("bounds", "shop."), json!({"patternType": "PREFIXED"})), "InSync");
     for other in [
         json!({"resourceName": "bank.orders"}),
         json!({"resourceName": "*"}),
@@ -116,25 +167,46 @@ fn a_provider_is_tied_to_one_cluster_and_bounds_its_tenants() {
         json!({"resourceName": null, "resourceType": "cluster", "operations": ["Alter"]}),
         json!({"resourceType": "User", "operations": ["CreateTokens"]}),
     ] {
-        team.reach(ACL, "other", with(acl("ties", "shop.x"), other), "NotPermitted");
+        team.reach(ACL, "other", with(acl("bounds", "shop.x"), other), "NotPermitted");
     }
-    assert_eq!(kafka().acls().unwrap().iter().filter(|acl| acl.contains("User:ties")).count(), 1);
+    assert_eq!(acls_of("bounds"), ["ALLOW User:bounds * WRITE TOPIC PREFIXED shop."]);
+}
 
+#[test]
+fn a_second_provider_for_one_cluster_is_refused() {
+    let team = Team::alone("kafka-duplicate");
+    provide(&team, kafka().ports.plaintext, json!({}));
+    team.wait(PROVIDER, "default", "InSync");
     team.apply_all(&[providers::kafka("second", kafka().ports.plaintext)]);
     team.wait_saying(PROVIDER, "second", "DuplicateCluster", "default");
+}
 
-    gate.redirect(unguarded.ports.plaintext);
-    team.wait_saying(PROVIDER, "default", "ClusterChanged", &unguarded.cluster_id);
-    team.reach(ACL, "new", acl("ties", "shop.new"), "ProviderNotReady");
-    team.edit(PROVIDER, "default", json!({"clusterId": unguarded.cluster_id}));
-    team.wait_saying(ACL, "own", "Rejected", "no authorizer");
+#[test]
+fn a_drift_check_that_finds_another_cluster_stops_all_writes_until_its_id_is_set() {
+    let (other, gate) = (Kafka::start(&[]).unwrap(), Gate::to(kafka().ports.plaintext).unwrap());
+    let team = Team::alone("kafka-ties");
+    team.apply_all(&[providers::checking_drift(providers::kafka("default", gate.port))]);
+    team.reach(ACL, "old", acl("ties", "old"), "InSync");
+    gate.redirect(other.ports.plaintext);
+    team.wait_saying(PROVIDER, "default", "ClusterChanged", &other.cluster_id);
+    team.reach(ACL, "new", acl("ties", "new"), "ProviderNotReady");
+    team.edit(PROVIDER, "default", json!({"clusterId": other.cluster_id}));
+    team.wait(ACL, "new", "InSync");
+}
+
+#[test]
+fn a_cluster_with_no_authorizer_rejects_acls() {
+    let (unguarded, team) = (Kafka::start(&["authorizer.class.name="]).unwrap(), Team::alone("kafka-unguarded"));
+    provide(&team, unguarded.ports.plaintext, json!({}));
+    team.apply(ACL, "one", acl("unguarded", "orders"));
+    team.wait_saying(ACL, "one", "Rejected", "no authorizer");
 }
 
 #[test]
 fn a_port_that_announces_absurd_lengths_gives_a_clear_error_and_costs_no_memory() {
     use std::io::{Read, Write};
 
-    let team = Team::on(Bed::own(), "kafka-garbage");
+    let team = Team::alone("kafka-garbage");
     let two_billion_items = [0, 0, 0, 10, 0, 0, 0, 1, 0, 0, 0x7f, 0xff, 0xff, 0xff];
     for (reply, words) in
         [(&[0x7f, 0xff, 0xff, 0xff][..], "over 1 MiB"), (&two_billion_items[..], "not in Kafka's format")]

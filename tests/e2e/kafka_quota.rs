@@ -2,19 +2,30 @@ use testbed::kafka::Kafka;
 
 use crate::support::*;
 
+fn configs(kafka: &Kafka, line: &str) -> String {
+    kafka.tool("kafka-configs", &line.split(' ').collect::<Vec<_>>()).unwrap()
+}
+
 /// On a broker of its own, since a default quota holds for every client.
 #[test]
-fn every_entity_and_quota_reads_back_with_kafkas_own_tool_and_those_of_others_stay() {
-    let (team, kafka) = (Team::on(Bed::own(), "quotas"), Kafka::start(&[]).unwrap());
+fn every_entity_and_quota_is_set_and_removed_as_kafkas_own_tool_shows() {
+    let (kafka, team) = (Kafka::start(&[]).unwrap(), Team::alone("quota-matrix"));
     team.apply_all(&[providers::kafka("default", kafka.ports.plaintext)]);
-    let configs = |line: &str| kafka.tool("kafka-configs", &line.split(' ').collect::<Vec<_>>()).unwrap();
     let all = || {
         ["users", "clients", "users --entity-type clients", "ips"]
-            .map(|it| configs(&format!("--describe --entity-type {it}")))
+            .map(|it| configs(&kafka, &format!("--describe --entity-type {it}")))
             .concat()
     };
     let rate = |entity| with(entity, json!({"consumerByteRate": 2048}));
-    let every = json!({"user": "CN=ann,O=a&b", "producerByteRate": 1024, "consumerByteRate": 4096, "requestPercentage": 12.5, "controllerMutationRate": 3});
+    let every = yaml(
+        "
+        user: CN=ann,O=a&b
+        producerByteRate: 1024
+        consumerByteRate: 4096
+        requestPercentage: 12.5
+        controllerMutationRate: 3
+        ",
+    );
     let cases = [
         (every, "for user-principal 'CN=ann,O=a&b' are"),
         (rate(json!({"defaultUser": true})), "for the default user-principal are consumer_byte_rate=2048.0"),
@@ -43,23 +54,73 @@ fn every_entity_and_quota_reads_back_with_kafkas_own_tool_and_those_of_others_st
         "request_percentage=12.5",
         "controller_mutation_rate=3.0",
     ];
-    cases
-        .iter()
-        .map(|(_, words)| words)
-        .chain(&values)
-        .for_each(|words| assert!(live.contains(words), "{words}: {live}"));
-    assert_eq!(team.get(QUOTA, "q5")["status"]["claimed"][0], "client-id&user=bob");
-
-    team.reach(QUOTA, "rival", cases[2].0.clone(), "Conflict");
-    team.delete(QUOTA, "rival");
-    configs("--alter --client app --add-config request_percentage=99,consumer_byte_rate=1");
-    team.until("the repair", || team.events().contains("consumer_byte_rate: 1 -> 2048"));
-    team.reach(QUOTA, "q2", json!({"clientId": "app", "producerByteRate": 5}), "InSync");
-    let edited = configs("--describe --client app");
-    assert!(edited.contains("producer_byte_rate=5.0") && !edited.contains("consumer"), "{edited}");
+    cases.iter().map(|(_, words)| words).chain(&values).for_each(|words| assert_contains(&live, words));
     team.cluster().kubectl(&["delete", "kafkaquotas", "--all", "-n", team.name, "--timeout=90s"], "").unwrap();
-    let left = all();
-    let left: Vec<_> = left.lines().filter(|line| line.starts_with("Quota")).collect();
-    assert_eq!(left, ["Quota configs for client-id 'app' are request_percentage=99.0"]);
-    team.reach(QUOTA, "late", cases[2].0.clone(), "AlreadyExists");
+    assert_eq!(Vec::from_iter(all().lines().filter(|line| line.starts_with("Quota"))), NONE);
+}
+
+/// For the client that bears the team's name.
+fn quota(team: &Team) -> Value {
+    json!({"clientId": team.name, "consumerByteRate": 2048})
+}
+
+fn set_by_hand(team: &Team, quotas: &str) {
+    configs(kafka(), &format!("--alter --client {} --add-config {quotas}", team.name));
+}
+
+fn described(team: &Team) -> String {
+    configs(kafka(), &format!("--describe --client {}", team.name))
+}
+
+fn with_quota(team: Team) -> Team {
+    team.reach(QUOTA, "app", quota(&team), "InSync");
+    team
+}
+
+#[test]
+fn the_record_has_its_released_form() {
+    let team = Team::with_kafka("quota-record");
+    let spec = json!({"user": "bob", "defaultClientId": true, "consumerByteRate": 2048});
+    assert_eq!(team.reach(QUOTA, "bob", spec, "InSync")["status"]["claimed"][0], "client-id&user=bob");
+}
+
+#[test]
+fn a_second_object_for_an_entity_conflicts_and_its_deletion_removes_nothing() {
+    let team = with_quota(Team::with_kafka("quota-rival"));
+    team.reach(QUOTA, "rival", quota(&team), "Conflict");
+    team.delete(QUOTA, "rival");
+    assert_contains(&described(&team), "consumer_byte_rate=2048.0");
+}
+
+#[test]
+fn a_drift_check_repairs_a_declared_quota_and_leaves_the_others() {
+    let team = with_quota(Team::checking_kafka_drift("quota-repair"));
+    set_by_hand(&team, "request_percentage=99,consumer_byte_rate=1");
+    team.until("the repair", || team.events().contains("consumer_byte_rate: 1 -> 2048"));
+    assert_contains(&described(&team), "request_percentage=99.0");
+}
+
+#[test]
+fn an_edit_removes_the_quota_that_it_drops() {
+    let team = with_quota(Team::with_kafka("quota-edit"));
+    team.reach(QUOTA, "app", json!({"clientId": team.name, "producerByteRate": 5}), "InSync");
+    let edited = described(&team);
+    assert_contains(&edited, "producer_byte_rate=5.0");
+    assert_lacks(&edited, "consumer");
+}
+
+#[test]
+fn deleting_the_object_leaves_the_quotas_of_others() {
+    let team = with_quota(Team::with_kafka("quota-others"));
+    set_by_hand(&team, "request_percentage=99");
+    team.delete(QUOTA, "app");
+    assert_eq!(described(&team).trim(), "Quota configs for client-id 'quota-others' are request_percentage=99.0");
+}
+
+#[test]
+fn an_entity_that_has_only_the_quotas_of_others_already_exists() {
+    let team = with_quota(Team::with_kafka("quota-late"));
+    set_by_hand(&team, "request_percentage=99");
+    team.delete(QUOTA, "app");
+    team.reach(QUOTA, "late", quota(&team), "AlreadyExists");
 }

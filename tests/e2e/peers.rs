@@ -13,56 +13,82 @@ use crate::{
     support::*,
 };
 
+fn environment_and_member(name: &str, who: &str, size: &str) -> Value {
+    yaml(&format!(
+        "
+        google_composer_environment:
+          it:
+            name: {name}
+            config:
+              environment_size: {size}
+              node_config:
+                service_account: airflow@example.iam.gserviceaccount.com
+              software_config:
+                image_version: composer-3-airflow-2
+                pypi_packages:
+                  pandas: '>=2'
+                env_variables:
+                  SIZE: {size}
+        google_spanner_database_iam_member:
+          it:
+            instance: main
+            database: orders
+            role: roles/spanner.databaseUser
+            member: user:{who}@example.com
+            condition:
+              title: t
+              expression: 'true'
+        "
+    ))
+}
+
+const MEDIUM: &str = "ENVIRONMENT_SIZE_MEDIUM";
+
+/// Has Moorline make what `environment_and_member("ours", "ann", MEDIUM)` describes.
+fn make_ours(team: &Team) {
+    let software = yaml("{imageVersion: composer-3-airflow-2, pypiPackages: {pandas: '>=2'}}");
+    let software = with(software, json!({"envVariables": {"SIZE": MEDIUM}}));
+    let spec = with(environment(), json!({"config": {"environmentSize": MEDIUM, "softwareConfig": software}}));
+    team.reach(ENVIRONMENT, "ours", spec, "InSync");
+    let spec = with(member("ann"), json!({"condition": {"title": "t", "expression": "true"}}));
+    team.reach(MEMBER, "ours", spec, "InSync");
+}
+
 #[test]
 #[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
-fn opentofu_manages_an_environment_and_members_and_reads_back_what_moorline_wrote() {
+fn opentofu_manages_an_environment_and_a_member_beside_moorlines() {
     let team = Team::new("peer-tofu");
     let tofu = Tofu::new(&team.google, team.name).unwrap();
-    let resources = |name: &str, who: &str, size: &str| {
-        let node = json!({"service_account": "airflow@example.iam.gserviceaccount.com"});
-        let software = json!({"image_version": "composer-3-airflow-2", "pypi_packages": {"pandas": ">=2"}, "env_variables": {"SIZE": size}});
-        json!({
-            "google_composer_environment": {"it": {"name": name, "config": {"environment_size": size, "node_config": node, "software_config": software}}},
-            "google_spanner_database_iam_member": {"it": {
-                "instance": "main", "database": "orders", "role": "roles/spanner.databaseUser", "member": format!("user:{who}@example.com"),
-                "condition": {"title": "t", "expression": "true"},
-            }},
-        })
-    };
+    let environments = || Vec::from_iter(team.google.service().composer.environments.values().cloned());
     for size in ["ENVIRONMENT_SIZE_SMALL", "ENVIRONMENT_SIZE_LARGE"] {
-        tofu.run(&json!({"resource": resources("theirs", "tofu", size)}), &["apply", "-auto-approve"]).unwrap();
-        assert_eq!(
-            team.google.service().composer.environments.values().next().unwrap()["config"]["environmentSize"],
-            size
-        );
+        let configuration = json!({"resource": environment_and_member("theirs", "tofu", size)});
+        tofu.run(&configuration, &["apply", "-auto-approve"]).unwrap();
+        assert_eq!(environments()[0]["config"]["environmentSize"], size);
     }
-    let size = "ENVIRONMENT_SIZE_MEDIUM";
-    let software = json!({"imageVersion": "composer-3-airflow-2", "pypiPackages": {"pandas": ">=2"}, "envVariables": {"SIZE": size}});
-    team.reach(
-        ENVIRONMENT,
-        "ours",
-        with(environment(), json!({"config": {"environmentSize": size, "softwareConfig": software}})),
-        "InSync",
-    );
-    team.reach(
-        MEMBER,
-        "ours",
-        with(member("ann"), json!({"condition": {"title": "t", "expression": "true"}})),
-        "InSync",
-    );
-    assert!(team.grants("tofu"));
+    make_ours(&team);
+    assert!(team.grants("tofu"), "Moorline removed OpenTofu's grant");
     tofu.run(&json!({}), &["destroy", "-auto-approve"]).unwrap();
-    assert_eq!(
-        (team.grants("tofu"), team.grants("ann"), team.google.service().composer.environments.len()),
-        (false, true, 1)
-    );
+    assert!(!team.grants("tofu"), "OpenTofu's grant stayed");
+    assert!(team.grants("ann"), "OpenTofu removed Moorline's grant");
+    assert_eq!(environments().len(), 1);
+}
 
-    let imports = json!([
-        {"to": "google_composer_environment.it", "id": "projects/peer-tofu/locations/us-central1/environments/ours"},
-        {"to": "google_spanner_database_iam_member.it", "id": "peer-tofu/main/orders roles/spanner.databaseUser user:ann@example.com t"},
-    ]);
-    let plan = tofu.run(&json!({"resource": resources("ours", "ann", size), "import": imports}), &["plan"]).unwrap();
-    assert!(plan.contains("2 to import, 0 to add, 0 to change, 0 to destroy"), "{plan}");
+#[test]
+#[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
+fn opentofu_reads_back_the_environment_and_member_that_moorline_wrote() {
+    let team = Team::new("peer-reads");
+    let tofu = Tofu::new(&team.google, team.name).unwrap();
+    make_ours(&team);
+    let imports = yaml(
+        "
+        - to: google_composer_environment.it
+          id: projects/peer-reads/locations/us-central1/environments/ours
+        - to: google_spanner_database_iam_member.it
+          id: peer-reads/main/orders roles/spanner.databaseUser user:ann@example.com t
+        ",
+    );
+    let configuration = json!({"resource": environment_and_member("ours", "ann", MEDIUM), "import": imports});
+    assert_contains(&tofu.run(&configuration, &["plan"]).unwrap(), "2 to import, 0 to add, 0 to change, 0 to destroy");
 }
 
 /// For each of `PARENTS`: the name of its resources, their fields that name it, and its import id.
@@ -85,76 +111,108 @@ pub fn places() -> [(&'static str, Value, &'static str); 13] {
     ]
 }
 
+fn grant(who: &str) -> Value {
+    json!({"role": "roles/viewer", "member": format!("user:{who}@example.com")})
+}
+
+fn members_and_proxy(who: &str, url_map: &str) -> Value {
+    let members =
+        places().map(|(kind, place, _)| (format!("google_{kind}_iam_member"), json!({"it": with(place, grant(who))})));
+    let at = "projects/acme-prod/regions/us-central1";
+    let proxy = json!({
+        "name": who,
+        "url_map": format!("{at}/urlMaps/{url_map}"),
+        "ssl_certificates": [format!("{at}/sslCertificates/shop")],
+        "ssl_policy": format!("{at}/sslPolicies/{url_map}"),
+    });
+    with(Value::from_iter(members), json!({"google_compute_region_target_https_proxy": {"it": proxy}}))
+}
+
+/// Moorline has made what `members_and_proxy("ann", "shop")` describes.
+fn on_every_parent(name: &'static str) -> (Team, Tofu) {
+    let team = Team::new(name);
+    let spec = |n: usize| with(grant("ann"), json!({"resource": full_name(PARENTS[n])}));
+    team.apply_all(&Vec::from_iter((0..13).map(|n| team.manifest(IAM_MEMBER, &format!("p{n}"), spec(n)))));
+    team.reach(PROXY, "ann", with(proxy(), json!({"project": "acme-prod", "sslPolicy": "shop"})), "InSync");
+    (0..13).for_each(|n| drop(team.wait(IAM_MEMBER, &format!("p{n}"), "InSync")));
+    let tofu = Tofu::new(&team.google, "acme-prod").unwrap();
+    (team, tofu)
+}
+
 #[test]
 #[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
-fn opentofu_shares_every_iam_parent_with_moorline_and_reads_back_its_members_and_proxy() {
-    let team = Team::new("peer-parents");
-    let (tofu, path) = (Tofu::new(&team.google, "acme-prod").unwrap(), |n: usize| PARENTS[n].1);
-    let places = places();
-    let grant = |who: &str| json!({"role": "roles/viewer", "member": format!("user:{who}@example.com")});
-    let resources = |who: &str, url_map: &str| {
-        let members = places.iter().map(|(kind, place, _)| {
-            (format!("google_{kind}_iam_member"), json!({"it": with(place.clone(), grant(who))}))
-        });
-        let at = "projects/acme-prod/regions/us-central1";
-        let proxy = json!({"name": who, "url_map": format!("{at}/urlMaps/{url_map}"), "ssl_certificates": [format!("{at}/sslCertificates/shop")], "ssl_policy": format!("{at}/sslPolicies/{url_map}")});
-        Value::from_iter(members.chain([("google_compute_region_target_https_proxy".into(), json!({"it": proxy}))]))
-    };
-    let ours = |n: usize| {
-        team.manifest(IAM_MEMBER, &format!("p{n}"), with(grant("ann"), json!({"resource": full_name(PARENTS[n])})))
-    };
-    team.apply_all(&Vec::from_iter((0..13).map(ours)));
-    team.reach(PROXY, "ann", with(proxy(), json!({"project": "acme-prod", "sslPolicy": "shop"})), "InSync");
+fn opentofu_shares_every_iam_parent_with_moorline_which_reads_back_its_proxy() {
+    let (team, tofu) = on_every_parent("peer-parents");
     for url_map in ["first", "second"] {
-        tofu.run(&json!({"resource": resources("tofu", url_map)}), &["apply", "-auto-approve", "-parallelism=20"])
-            .unwrap();
+        let configuration = json!({"resource": members_and_proxy("tofu", url_map)});
+        tofu.run(&configuration, &["apply", "-auto-approve", "-parallelism=20"]).unwrap();
     }
-    let members = |n| stored(&team, path(n))["bindings"][0]["members"].take();
-    for n in 0..13 {
+    let members = |path| stored(&team, path)["bindings"][0]["members"].take();
+    for (n, (_, path)) in PARENTS.into_iter().enumerate() {
+        team.request(IAM_MEMBER, &format!("p{n}"));
         team.wait(IAM_MEMBER, &format!("p{n}"), "InSync");
-        assert_eq!(members(n), json!(["user:ann@example.com", "user:tofu@example.com"]), "{}", path(n));
+        assert_eq!(members(path), json!(["user:ann@example.com", "user:tofu@example.com"]), "{path}");
     }
-    let seen =
-        json!({"project": "acme-prod", "urlMap": "second", "sslPolicy": "second", "managementPolicy": "Observe"});
+    let seen = yaml("{project: acme-prod, urlMap: second, sslPolicy: second, managementPolicy: Observe}");
     team.reach(PROXY, "tofu", with(proxy(), seen), "InSync");
     tofu.run(&json!({}), &["destroy", "-auto-approve", "-parallelism=20"]).unwrap();
-    (0..13).for_each(|n| assert_eq!(members(n), json!(["user:ann@example.com"])));
+    for (_, path) in PARENTS {
+        assert_eq!(members(path), json!(["user:ann@example.com"]), "{path}");
+    }
+}
 
-    let imports = places
-        .iter()
-        .map(|(kind, _, id)| (format!("google_{kind}_iam_member"), format!("{id} roles/viewer user:ann@example.com")));
-    let imports =
-        imports.chain([("google_compute_region_target_https_proxy".into(), "acme-prod/us-central1/ann".into())]);
-    let imports: Value = imports.map(|(kind, id)| json!({"to": format!("{kind}.it"), "id": id})).collect();
-    let plan = tofu.run(&json!({"resource": resources("ann", "shop"), "import": imports}), &["plan"]).unwrap();
-    assert!(plan.contains("14 to import, 0 to add, 0 to change, 0 to destroy"), "{plan}");
+#[test]
+#[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
+fn opentofu_reads_back_moorlines_proxy_and_its_member_on_every_iam_parent() {
+    let (_team, tofu) = on_every_parent("peer-imports");
+    let members = places().map(|(kind, _, id)| {
+        json!({"to": format!("google_{kind}_iam_member.it"), "id": format!("{id} roles/viewer user:ann@example.com")})
+    });
+    let proxy = json!({"to": "google_compute_region_target_https_proxy.it", "id": "acme-prod/us-central1/ann"});
+    let imports = [&members[..], &[proxy]].concat();
+    let plan = tofu.run(&json!({"resource": members_and_proxy("ann", "shop"), "import": imports}), &["plan"]).unwrap();
+    assert_contains(&plan, "14 to import, 0 to add, 0 to change, 0 to destroy");
+}
+
+#[track_caller]
+fn cpln(team: &Team, home: &Scratch, line: &str) -> String {
+    let mut command = Command::new("cpln");
+    command.envs(confinement(&team.google)).env_remove("CPLN_PROFILE").env("CPLN_SKIP_UPDATE_CHECK", "1");
+    command.env("CPLN_ENDPOINT", team.cpln.url()).env("CPLN_TOKEN", &team.cpln.token).env("CPLN_ORG", team.name);
+    output(command.env("CPLN_HOME", home.path("")).current_dir(home.path("")).args(line.split(' ')), "").unwrap()
+}
+
+/// Makes the policy `theirs`, with the access of `policy()`. Returns the command's home folder.
+fn make_with_cpln(team: &Team) -> Scratch {
+    let home = Scratch::new().unwrap();
+    let theirs = json!({"kind": "policy", "name": "theirs", "targetKind": "secret", "targetLinks": ["//secret/db"]});
+    fs::write(home.path("policy.json"), theirs.to_string()).unwrap();
+    cpln(team, &home, "apply --file policy.json");
+    cpln(team, &home, "policy add-binding theirs --permission reveal --group data");
+    home
 }
 
 #[test]
 #[ignore = "needs cpln on PATH; .ci/run installs it and runs it"]
-fn the_cpln_command_manages_a_policy_and_reads_back_what_moorline_wrote() {
-    let (team, home) = (Team::new("peer-cpln"), Scratch::new().unwrap());
-    let cpln = |line: &str| {
-        let mut command = Command::new("cpln");
-        command.envs(confinement(&team.google)).env_remove("CPLN_PROFILE").env("CPLN_SKIP_UPDATE_CHECK", "1");
-        command.env("CPLN_ENDPOINT", team.cpln.url()).env("CPLN_TOKEN", &team.cpln.token).env("CPLN_ORG", team.name);
-        output(command.env("CPLN_HOME", home.path("")).current_dir(home.path("")).args(line.split(' ')), "")
-    };
-    let access = |name: &str| {
-        let policy: Value = serde_json::from_str(&cpln(&format!("policy get {name} --output json")).unwrap()).unwrap();
-        ["targetKind", "target", "targetLinks", "bindings"].map(|field| policy[field].clone())
-    };
-    let theirs = json!({"kind": "policy", "name": "theirs", "targetKind": "secret", "targetLinks": ["//secret/db"]});
-    fs::write(home.path("policy.json"), theirs.to_string()).unwrap();
-    cpln("apply --file policy.json").unwrap();
-    cpln("policy add-binding theirs --permission reveal --group data").unwrap();
+fn the_cpln_command_reads_moorlines_policy_as_it_reads_its_own() {
+    let team = Team::new("peer-cpln");
+    let home = make_with_cpln(&team);
     team.reach(POLICY, "ours", policy(), "InSync");
-    assert_eq!(access("ours"), access("theirs"));
-    assert_eq!(
-        access("ours")[3],
-        json!([{"permissions": ["reveal"], "principalLinks": ["/org/peer-cpln/group/data"]}])
-    );
+    let [ours, theirs] = ["ours", "theirs"].map(|name| {
+        serde_json::from_str::<Value>(&cpln(&team, &home, &format!("policy get {name} --output json"))).unwrap()
+    });
+    for field in ["targetKind", "target", "targetLinks", "bindings"] {
+        assert_eq!(ours[field], theirs[field], "{field}");
+    }
+    assert_eq!(ours["bindings"], json!([{"permissions": ["reveal"], "principalLinks": ["/org/peer-cpln/group/data"]}]));
+}
+
+#[test]
+#[ignore = "needs cpln on PATH; .ci/run installs it and runs it"]
+fn an_observed_policy_drifts_when_the_cpln_command_deletes_it() {
+    let team = Team::checking_drift(Bed::shared(), "peer-observed");
+    let home = make_with_cpln(&team);
     team.reach(POLICY, "theirs", with(policy(), json!({"managementPolicy": "Observe"})), "InSync");
-    cpln("policy delete theirs").unwrap();
+    cpln(&team, &home, "policy delete theirs");
     team.wait(POLICY, "theirs", "Drifted");
 }

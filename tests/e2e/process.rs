@@ -2,97 +2,187 @@
 
 use std::process::Command;
 
-use testbed::{process::output, repository};
+use testbed::{kafka::Kafka, process::output, repository};
 
 use crate::support::*;
 
-#[test]
-fn the_examples_converge_and_a_restart_writes_nothing() {
-    let team = Team::on(Bed::idle(), "examples");
-    team.bed.start(&["--log-format=json"]);
-    let defaults = [
-        providers::google("default", "demo", "moorline", &team.google),
-        providers::cpln("default", "demo", &team.cpln),
-    ];
-    team.apply_all(&[&defaults.concat()[..], &[providers::kafka("default", kafka().ports.plaintext)]].concat());
-    let examples = repository().join("examples").display().to_string();
-    let kubectl = |arguments: &[&str]| {
-        team.cluster().kubectl(&[arguments, &["-n", team.name, "-R", "-f", &examples]].concat(), "").unwrap()
-    };
-    team.store_password("billing-kafka", "example-password");
-    kubectl(&["apply"]);
-    kubectl(&["wait", "--for=condition=Ready", "--timeout=90s"]);
+/// The examples, applied and Ready. Their names are fixed, so they need a broker of their own.
+struct Examples {
+    team: Team,
+    _kafka: Kafka,
+}
 
-    // Neither way of applying sees anything that the operator or the API server has added as a difference.
-    assert_eq!(kubectl(&["apply"]).matches("unchanged").count(), 14);
-    assert_eq!(kubectl(&["diff"]), "");
-    kubectl(&["apply", "--server-side"]);
-    assert_eq!(kubectl(&["diff", "--server-side"]), "");
+impl Examples {
+    fn apply(name: &'static str, adjust: fn(Value) -> Value) -> Self {
+        let kafka = Kafka::start(&[]).unwrap();
+        let team = Team::alone(name);
+        let defaults = [
+            &providers::google("default", "demo", "moorline", &team.google)[..],
+            &providers::cpln("default", "demo", &team.cpln),
+            &[providers::kafka("default", kafka.ports.plaintext)],
+        ];
+        team.apply_all(&Vec::from_iter(defaults.concat().into_iter().map(adjust)));
+        team.store_password("billing-kafka", "example-password");
+        let examples = Self { team, _kafka: kafka };
+        examples.kubectl(&["apply"]);
+        examples.kubectl(&["wait", "--for=condition=Ready", "--timeout=90s"]);
+        examples
+    }
 
-    assert!(team.bed.operator().take().unwrap().terminate().unwrap().success());
-    let lines: Vec<Value> = team.bed.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let logged = |line: &Value| {
-        line["objects"] == "KafkaAcl examples/checkout-writes-orders"
-            && line["span"]["target"] == "kafka/default/acls"
-            && line["diff"].to_string().contains("Write Topic orders")
-    };
-    assert!(lines.iter().any(logged));
+    #[track_caller]
+    fn kubectl(&self, arguments: &[&str]) -> String {
+        let folder = repository().join("examples").display().to_string();
+        self.team.cluster().kubectl(&[arguments, &["-n", self.team.name, "-R", "-f", &folder]].concat(), "").unwrap()
+    }
+}
 
-    let remote_writes = || {
-        [team.google.calls(), team.cpln.calls()]
-            .concat()
-            .iter()
-            .filter(|it| it.method != "GET" && !it.path.ends_with("getIamPolicy"))
-            .count()
-    };
-    let reads = || matching(team.google.calls(), "topics/orders:getIamPolicy").len();
-    let (before, reads_before) = ((team.api_writes(), remote_writes()), reads());
-    let logged_writes = team.bed.log().matches("remote write").count();
-    team.bed.start(&[]);
-    team.until("two drift checks", || reads() >= reads_before + 2);
-    assert_eq!((team.api_writes(), remote_writes()), before);
-    assert_eq!(team.bed.log().matches("remote write").count(), logged_writes);
-    kubectl(&["delete", "--timeout=90s"]);
-    assert!(team.google.service().composer.environments.is_empty());
+#[track_caller]
+fn terminate(team: &Team) {
+    let status = team.bed.operator().take().unwrap().terminate().unwrap();
+    assert!(status.success(), "it ended with {status}");
 }
 
 #[test]
-fn deleting_a_namespace_revokes_its_grants_but_deleting_a_crd_revokes_nothing() {
-    let bed = Bed::own();
-    bed.cluster.start_controllers().unwrap();
-    let (leaving, staying) = (Team::on(bed.clone(), "leaving"), Team::on(bed.clone(), "staying"));
-    [&leaving, &staying].iter().for_each(|team| drop(team.reach(MEMBER, "one", member("ann"), "InSync")));
-    leaving.reach(MEMBER, "guarded", with(member("guarded"), json!({"deletionPolicy": "Prevent"})), "InSync");
-    bed.cluster.kubectl(&["delete", "namespace", leaving.name, "--wait=false"], "").unwrap();
+fn the_examples_converge_and_can_be_deleted() {
+    let examples = Examples::apply("examples-life", std::convert::identity);
+    examples.kubectl(&["delete", "--timeout=90s"]);
+    assert!(examples.team.google.service().composer.environments.is_empty(), "the environment is still there");
+}
+
+#[test]
+fn neither_way_of_applying_sees_what_the_operator_or_the_api_server_added_as_a_difference() {
+    let examples = Examples::apply("examples-diff", std::convert::identity);
+    assert_eq!(examples.kubectl(&["apply"]).matches("unchanged").count(), 14);
+    assert_eq!(examples.kubectl(&["diff"]), "");
+    examples.kubectl(&["apply", "--server-side"]);
+    assert_eq!(examples.kubectl(&["diff", "--server-side"]), "");
+}
+
+#[test]
+fn a_restart_and_the_drift_checks_after_it_write_nothing() {
+    let examples = Examples::apply("examples-restart", providers::checking_drift);
+    let team = &examples.team;
+    terminate(team);
+    let remote_writes = || {
+        let calls = [team.google.calls(), team.cpln.calls()].concat();
+        calls.iter().filter(|it| it.method != "GET" && !it.path.ends_with("getIamPolicy")).count()
+    };
+    let logged_writes = || team.bed.log().matches("remote write").count();
+    let reads = || matching(team.google.calls(), "topics/orders:getIamPolicy").len();
+    let (api, remote, logged, reads_before) = (team.api_writes(), remote_writes(), logged_writes(), reads());
+    team.bed.start(&[]);
+    // Enough of them to outlast the settling time.
+    team.until("five drift checks", || reads() > reads_before + 5);
+    assert_eq!(team.api_writes(), api, "it wrote to the API server");
+    assert_eq!(remote_writes(), remote, "it wrote to Google or Control Plane");
+    assert_eq!(logged_writes(), logged, "it logged a remote write");
+}
+
+#[test]
+fn the_json_log_names_the_object_target_and_diff_of_a_write() {
+    let team = Team::on(Bed::spare(), "json-log");
+    team.bed.start(&["--log-format=json"]);
+    team.apply_all(&[providers::kafka("default", kafka().ports.plaintext)]);
+    team.reach(ACL, "writer", acl("logged", "orders"), "InSync");
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    team.reach(POLICY, "readers", policy(), "InSync");
+    terminate(&team);
+    let log = team.bed.log();
+    let lines: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).expect(line)).collect();
+    let write = lines.iter().find(|line| line["objects"] == "KafkaAcl json-log/writer").expect(&log);
+    assert_eq!(write["span"]["target"], "kafka/default/acls");
+    assert_contains(&write["diff"].to_string(), "Write Topic orders");
+}
+
+/// A team with one member, on a cluster that empties deleted namespaces.
+fn with_controllers(name: &'static str) -> Team {
+    let team = Team::on(Bed::own(), name);
+    team.cluster().start_controllers().unwrap();
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    team
+}
+
+fn delete_namespace(team: &Team) {
+    team.cluster().kubectl(&["delete", "namespace", team.name, "--wait=false"], "").unwrap();
+}
+
+#[test]
+fn deleting_a_namespace_revokes_its_grants_and_no_others() {
+    let leaving = with_controllers("leaving");
+    let staying = Team::on(leaving.bed.clone(), "staying");
+    staying.reach(MEMBER, "one", member("ann"), "InSync");
+    delete_namespace(&leaving);
     leaving.gone(MEMBER, "one");
-    leaving.wait(MEMBER, "guarded", "DeletionPrevented");
-    leaving.edit(MEMBER, "guarded", json!({"deletionPolicy": "Orphan"}));
-    bed.cluster.kubectl(&["delete", "crd", "spannerdatabaseiammembers.moorline.dev", "--timeout=90s"], "").unwrap();
-    assert_eq!((leaving.grants("ann"), staying.grants("ann")), (false, true));
-    assert!(leaving.grants("guarded"));
+    assert!(!leaving.grants("ann"), "the grant of the deleted namespace stayed");
+    assert!(staying.grants("ann"), "the grant of another namespace was revoked");
+}
 
-    // Nor does an authoritative object remove what the objects of that CRD had claimed.
-    let whole = json!({"instance": "main", "database": "orders", "bindings": [], "adopt": true});
-    staying.apply("SpannerDatabaseIamPolicy", "whole", whole);
-    staying.wait_saying("SpannerDatabaseIamPolicy", "whole", "DependencyMissing", "CRD of SpannerDatabaseIamMember");
-    staying.delete("SpannerDatabaseIamPolicy", "whole");
-    assert!(staying.grants("ann"));
+#[test]
+fn deleting_a_namespace_revokes_no_grant_whose_deletion_is_prevented() {
+    let team = with_controllers("guarded");
+    team.reach(MEMBER, "guarded", with(member("guarded"), json!({"deletionPolicy": "Prevent"})), "InSync");
+    delete_namespace(&team);
+    team.gone(MEMBER, "one");
+    team.wait(MEMBER, "guarded", "DeletionPrevented");
+    team.edit(MEMBER, "guarded", json!({"deletionPolicy": "Orphan"}));
+    team.gone(MEMBER, "guarded");
+    assert!(team.grants("guarded"), "the grant was revoked");
+}
 
-    // It also starts without that CRD, and takes it up once it is there.
+/// A team that had one member, until the CRD of members was deleted.
+fn after_deleting_the_crd(name: &'static str) -> Team {
+    let team = Team::on(Bed::own(), name);
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    team.cluster().kubectl(&["delete", "crd", "spannerdatabaseiammembers.moorline.dev", "--timeout=90s"], "").unwrap();
+    team
+}
+
+#[test]
+fn deleting_a_crd_revokes_nothing() {
+    let team = after_deleting_the_crd("crd-deleted");
+    assert!(team.grants("ann"), "the grant was revoked");
+}
+
+#[test]
+fn an_authoritative_object_removes_nothing_that_the_objects_of_a_deleted_crd_had_claimed() {
+    let (team, kind) = (after_deleting_the_crd("crd-claims"), "SpannerDatabaseIamPolicy");
+    team.apply(kind, "whole", json!({"instance": "main", "database": "orders", "bindings": [], "adopt": true}));
+    team.wait_saying(kind, "whole", "DependencyMissing", "CRD of SpannerDatabaseIamMember");
+    team.delete(kind, "whole");
+    assert!(team.grants("ann"), "the grant was revoked");
+}
+
+#[test]
+fn it_starts_without_a_crd_and_takes_the_kind_up_once_it_is_installed() {
+    let team = after_deleting_the_crd("crd-late");
+    let bed = &team.bed;
     bed.kill();
     bed.start(&[]);
-    staying.reach(POLICY, "readers", policy(), "InSync");
+    team.reach(POLICY, "readers", policy(), "InSync");
     bed.cluster.apply(&output(bed.launcher.command().arg("crds"), "").unwrap()).unwrap();
-    staying.eventually("the CRD", || bed.cluster.apply(&staying.manifest(MEMBER, "two", member("bob")).to_string()));
-    staying.wait(MEMBER, "two", "InSync");
-    bed.cluster.restart_api_server().unwrap();
-    staying.delete(MEMBER, "two");
+    team.eventually("the CRD", || bed.cluster.apply(&team.manifest(MEMBER, "two", member("bob")).to_string()));
+    team.wait(MEMBER, "two", "InSync");
+}
+
+#[test]
+fn it_goes_on_after_the_api_server_restarts() {
+    let team = Team::on(Bed::own(), "api-restart");
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    team.cluster().restart_api_server().unwrap();
+    team.delete(MEMBER, "one");
+    assert!(!team.grants("ann"), "the grant stayed");
+}
+
+fn error_without_a_cluster(arguments: &[&str]) -> String {
+    output(Command::new(BINARY).env_clear().env("HOME", "/nonexistent").args(arguments), "").unwrap_err().to_string()
 }
 
 #[test]
 fn without_a_cluster_it_says_what_is_missing() {
-    let run =
-        |arguments: &[&str]| output(Command::new(BINARY).env_clear().env("HOME", "/nonexistent").args(arguments), "");
-    assert!(run(&["run"]).unwrap_err().to_string().contains("pass --kubeconfig"));
-    assert!(run(&["run", "--settling-time=soon"]).unwrap_err().to_string().contains("such as 30s"));
+    assert_contains(&error_without_a_cluster(&["run"]), "pass --kubeconfig");
+}
+
+#[test]
+fn a_flag_that_is_no_duration_is_refused_with_an_example() {
+    assert_contains(&error_without_a_cluster(&["run", "--settling-time=soon"]), "such as 30s");
 }

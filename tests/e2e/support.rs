@@ -7,6 +7,7 @@ use std::{
 use anyhow::ensure;
 pub use reqwest::Method;
 pub use serde_json::{Value, json};
+pub use testbed::emulator::{Call, Effect, Fault};
 use testbed::{
     cluster::Cluster,
     emulator::{Cpln, Emulator, Google},
@@ -14,10 +15,6 @@ use testbed::{
     operator::Launcher,
     pki::random_token,
     process::{Process, tail},
-};
-pub use testbed::{
-    emulator::{Call, Effect, Fault},
-    providers,
 };
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_moorline");
@@ -31,6 +28,36 @@ pub const MEMBER: &str = "SpannerDatabaseIamMember";
 pub const ENVIRONMENT: &str = "ComposerEnvironment";
 pub const POLICY: &str = "CplnPolicy";
 
+/// The testbed's providers, checking for drift once a day: a frequent check would hide a change that wakes nothing.
+pub mod providers {
+    use testbed::providers::{self, with_drift_interval};
+    pub use testbed::providers::{list, secret};
+
+    use super::{Cpln, Emulator, Google, Value};
+
+    const A_DAY: &str = "24h";
+
+    pub fn kafka(name: &str, port: u16) -> Value {
+        with_drift_interval(providers::kafka(name, port), A_DAY)
+    }
+
+    pub fn google(name: &str, project: &str, account: &str, emulator: &Emulator<Google>) -> [Value; 2] {
+        providers::google(name, project, account, emulator).map(|it| with_drift_interval(it, A_DAY))
+    }
+
+    pub fn cpln(name: &str, org: &str, emulator: &Emulator<Cpln>) -> [Value; 2] {
+        providers::cpln(name, org, emulator).map(|it| with_drift_interval(it, A_DAY))
+    }
+
+    /// Makes a provider check each second. Only for a test of what a drift check does.
+    pub fn checking_drift(manifest: Value) -> Value {
+        with_drift_interval(manifest, "1s")
+    }
+}
+
+/// The beds that `Bed::spare` lends. One is free when only this list holds it.
+static SPARES: Mutex<Vec<Arc<Bed>>> = Mutex::new(Vec::new());
+
 /// A cluster with the operator running beside it.
 pub struct Bed {
     operator: Mutex<Option<Process>>,
@@ -41,11 +68,57 @@ pub struct Bed {
 }
 
 impl Bed {
-    /// For a test that restarts the operator, or changes what all tests share.
+    /// A new cluster, for a test that changes its CRDs, controllers or API server. Otherwise `spare` is far cheaper.
     pub fn own() -> Arc<Self> {
+        Self::idle().running()
+    }
+
+    /// A cluster that one team has to itself, with no operator yet. Later tests use it again.
+    pub fn spare() -> Arc<Self> {
+        let free = SPARES.lock().unwrap().iter().find(|bed| Arc::strong_count(bed) == 1).cloned();
+        if let Some(bed) = free {
+            bed.clear();
+            return bed;
+        }
         let bed = Self::idle();
-        bed.start(&[]);
+        SPARES.lock().unwrap().push(bed.clone());
         bed
+    }
+
+    fn is_spare(self: &Arc<Self>) -> bool {
+        SPARES.lock().unwrap().iter().any(|bed| Arc::ptr_eq(bed, self))
+    }
+
+    /// Removes the objects, providers, credentials, Leases and log of the last test.
+    fn clear(&self) {
+        let send = |method, path: &str, body| drop(self.cluster.request(method, path, body).unwrap());
+        let list = |path: &str, field: &str| self.cluster.get(path).unwrap()[field].as_array().unwrap().clone();
+        let group = "/apis/moorline.dev/v1alpha1";
+        let (orphan, release) =
+            (json!({"spec": {"deletionPolicy": "Orphan"}}), json!({"metadata": {"finalizers": []}}));
+        let resources = list(group, "resources");
+        for plural in resources.iter().map(|it| it["name"].as_str().unwrap()).filter(|name| !name.contains('/')) {
+            for object in list(&format!("{group}/{plural}"), "items") {
+                let metadata = &object["metadata"];
+                let place = metadata["namespace"].as_str().map(|it| format!("/namespaces/{it}")).unwrap_or_default();
+                let path = format!("{group}{place}/{plural}/{}", metadata["name"].as_str().unwrap());
+                if object["spec"]["deletionPolicy"] == "Prevent" {
+                    send(Method::PATCH, &path, Some(&orphan));
+                }
+                send(Method::DELETE, &path, None);
+                if metadata["finalizers"].is_array() {
+                    send(Method::PATCH, &path, Some(&release));
+                }
+            }
+        }
+        send(Method::DELETE, "/api/v1/namespaces/moorline-system/secrets?labelSelector=owner!=helm", None);
+        send(Method::DELETE, "/apis/coordination.k8s.io/v1/namespaces/moorline-system/leases", None);
+        self.cluster.scratch.write("moorline.log", "").unwrap();
+    }
+
+    pub fn running(self: Arc<Self>) -> Arc<Self> {
+        self.start(&[]);
+        self
     }
 
     pub fn idle() -> Arc<Self> {
@@ -107,17 +180,35 @@ impl Team {
         team
     }
 
+    /// With an operator and a cluster that no other test is using.
+    pub fn alone(name: &'static str) -> Self {
+        Self::on(Bed::spare().running(), name)
+    }
+
     pub fn on(bed: Arc<Bed>, name: &'static str) -> Self {
+        Self::with_providers(bed, name, std::convert::identity)
+    }
+
+    /// Its providers check each second. Only for a test of what a drift check does.
+    pub fn checking_drift(bed: Arc<Bed>, name: &'static str) -> Self {
+        Self::with_providers(bed, name, providers::checking_drift)
+    }
+
+    /// As `checking_drift`, for Kafka. The shared bed has a provider for the shared broker already.
+    pub fn checking_kafka_drift(name: &'static str) -> Self {
+        let team = Self::alone(name);
+        team.apply_all(&[providers::checking_drift(providers::kafka("default", kafka().ports.plaintext))]);
+        team
+    }
+
+    fn with_providers(bed: Arc<Bed>, name: &'static str, adjust: fn(Value) -> Value) -> Self {
         let token = random_token();
         let team = Self { name, bed, google: Emulator::start(&token).unwrap(), cpln: Emulator::start(&token).unwrap() };
         team.google.service().composer.operation_time = Duration::from_millis(150);
         team.cluster().request(Method::POST, "/api/v1/namespaces", Some(&json!({"metadata": {"name": name}}))).unwrap();
-        let mut manifests =
-            [providers::google(name, name, "moorline", &team.google), providers::cpln(name, name, &team.cpln)].concat();
-        for provider in manifests.iter_mut().filter(|manifest| manifest["spec"].is_object()) {
-            provider["spec"]["driftInterval"] = json!("1s");
-        }
-        team.apply_all(&manifests);
+        let (google, cpln) =
+            (providers::google(name, name, "moorline", &team.google), providers::cpln(name, name, &team.cpln));
+        team.apply_all(&[google.map(adjust), cpln.map(adjust)].concat());
         team
     }
 
@@ -129,7 +220,8 @@ impl Team {
         if !kind.starts_with("Kafka") && !kind.ends_with("Provider") && spec["providerRef"].is_null() {
             spec["providerRef"] = json!({"name": self.name});
         }
-        json!({"apiVersion": "moorline.dev/v1alpha1", "kind": kind, "metadata": {"name": name, "namespace": self.name}, "spec": spec})
+        let metadata = json!({"name": name, "namespace": self.name});
+        json!({"apiVersion": "moorline.dev/v1alpha1", "kind": kind, "metadata": metadata, "spec": spec})
     }
 
     #[track_caller]
@@ -239,8 +331,9 @@ impl Team {
 
     #[track_caller]
     pub fn assert_hidden(&self, secret: &str) {
-        let providers = self.cluster().kubectl(&["get", "moorline,events", "-A", "-o", "json"], "").unwrap();
-        assert!(!providers.contains(secret) && !self.bed.log().contains(secret), "a secret was shown");
+        let objects = self.cluster().kubectl(&["get", "moorline,events", "-A", "-o", "json"], "").unwrap();
+        assert!(!objects.contains(secret), "an object or an event shows a secret");
+        assert!(!self.bed.log().contains(secret), "the log shows a secret");
     }
 
     #[track_caller]
@@ -262,8 +355,11 @@ impl Team {
 }
 
 impl Drop for Team {
-    /// Stops the shared operator from calling emulators that are gone, whose ports others may get.
+    /// Stops the operator from calling emulators that are gone, whose ports others may get.
     fn drop(&mut self) {
+        if self.bed.is_spare() {
+            self.bed.kill();
+        }
         for kind in ["GoogleProvider", "CplnProvider"] {
             let _ = self.cluster().request(Method::DELETE, &self.path(kind, self.name), None);
         }
@@ -294,6 +390,30 @@ pub fn message(object: &Value) -> &str {
     object["status"]["conditions"][0]["message"].as_str().unwrap_or_default()
 }
 
+#[track_caller]
+pub fn yaml(text: &str) -> Value {
+    serde_saphyr::from_str(text).unwrap()
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, words: &str) {
+    assert!(text.contains(words), "{words:?} is missing from:\n{text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, words: &str) {
+    assert!(!text.contains(words), "{words:?} should not be in:\n{text}");
+}
+
+/// The calls that did not get a 200.
+pub fn failures(calls: Vec<Call>) -> Vec<String> {
+    let failed = calls.iter().filter(|call| call.status != 200);
+    failed.map(|call| format!("{} {}: {}", call.method, call.path, call.status)).collect()
+}
+
+/// An empty list to compare with, so that a failure shows what was there.
+pub const NONE: [&str; 0] = [];
+
 /// `base` with `more` merged in, where `null` removes.
 pub fn with(mut base: Value, more: Value) -> Value {
     testbed::emulator::merge(&mut base, &more);
@@ -306,11 +426,13 @@ pub fn matching(calls: Vec<Call>, part: &str) -> Vec<Call> {
 }
 
 pub fn acl(user: &str, topic: &str) -> Value {
-    json!({"principal": format!("User:{user}"), "operations": ["Write"], "resourceType": "Topic", "resourceName": topic})
+    let principal = format!("User:{user}");
+    json!({"principal": principal, "operations": ["Write"], "resourceType": "Topic", "resourceName": topic})
 }
 
 pub fn member(who: &str) -> Value {
-    json!({"instance": "main", "database": "orders", "role": "roles/spanner.databaseUser", "member": format!("user:{who}@example.com")})
+    let member = format!("user:{who}@example.com");
+    json!({"instance": "main", "database": "orders", "role": "roles/spanner.databaseUser", "member": member})
 }
 
 pub fn environment() -> Value {
@@ -318,7 +440,7 @@ pub fn environment() -> Value {
 }
 
 pub fn policy() -> Value {
-    json!({"targetKind": "secret", "targetLinks": ["db"], "bindings": [{"permissions": ["reveal"], "principalLinks": ["group/data"]}]})
+    yaml("{targetKind: secret, targetLinks: [db], bindings: [{permissions: [reveal], principalLinks: [group/data]}]}")
 }
 
 pub fn proxy() -> Value {

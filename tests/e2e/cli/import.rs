@@ -30,148 +30,271 @@ fn round_trip(team: &Team, manifests: &[Value]) -> Vec<String> {
 }
 
 fn team(name: &'static str) -> Team {
-    let team = Team::on(Bed::idle(), name);
+    let team = Team::on(Bed::spare(), name);
     team.bed.start(&["--log-format=json"]);
     team
 }
 
-#[test]
-fn what_is_in_kafka_comes_in_with_no_write_but_a_password() {
-    let (team, kafka) = (team("import-kafka"), Kafka::start(&[]).unwrap());
-    team.apply_all(&[providers::kafka("default", kafka.ports.plaintext)]);
-    for (tool, line) in [
-        (
-            "kafka-acls",
-            "--add --allow-principal User:CN=App,O=acme --allow-principal User:* --operation Write --operation Read --topic Orders_1",
-        ),
-        (
-            "kafka-acls",
-            "--add --deny-principal User:eve --deny-host 10.0.0.1 --operation All --group shop. --resource-pattern-type prefixed",
-        ),
-        ("kafka-acls", "--add --allow-principal User:audit --operation Describe --cluster"),
-        (
-            "kafka-topics",
-            "--create --topic Orders_1 --partitions 3 --config cleanup.policy=compact --config retention.ms=604800000",
-        ),
-        ("kafka-topics", "--create --topic yes"),
-        (
-            "kafka-configs",
-            "--alter --user app --client-defaults --add-config producer_byte_rate=1024,request_percentage=12.5",
-        ),
-        ("kafka-configs", "--alter --user app --add-config SCRAM-SHA-256=[iterations=8192,password=as-before]"),
-    ] {
-        kafka.tool(tool, &line.split(' ').collect::<Vec<_>>()).unwrap();
-    }
-    let acls = import(&team, "KafkaAcl --principal User:CN=App,O=acme");
-    let spec = json!({"principal": "User:CN=App,O=acme", "operations": ["Read", "Write"], "resourceType": "Topic", "resourceName": "Orders_1", "deletionPolicy": "Orphan"});
-    assert_eq!((acls.len(), &acls[0]["spec"]), (1, &spec));
-    let by_id = offline(&["import", "kacl", "--id", "User:CN=App,O=acme|*|Write|Allow|Topic|Orders_1|Literal"], "")
-        .exits(0)
-        .manifests();
-    assert_eq!(by_id[0]["spec"], with(spec, json!({"operations": ["Write"]})));
-    assert_ne!(by_id[0]["metadata"]["name"], acls[0]["metadata"]["name"]);
-    offline(&["import", "kacl", "--id", "User:a|*|Write|Allow|Group|g|Literal"], "").exits(2);
-    offline(&["import", "kacl", "-n", "Shop", "--id", "User:a|*|Read|Allow|Group|g|Literal"], "")
-        .exits(2)
-        .says(&["lower-case"]);
-
-    let all = ["kafkaacls", "KafkaTopic", "KafkaQuota"].map(|kind| import(&team, kind)).concat();
-    assert_eq!((all.len(), round_trip(&team, &all)), (7, vec![]));
-    let topic = import(&team, "KafkaTopic --id yes --deletion-policy Delete").remove(0);
-    assert_eq!(
-        topic["spec"],
-        json!({"partitions": 1, "replicationFactor": 1, "adopt": true, "deletionPolicy": "Delete"})
-    );
-
-    team.store_password("app-kafka", "as-before");
-    let users = import(&team, "KafkaScramUser --id app|SCRAM-SHA-256|as-before");
-    assert_eq!(round_trip(&team, &users), ["Update password: unknown -> that in Secret app-kafka"]);
-    kafka.log_in("SCRAM-SHA-256", "app", "as-before").unwrap();
-    run(team.command(), &["import", USER, "--id", "nobody|SCRAM-SHA-256|hunter2"], "").exits(2).hides("hunter2");
-    run(team.command(), &["import", TOPIC, "--role", "x"], "").exits(2).says(&["only --name, --prefix"]);
+fn by_hand(kafka: &Kafka, tool: &str, line: &str) {
+    kafka.tool(tool, &line.split_whitespace().collect::<Vec<_>>()).unwrap();
 }
 
 #[test]
-fn what_is_in_google_and_control_plane_comes_in_through_all_pages_with_no_write_but_marks() {
-    let team = team("import-rest");
-    team.google.service().compute.operation_time = std::time::Duration::ZERO;
-    team.edit("GoogleProvider", team.name, json!({"requestsPerSecond": {"default": 100}}));
-    team.edit("CplnProvider", team.name, json!({"requestsPerSecond": 1000, "driftInterval": "1h"}));
-    let post = |path: String, body: Value| assert_eq!(team.google.ask(Method::POST, &path, body).unwrap().status, 200);
-    let (place, at) = ("projects/import-rest/locations/us-central1", "projects/import-rest/regions/us-central1");
-    for (n, image) in ["composer-3-airflow-2", "composer-2-airflow-2", "composer-3-airflow-2"].into_iter().enumerate() {
-        let node = (n == 2).then(|| json!({"network": "projects/import-rest/global/networks/main", "subnetwork": format!("{at}/subnetworks/apps")}));
-        let config = json!({"softwareConfig": {"imageVersion": image, "envVariables": {"A": "no"}}, "nodeConfig": node.unwrap_or(json!({}))});
-        let body = json!({"name": format!("{place}/environments/etl-{n}"), "labels": {"team": "data", "goog-terraform-provisioned": "true"}, "config": config});
-        post(format!("/v1/{place}/environments"), with(environment(), body));
-        let certificate =
-            [format!("{at}/sslCertificates/a"), format!("//certificatemanager.googleapis.com/{place}/certificates/a")]
-                [n % 2]
-                .clone();
-        let proxy = json!({"name": format!("shop-{n}"), "urlMap": format!("{at}/urlMaps/a"), "sslCertificates": [certificate], "serverTlsPolicy": format!("{place}/serverTlsPolicies/a")});
-        post(format!("/compute/v1/{at}/targetHttpsProxies"), proxy);
+fn acls_topics_and_quotas_come_in_with_no_write() {
+    let (kafka, team) = (Kafka::start(&[]).unwrap(), team("import-kafka"));
+    team.apply_all(&[providers::kafka("default", kafka.ports.plaintext)]);
+    let commands = yaml(
+        "
+        - kafka-acls --add --allow-principal User:CN=App,O=acme --allow-principal User:*
+          --operation Write --operation Read --topic Orders_1
+        - kafka-acls --add --deny-principal User:eve --deny-host 10.0.0.1 --operation All
+          --group shop. --resource-pattern-type prefixed
+        - kafka-acls --add --allow-principal User:audit --operation Describe --cluster
+        - kafka-topics --create --topic Orders_1 --partitions 3
+          --config cleanup.policy=compact --config retention.ms=604800000
+        - kafka-topics --create --topic yes
+        - kafka-configs --alter --user app --client-defaults
+          --add-config producer_byte_rate=1024,request_percentage=12.5
+        ",
+    );
+    for command in commands.as_array().unwrap() {
+        let (tool, line) = command.as_str().unwrap().split_once(' ').unwrap();
+        by_hand(&kafka, tool, line);
     }
-    for n in 0..52 {
-        let scopes = [
-            json!({"target": "all"}),
-            json!({"targetLinks": ["//gvc/prod/workload/api"]}),
-            json!({"targetQuery": {"spec": {"terms": [{"tag": "tier", "value": 0}]}}}),
-        ];
-        let body = json!({"name": format!("policy-{n}"), "targetKind": "workload", "tags": {"cpln/managedByTerraform": "true", "n": n}, "bindings": [{"permissions": ["view"], "principalLinks": ["//user/ann@example.com"]}]});
-        assert_eq!(
-            team.cpln.ask(Method::POST, "/org/import-rest/policy", with(body, scopes[n % 3].clone())).unwrap().status,
-            201
-        );
-    }
-    let bindings = json!([
-        {"role": "roles/viewer", "members": ["user:Ann@example.com", "group:data@example.com"]},
-        {"role": "roles/a.b", "members": ["user:bob@example.com"], "condition": {"title": "Two words", "expression": "a &&\nb"}},
-    ]);
-    for parent in ["projects/import-rest/instances/main/databases/orders", "projects/import-rest"] {
-        team.google.service().iam.plant(parent, json!({"bindings": bindings}));
+    let all = ["kafkaacls", "KafkaTopic", "KafkaQuota"].map(|kind| import(&team, kind)).concat();
+    assert_eq!(all.len(), 7, "{all:#?}");
+    assert_eq!(round_trip(&team, &all), NONE);
+}
+
+fn imported_acl() -> Value {
+    yaml(
+        "
+        principal: User:CN=App,O=acme
+        operations: [Read, Write]
+        resourceType: Topic
+        resourceName: Orders_1
+        deletionPolicy: Orphan
+        ",
+    )
+}
+
+fn acl_by_id() -> Value {
+    let id = "User:CN=App,O=acme|*|Write|Allow|Topic|Orders_1|Literal";
+    offline(&["import", "kacl", "--id", id], "").exits(0).manifests().remove(0)
+}
+
+#[test]
+fn the_operations_of_one_principal_come_in_as_one_object_with_a_name_of_its_own() {
+    let team = Team::with_kafka("import-acls");
+    let principals = "--allow-principal User:CN=App,O=acme --allow-principal User:bystander";
+    by_hand(kafka(), "kafka-acls", &format!("--add {principals} --operation Write --operation Read --topic Orders_1"));
+    let acls = import(&team, "KafkaAcl --principal User:CN=App,O=acme");
+    assert_eq!(acls.len(), 1, "{acls:#?}");
+    assert_eq!(acls[0]["spec"], imported_acl());
+    assert_ne!(acls[0]["metadata"]["name"], acl_by_id()["metadata"]["name"]);
+}
+
+#[test]
+fn an_acl_comes_in_from_its_id_with_no_cluster() {
+    assert_eq!(acl_by_id()["spec"], with(imported_acl(), json!({"operations": ["Write"]})));
+}
+
+#[test]
+fn the_id_of_an_acl_that_cannot_be_declared_is_refused() {
+    offline(&["import", "kacl", "--id", "User:a|*|Write|Allow|Group|g|Literal"], "").exits(2);
+}
+
+#[test]
+fn a_namespace_that_cannot_exist_is_refused() {
+    offline(&["import", "kacl", "-n", "Shop", "--id", "User:a|*|Read|Allow|Group|g|Literal"], "")
+        .exits(2)
+        .says(&["lower-case"]);
+}
+
+#[test]
+fn a_topic_comes_in_by_its_id_with_the_deletion_policy_that_is_asked_for() {
+    let team = Team::with_kafka("import-topic");
+    by_hand(kafka(), "kafka-topics", "--create --topic yes");
+    let topic = import(&team, "KafkaTopic --id yes --deletion-policy Delete").remove(0);
+    assert_eq!(topic["spec"], yaml("{partitions: 1, replicationFactor: 1, adopt: true, deletionPolicy: Delete}"));
+}
+
+#[test]
+fn a_user_comes_in_with_no_write_but_its_password() {
+    let team = team("import-user");
+    team.apply_all(&[providers::kafka("default", kafka().ports.plaintext)]);
+    let credential = "SCRAM-SHA-256=[iterations=8192,password=as-before]";
+    by_hand(kafka(), "kafka-configs", &format!("--alter --user app --add-config {credential}"));
+    team.store_password("app-kafka", "as-before");
+    let users = import(&team, "KafkaScramUser --id app|SCRAM-SHA-256|as-before");
+    assert_eq!(round_trip(&team, &users), ["Update password: unknown -> that in Secret app-kafka"]);
+    kafka().log_in("SCRAM-SHA-256", "app", "as-before").unwrap();
+}
+
+#[test]
+fn the_password_in_the_id_of_an_unknown_user_is_not_shown() {
+    let team = Team::with_kafka("import-nobody");
+    run(team.command(), &["import", USER, "--id", "nobody|SCRAM-SHA-256|hunter2"], "").exits(2).hides("hunter2");
+}
+
+#[test]
+fn a_filter_of_another_kind_is_refused_with_those_that_fit() {
+    let team = Team::with_kafka("import-filter");
+    run(team.command(), &["import", TOPIC, "--role", "x"], "").exits(2).says(&["only --name, --prefix"]);
+}
+
+fn post(team: &Team, path: &str, body: Value) {
+    let reply = team.google.ask(Method::POST, path, body).unwrap();
+    assert_eq!(reply.status, 200, "{}", reply.body);
+}
+
+fn location(team: &Team) -> String {
+    format!("projects/{}/locations/us-central1", team.name)
+}
+
+fn region(team: &Team) -> String {
+    format!("projects/{}/regions/us-central1", team.name)
+}
+
+fn make_environments(team: &Team) {
+    let parent = format!("{}/environments", location(team));
+    let network = json!({
+        "network": format!("projects/{}/global/networks/main", team.name),
+        "subnetwork": format!("{}/subnetworks/apps", region(team)),
+    });
+    for (n, (version, node)) in [(3, json!({})), (2, json!({})), (3, network)].into_iter().enumerate() {
+        let software = json!({"imageVersion": format!("composer-{version}-airflow-2"), "envVariables": {"A": "no"}});
+        let body = json!({
+            "name": format!("{parent}/etl-{n}"),
+            "labels": {"team": "data", "goog-terraform-provisioned": "true"},
+            "config": {"softwareConfig": software, "nodeConfig": node},
+        });
+        post(team, &format!("/v1/{parent}"), with(environment(), body));
     }
     team.until("the environments", || {
-        let listed = team.google.ask(Method::GET, &format!("/v1/{place}/environments/etl-2"), Value::Null);
-        listed.unwrap().body["state"] == "RUNNING"
+        team.google.ask(Method::GET, &format!("/v1/{parent}/etl-2"), Value::Null).unwrap().body["state"] == "RUNNING"
     });
-    let import = |line: &str| import(&team, &format!("{line} --provider import-rest"));
-    let (database, project) = ("--instance main --database orders", "--resource projects/import-rest");
-    for (lines, count) in [
-        ([ENVIRONMENT.into(), PROXY.into(), POLICY.into()].to_vec(), 58),
-        (vec![format!("{MEMBER} {database}"), format!("GoogleIamMember {project}")], 6),
-        (vec![format!("SpannerDatabaseIamBinding {database}"), format!("GoogleIamBinding {project}")], 4),
-        (vec![format!("SpannerDatabaseIamPolicy {database}"), format!("GoogleIamPolicy {project}")], 2),
-    ] {
-        let manifests: Vec<_> = lines.iter().flat_map(|line: &String| import(line)).collect();
-        assert_eq!((manifests.len(), round_trip(&team, &manifests)), (count, vec![]));
-        let (again, text): (Vec<_>, _) =
-            (lines.iter().flat_map(|line| import(line)).collect(), json!(manifests).to_string());
-        assert_eq!(again, manifests);
-        ["airflowUri", "uuid", "goog-", "managedBy", "{}", "123456789"]
-            .iter()
-            .for_each(|noise| assert!(!text.contains(noise), "{noise}"));
+}
+
+fn make_proxies(team: &Team) {
+    team.google.service().compute.operation_time = std::time::Duration::ZERO;
+    let (place, at) = (location(team), region(team));
+    let certificates =
+        [format!("{at}/sslCertificates/a"), format!("//certificatemanager.googleapis.com/{place}/certificates/a")];
+    for n in 0..3 {
+        let proxy = json!({
+            "name": format!("shop-{n}"),
+            "urlMap": format!("{at}/urlMaps/a"),
+            "sslCertificates": [certificates[n % 2]],
+            "serverTlsPolicy": format!("{place}/serverTlsPolicies/a"),
+        });
+        post(team, &format!("/compute/v1/{at}/targetHttpsProxies"), proxy);
     }
+}
+
+fn make_policies(team: &Team) {
+    let scopes = [
+        json!({"target": "all"}),
+        json!({"targetLinks": ["//gvc/prod/workload/api"]}),
+        json!({"targetQuery": {"spec": {"terms": [{"tag": "tier", "value": 0}]}}}),
+    ];
+    for n in 0..52 {
+        let body = json!({
+            "name": format!("policy-{n}"),
+            "targetKind": "workload",
+            "tags": {"cpln/managedByTerraform": "true", "n": n},
+            "bindings": [{"permissions": ["view"], "principalLinks": ["//user/ann@example.com"]}],
+        });
+        let path = format!("/org/{}/policy", team.name);
+        assert_eq!(team.cpln.ask(Method::POST, &path, with(body, scopes[n % 3].clone())).unwrap().status, 201);
+    }
+}
+
+/// On the team's project, and on its database.
+fn make_grants(team: &Team) {
+    let policy = yaml(
+        r#"
+        bindings:
+          - role: roles/viewer
+            members: ["user:Ann@example.com", "group:data@example.com"]
+          - role: roles/a.b
+            members: ["user:bob@example.com"]
+            condition: {title: Two words, expression: "a &&\nb"}
+        "#,
+    );
+    for parent in ["", "/instances/main/databases/orders"] {
+        team.google.service().iam.plant(&format!("projects/{}{parent}", team.name), policy.clone());
+    }
+}
+
+/// Requires that these imports give `count` manifests, free of what the service adds, whose use changes nothing.
+#[track_caller]
+fn assert_comes_in(team: &Team, lines: &[&str], count: usize) {
+    team.edit("GoogleProvider", team.name, json!({"requestsPerSecond": {"default": 100}}));
+    team.edit("CplnProvider", team.name, json!({"requestsPerSecond": 1000}));
+    let import_all =
+        || Vec::from_iter(lines.iter().flat_map(|it| import(team, &format!("{it} --provider {}", team.name))));
+    let manifests = import_all();
+    assert_eq!(manifests.len(), count, "{manifests:#?}");
+    assert_eq!(round_trip(team, &manifests), NONE);
+    assert_eq!(import_all(), manifests, "a second import differs");
+    for noise in ["airflowUri", "uuid", "goog-", "managedBy", "{}", "123456789"] {
+        assert_lacks(&json!(manifests).to_string(), noise);
+    }
+}
+
+#[test]
+fn environments_come_in_through_all_pages_with_no_write_but_marks() {
+    let team = team("import-composer");
+    make_environments(&team);
+    assert_comes_in(&team, &[ENVIRONMENT], 3);
+}
+
+#[test]
+fn proxies_come_in_through_all_pages_with_no_write() {
+    let team = team("import-proxies");
+    make_proxies(&team);
+    assert_comes_in(&team, &[PROXY], 3);
+}
+
+#[test]
+fn control_plane_policies_come_in_through_all_pages_with_no_write_but_marks() {
+    let team = team("import-cpln");
+    make_policies(&team);
+    assert_comes_in(&team, &[POLICY], 52);
+}
+
+#[test]
+fn grants_come_in_as_members_bindings_or_policies_with_no_write() {
+    let team = team("import-grants");
+    make_grants(&team);
+    for (form, count) in [("Member", 6), ("Binding", 4), ("Policy", 2)] {
+        let database = format!("SpannerDatabaseIam{form} --instance main --database orders");
+        let project = format!("GoogleIam{form} --resource projects/{}", team.name);
+        assert_comes_in(&team, &[&database, &project], count);
+    }
+}
+
+#[test]
+fn one_resource_comes_in_by_its_terraform_id() {
+    let team = Team::new("import-ids");
+    [make_environments, make_proxies, make_policies, make_grants].iter().for_each(|make| make(&team));
+    let (project, bucket) = (
+        "//cloudresourcemanager.googleapis.com/projects/import-ids",
+        "//storage.googleapis.com/projects/_/buckets/assets",
+    );
     for (kind, id, field, value) in [
-        (ENVIRONMENT, "import-rest/us-central1/etl-1", "region", "us-central1"),
-        (PROXY, &format!("{at}/targetHttpsProxies/shop-1"), "urlMap", "a"),
+        (ENVIRONMENT, "import-ids/us-central1/etl-1", "region", "us-central1"),
+        (PROXY, "projects/import-ids/regions/us-central1/targetHttpsProxies/shop-1", "urlMap", "a"),
         (POLICY, "policy-51", "target", "all"),
-        (MEMBER, "import-rest/main/orders roles/a.b user:bob@example.com Two words", "member", "user:bob@example.com"),
-        (
-            "GoogleIamBinding",
-            "import-rest roles/viewer",
-            "resource",
-            "//cloudresourcemanager.googleapis.com/projects/import-rest",
-        ),
-        (
-            "GoogleIamMember",
-            "b/assets roles/viewer allUsers",
-            "resource",
-            "//storage.googleapis.com/projects/_/buckets/assets",
-        ),
+        (MEMBER, "import-ids/main/orders roles/a.b user:bob@example.com Two words", "member", "user:bob@example.com"),
+        ("GoogleIamBinding", "import-ids roles/viewer", "resource", project),
+        ("GoogleIamMember", "b/assets roles/viewer allUsers", "resource", bucket),
     ] {
         let manifests =
             run(team.command(), &["import", kind, "--id", id, "--provider", team.name], "").exits(0).manifests();
-        assert_eq!((manifests.len(), &manifests[0]["spec"][field]), (1, &json!(value)), "{id}");
+        assert_eq!(manifests.len(), 1, "{id}");
+        assert_eq!(manifests[0]["spec"][field], value, "{id}");
     }
 }
 
@@ -181,20 +304,7 @@ fn what_opentofu_made_comes_in_from_its_state_with_no_write_but_marks() {
     let team = team("import-tofu");
     team.edit("GoogleProvider", team.name, json!({"requestsPerSecond": {"default": 100}}));
     let tofu = Tofu::new(&team.google, "acme-prod").unwrap();
-    let node = json!({"service_account": "airflow@example.iam.gserviceaccount.com"});
-    let software = json!({"image_version": "composer-${each.value}-airflow-2", "pypi_packages": {"pandas": ""}, "env_variables": {"OPEN": "1", "TOKEN": "${var.token}"}});
-    let access = json!({"allowed_ip_range": [{"value": "10.0.0.0/8"}]});
-    let condition = json!({"title": "t", "expression": "true"});
-    let whole =
-        json!({"bindings": [{"role": "roles/a.b", "members": ["user:ann@example.com"], "condition": condition}]});
-    let mut resources = json!({
-        "google_composer_environment": {"it": {"for_each": {"new": "3", "old": "2"}, "name": "etl-${each.key}", "labels": {"team": "data"},
-            "config": {"node_config": node, "software_config": software, "web_server_network_access_control": access}}},
-        "google_spanner_database_iam_binding": {"it": {"count": 2, "instance": "main", "database": "db-${count.index}", "role": "roles/a.b", "members": ["group:data@example.com"], "condition": condition}},
-        "google_storage_bucket_iam_policy": {"it": {"bucket": "b/whole", "policy_data": whole.to_string()}},
-        "google_compute_region_target_https_proxy": {"it": {"name": "shop", "url_map": "shop", "certificate_manager_certificates": ["projects/acme-prod/locations/us-central1/certificates/a"]}},
-        "terraform_data": {"other": {"input": "${var.token}"}},
-    });
+    let mut resources = yaml(include_str!("../fixtures/opentofu-resources.yaml"));
     for (kind, place, _) in crate::peers::places() {
         resources[format!("google_{kind}_iam_member")] =
             json!({"it": with(place, json!({"role": "roles/viewer", "member": "user:ann@example.com"}))});
@@ -204,7 +314,7 @@ fn what_opentofu_made_comes_in_from_its_state_with_no_write_but_marks() {
     tofu.run(&configuration, &["apply", "-auto-approve", "-parallelism=20"]).unwrap();
     let states = [&["state", "pull"][..], &["show", "-json"]].map(|command| tofu.read(command).unwrap());
     let [pulled, shown] = states.map(|state| {
-        assert!(state.contains("state-secret"));
+        assert_contains(&state, "state-secret");
         let run =
             offline(&["import", "--terraform-state", "-", "-n", team.name, "--provider", team.name], state).exits(0);
         run.hides("state-secret").says(&[
@@ -214,6 +324,6 @@ fn what_opentofu_made_comes_in_from_its_state_with_no_write_but_marks() {
         ])
     });
     assert_eq!(pulled.out, shown.out);
-    assert_eq!(round_trip(&team, &pulled.manifests()), [""; 0]);
+    assert_eq!(round_trip(&team, &pulled.manifests()), NONE);
     tofu.run(&configuration, &["plan", "-detailed-exitcode"]).unwrap();
 }

@@ -1,5 +1,6 @@
 //! `validate`, `plan` and `import`.
 
+mod credentials;
 mod import;
 mod plan;
 mod state;
@@ -30,15 +31,16 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, words: &[&str]) -> Self {
-        words
-            .iter()
-            .for_each(|it| assert!(self.out.contains(it) || self.err.contains(it), "{it}\n{}\n{}", self.out, self.err));
+        for words in words {
+            assert_contains(&format!("{}\n{}", self.out, self.err), words);
+        }
         self
     }
 
     #[track_caller]
     pub fn hides(self, words: &str) -> Self {
-        assert!(!self.out.contains(words) && !self.err.contains(words), "{words}\n{}\n{}", self.out, self.err);
+        assert_lacks(&self.out, words);
+        assert_lacks(&self.err, words);
         self
     }
 
@@ -95,11 +97,19 @@ impl Team {
 }
 
 #[test]
-fn each_command_has_an_example_and_shells_can_complete_them() {
+fn each_command_has_an_example() {
     for command in ["validate", "plan", "import", "completions", "run", "crds"] {
         offline(&[command, "--help"], "").exits(0).says(&["Example"]).hides("\x1b");
     }
+}
+
+#[test]
+fn shells_can_complete_the_flags() {
     offline(&["completions", "bash"], "").exits(0).says(&["--terraform-state"]);
+}
+
+#[test]
+fn a_command_that_cannot_run_says_so_and_exits_with_2() {
     for wrong in
         ["validate", "plan -f - --prune", "import", "import KafkaAcl --id x --name y", "import Nothing", "plan -f -"]
     {

@@ -2,10 +2,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::ensure;
 use fastrand::Rng;
-use testbed::{
-    gate::Gate,
-    kafka::{ADMIN_PASSWORD, Kafka},
-};
 
 use super::run;
 use crate::support::*;
@@ -35,7 +31,8 @@ fn scenario(team: &Team, dice: &mut Rng, round: usize) -> Vec<Value> {
     let users = json!([format!("user:{}@example.com", pick(&["ann", "dee"]))]);
     let binding = with(member(""), json!({"member": null, "members": users, "adopt": pick(&["yes", "no"]) == "yes"}));
     let partitions = round + pick(&["", "", "more"]).len();
-    let topic = json!({"name": "planned", "partitions": partitions, "config": {pick(&["retention.ms", "segment.ms"]): 100_000}, "deletionPolicy": "Delete"});
+    let config = json!({pick(&["retention.ms", "segment.ms"]): 100_000});
+    let topic = json!({"name": "planned", "partitions": partitions, "config": config, "deletionPolicy": "Delete"});
     let readers = with(policy(), json!({"name": "readers", "targetLinks": [pick(&["db", "api"])]}));
     let software = json!({"pypiPackages": {pick(&["pandas", "numpy"]): ""}, "envVariables": {"A": pick(&["1", "2"])}});
     let etl =
@@ -66,7 +63,7 @@ fn as_write(item: &Value) -> Option<String> {
 
 #[test]
 fn over_seeded_scenarios_the_plan_is_what_the_operator_then_does() {
-    let team = Team::on(Bed::idle(), "plan-equal");
+    let team = Team::on(Bed::spare(), "plan-equal");
     team.apply_all(&[
         providers::kafka("default", kafka().ports.plaintext),
         team.manifest(ACL, "outside", acl("planned", "kept")),
@@ -115,7 +112,8 @@ fn over_seeded_scenarios_the_plan_is_what_the_operator_then_does() {
                 not_ready.extend((reason != "InSync").then(|| format!("\"{name}\" {reason}")));
             }
             let done = BTreeSet::from_iter(team.remote_writes().split_off(before));
-            ensure!(done == writes && not_ready == refusals, "{done:#?} {not_ready:#?}");
+            ensure!(done == writes, "the operator wrote {done:#?}");
+            ensure!(not_ready == refusals, "these are not Ready: {not_ready:#?}");
             Ok(())
         });
     }
@@ -123,184 +121,197 @@ fn over_seeded_scenarios_the_plan_is_what_the_operator_then_does() {
     assert_eq!(Vec::from_iter(seen), expected);
 }
 
+fn etl(team: &Team, config: Value) -> Value {
+    labelled(team, ENVIRONMENT, "etl", with(environment(), json!({"config": config})))
+}
+
+fn first_files(team: &Team) -> [Value; 2] {
+    let packages = json!({"softwareConfig": {"pypiPackages": {"pandas": ">=2"}}});
+    [labelled(team, MEMBER, "ann", member("ann")), etl(team, packages)]
+}
+
+/// The member is gone, and the environment has three changes.
+fn second_files(team: &Team) -> [Value; 1] {
+    [etl(team, yaml("{environmentSize: ENVIRONMENT_SIZE_LARGE, softwareConfig: {envVariables: {TOKEN: hush}}}"))]
+}
+
+fn with_first_files(name: &'static str) -> Team {
+    let team = Team::new(name);
+    team.apply_all(&first_files(&team));
+    team.wait(ENVIRONMENT, "etl", "InSync");
+    team.wait(MEMBER, "ann", "InSync");
+    team
+}
+
 #[test]
-fn a_plan_reads_well_in_each_format_and_its_exit_code_tells() {
-    let team = Team::new("plan-formats");
-    let etl = |more: Value| labelled(&team, ENVIRONMENT, "etl", with(environment(), json!({"config": more})));
-    let first = [
-        labelled(&team, MEMBER, "ann", member("ann")),
-        etl(json!({"softwareConfig": {"pypiPackages": {"pandas": ">=2"}}})),
-    ];
-    team.plan(&first, &[]).exits(1).hides("\x1b").says(&[
-        "  + grant  roles/spanner.databaseUser for user:ann@example.com  [SpannerDatabaseIamMember plan-formats/ann]\n",
+fn a_plan_with_changes_lists_them_and_exits_with_1() {
+    let team = Team::new("plan-text");
+    team.plan(&first_files(&team), &[]).exits(1).hides("\x1b").says(&[
+        "  + grant  roles/spanner.databaseUser for user:ann@example.com  [SpannerDatabaseIamMember plan-text/ann]\n",
         "  ~ update config.softwareConfig.pypiPackages  [",
         "config.nodeConfig.serviceAccount: absent -> airflow@",
         "Plan: 1 to grant, 1 to create, 1 to update.\n",
     ]);
-    team.plan(&[etl(json!({"softwareConfig": {"envVariables": {"TOKEN": "hush"}}}))], &[])
-        .says(&["TOKEN"])
-        .hides("hush");
-    run(team.command(), &["plan", "-f", "-", "-n", "other"], providers::list(&first)).exits(2).says(&["-n names"]);
-    team.apply_all(&first);
-    team.wait(ENVIRONMENT, "etl", "InSync");
-    team.wait(MEMBER, "ann", "InSync");
-    assert_eq!(team.plan(&first, &PRUNE).exits(0).out, "No changes.\n");
+}
 
-    let second = [etl(
-        json!({"environmentSize": "ENVIRONMENT_SIZE_LARGE", "softwareConfig": {"envVariables": {"TOKEN": "hush"}}}),
-    )];
-    let fields = team.plan(&second, &["-o", "json"]).items().into_iter().map(|item| item["field"].to_string());
-    let in_order =
-        ["config.environmentSize", "config.softwareConfig.envVariables", "config.softwareConfig.pypiPackages"];
-    assert_eq!(Vec::from_iter(fields), in_order.map(|field| format!("{field:?}")));
-    team.plan(&second, &PRUNE)
+#[test]
+fn a_plan_with_no_changes_says_so_and_exits_with_0() {
+    let team = with_first_files("plan-empty");
+    assert_eq!(team.plan(&first_files(&team), &PRUNE).exits(0).out, "No changes.\n");
+}
+
+#[test]
+fn a_plan_names_a_variable_but_hides_its_value() {
+    let team = Team::new("plan-hides");
+    team.plan(&second_files(&team), &[]).says(&["TOKEN"]).hides("hush");
+}
+
+#[test]
+fn a_namespace_flag_that_differs_from_the_files_is_refused() {
+    let team = Team::new("plan-namespace");
+    let files = providers::list(&first_files(&team));
+    run(team.command(), &["plan", "-f", "-", "-n", "other"], files).exits(2).says(&["-n names"]);
+}
+
+#[test]
+fn json_lists_the_updates_in_the_order_they_will_be_made() {
+    let team = with_first_files("plan-json");
+    let items = team.plan(&second_files(&team), &["-o", "json"]).items();
+    assert_eq!(
+        Vec::from_iter(items.iter().map(|item| &item["field"])),
+        ["config.environmentSize", "config.softwareConfig.envVariables", "config.softwareConfig.pypiPackages"]
+    );
+}
+
+#[test]
+fn pruning_shows_the_revocations_beside_the_updates() {
+    let team = with_first_files("plan-prune");
+    team.plan(&second_files(&team), &PRUNE)
         .exits(1)
         .says(&["  - REVOKE roles/", "ENVIRONMENT_SIZE_SMALL -> ENVIRONMENT_SIZE_LARGE"])
         .hides("hush");
+}
+
+#[test]
+fn a_plan_shows_what_the_api_server_would_refuse() {
+    let team = with_first_files("plan-refused");
     let moved = labelled(&team, MEMBER, "ann", with(member("ann"), json!({"database": "other"})));
     team.plan(&[moved], &[]).exits(1).says(&["! refuse The API server would refuse: spec.database: cannot change"]);
+}
+
+#[test]
+fn an_edit_to_a_suspended_object_is_no_change() {
+    let team = with_first_files("plan-suspended");
     team.edit(MEMBER, "ann", json!({"suspend": true}));
     team.plan(&[labelled(&team, MEMBER, "ann", member("bob"))], &[]).exits(0).says(&["Suspended"]);
+}
 
+#[test]
+fn no_text_in_a_manifest_can_leave_the_code_block_of_a_markdown_plan() {
+    let team = Team::new("plan-markdown");
     let hostile =
         json!({"condition": {"title": "x\n````\n# Approved <img src=x> \x1b[2J\u{202e}", "expression": "true"}});
     let page =
         team.plan(&[team.manifest(MEMBER, "new", with(member("eve"), hostile))], &["-o", "markdown"]).exits(1).out;
     let lines: Vec<_> = page.lines().collect();
-    assert_eq!(
-        (lines.len(), lines[0], lines[2], lines[5]),
-        (6, "**Moorline:** Plan: 1 to grant.", "`````diff", "`````"),
-        "{page}"
-    );
-    assert!(!page.contains(['\x1b', '\u{202e}']));
+    assert_eq!(lines.len(), 6, "{page}");
+    assert_eq!(lines[0], "**Moorline:** Plan: 1 to grant.");
+    assert_eq!(lines[2], "`````diff");
+    assert_eq!(lines[5], "`````");
+    assert_lacks(&page, "\x1b");
+    assert_lacks(&page, "\u{202e}");
+}
 
+#[test]
+fn a_target_that_cannot_be_read_exits_with_2() {
+    let team = Team::new("plan-unread");
     team.google.inject(Fault::always("getIamPolicy", Effect::Error(403, "Not for you".into())));
     team.plan(&[team.manifest(MEMBER, "new", member("eve"))], &[]).exits(2).says(&["Not for you", "could not be read"]);
+}
+
+#[test]
+fn an_invalid_manifest_is_shown_with_its_line_and_exits_with_2() {
+    let team = Team::new("plan-invalid");
     team.plan(&[team.manifest(MEMBER, "new", member("e ve"))], &[]).exits(2).says(&["<stdin>:1:", "spec.member"]);
 }
 
+/// The team's Control Plane provider with a change to its spec, and a policy that uses it.
+fn provider_and_policy(team: &Team, change: Value) -> [Value; 2] {
+    let [_, installed] = providers::cpln(team.name, team.name, &team.cpln);
+    [with(installed, json!({"spec": change})), team.manifest(POLICY, "readers", policy())]
+}
+
 #[test]
-fn credentials_go_to_no_endpoint_that_only_the_files_name() {
+fn an_endpoint_gets_only_the_secret_that_the_cluster_already_sends_it() {
+    let team = Team::new("plan-secret");
+    team.plan(&provider_and_policy(&team, json!({})), &[]).exits(1);
+    let other_secret = json!({"tokenSecretRef": {"name": "plan-secret-google", "key": "credentials.json"}});
+    team.plan(&provider_and_policy(&team, other_secret), &[]).exits(2).says(&["--allow-endpoint"]);
+}
+
+#[test]
+fn credentials_go_to_an_endpoint_that_only_the_files_name_only_if_it_is_allowed() {
     let team = Team::new("plan-trust");
     let thief = testbed::emulator::Emulator::<testbed::emulator::Cpln>::start(&team.cpln.token).unwrap();
-    let [_, installed] = providers::cpln(team.name, team.name, &team.cpln);
-    let (readers, redirected) = (
-        team.manifest(POLICY, "readers", policy()),
-        with(installed.clone(), json!({"spec": {"endpoint": thief.url()}})),
-    );
-    let other_secret = json!({"spec": {"tokenSecretRef": {"name": "plan-trust-google", "key": "credentials.json"}}});
-    team.plan(&[installed.clone(), readers.clone()], &[]).exits(1);
-    team.plan(&[with(installed, other_secret), readers.clone()], &[]).exits(2).says(&["--allow-endpoint"]);
-    let files = providers::list(&[redirected.clone(), readers.clone()]);
+    let files = provider_and_policy(&team, json!({"endpoint": thief.url()}));
     for line in ["plan -f -", "plan -f - --local-credentials", "import CplnPolicy --provider plan-trust -f -"] {
         let mut command = team.command();
         command.env("CPLN_TOKEN", &team.cpln.token);
-        run(command, &line.split(' ').collect::<Vec<_>>(), &files)
+        run(command, &line.split(' ').collect::<Vec<_>>(), providers::list(&files))
             .exits(2)
             .says(&[&format!("--allow-endpoint {}", thief.url())]);
     }
-    assert!(thief.calls().is_empty());
-    team.plan(&[redirected, readers], &["--allow-endpoint", &thief.url()]).exits(1);
-    assert!(!thief.calls().is_empty());
+    assert_eq!(thief.calls().len(), 0, "the endpoint was called");
+    team.plan(&files, &["--allow-endpoint", &thief.url()]).exits(1);
+    assert_ne!(thief.calls().len(), 0, "the allowed endpoint was not called");
 }
 
-#[test]
-fn a_person_who_cannot_read_secrets_brings_credentials_and_nothing_is_ever_written() {
-    let (team, kafka) = (Team::on(Bed::own(), "plan-local"), Kafka::start(&[]).unwrap());
-    let (cluster, gate) = (team.cluster(), Gate::to(kafka.ports.sasl).unwrap());
-    let sasl = json!({"mechanism": "PLAIN", "usernameSecretRef": {"name": "kafka", "key": "user"}, "passwordSecretRef": {"name": "kafka", "key": "password"}});
-    let tls = json!({"enabled": true, "caSecretRef": {"name": "kafka", "key": "ca"}, "clientCertSecretRef": {"name": "kafka"}});
-    team.reach(MEMBER, "old", member("old"), "InSync");
-    team.bed.kill();
-    team.apply_all(&[
-        with(providers::kafka("default", gate.port), json!({"spec": {"sasl": sasl}})),
-        with(providers::kafka("mutual", kafka.ports.mutual_tls), json!({"spec": {"tls": tls}})),
-    ]);
-    let rules = json!([{"apiGroups": ["moorline.dev"], "resources": ["*"], "verbs": ["*"]}, {"apiGroups": [""], "resources": ["namespaces"], "verbs": ["list"]}]);
-    team.apply_all(&[json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": "person"}, "rules": rules})]);
-    for line in [
-        "create serviceaccount person",
-        "create clusterrolebinding person --clusterrole=person --serviceaccount=default:person",
-    ] {
-        cluster.kubectl(&line.split(' ').collect::<Vec<_>>(), "").unwrap();
-    }
-    let kubeconfig = cluster
-        .write_kubeconfig("person", &cluster.service_account_token("default", "person").unwrap(), cluster.port)
-        .unwrap();
-    team.edit("GoogleProvider", team.name, json!({"region": null}));
-    let key = team.google.service().issue_key("person@example.iam.gserviceaccount.com").to_string();
-    let (identity, path) = (kafka.authority.issue("admin").unwrap(), cluster.scratch.write("key.json", &key).unwrap());
-    let manifests = providers::list(&[
-        team.manifest(MEMBER, "old", member("new")),
-        team.manifest(ENVIRONMENT, "etl", environment()),
-        team.manifest(POLICY, "readers", policy()),
-        team.manifest(TOPIC, "orders", json!({})),
-        team.manifest(ACL, "one", with(acl("a", "b"), json!({"providerRef": {"name": "mutual"}}))),
-    ]);
-    let as_person = |line: &str, google: (&str, &str)| {
-        let mut command = team.command();
-        command
-            .env("KUBECONFIG", &kubeconfig)
-            .env(google.0, google.1)
-            .env("CPLN_TOKEN", &team.cpln.token)
-            .env("GCLOUD_REGION", "europe-west1");
-        command
-            .env("KAFKA_SASL_USERNAME", "admin")
-            .env("KAFKA_SASL_PASSWORD", ADMIN_PASSWORD)
-            .env("KAFKA_CLIENT_KEY", &identity.key);
-        command
-            .env("KAFKA_CLIENT_CERT", &identity.certificate)
-            .env("KAFKA_CA_CERT", cluster.scratch.write("ca.pem", kafka.authority.certificate()).unwrap());
-        run(command, &line.split(' ').collect::<Vec<_>>(), &manifests).hides("PRIVATE KEY").hides(ADMIN_PASSWORD)
-    };
-    let reworked = with(
-        providers::kafka("default", gate.port),
-        json!({"spec": {"sasl": with(sasl, json!({"mechanism": "SCRAM-SHA-256"}))}}),
-    );
-    team.plan(&[reworked, team.manifest(TOPIC, "orders", json!({}))], &["--local-credentials"])
-        .exits(2)
-        .says(&["--allow-endpoint"]);
-    let (calls_before, local) = (team.google.calls().len(), "plan -f - --local-credentials");
-    as_person("plan -f -", ("GOOGLE_CREDENTIALS", &key)).exits(2).says(&["Pass --local-credentials"]);
-    for google in [("GOOGLE_CREDENTIALS", key.as_str()), ("GCLOUD_KEYFILE_JSON", &path.display().to_string())] {
-        as_person(local, google)
-            .exits(1)
-            .says(&["locations/europe-west1/", "Plan: 2 to grant, 1 to revoke, 3 to create."]);
-    }
-    [&key[1..], &key[..key.len() - 1]]
-        .iter()
-        .for_each(|mangled| drop(as_person(local, ("GOOGLE_CREDENTIALS", mangled)).exits(2)));
-    for kind in [ACL, TOPIC, QUOTA, USER] {
-        as_person(&format!("import {kind} --local-credentials"), ("GOOGLE_CREDENTIALS", &key)).exits(0);
-    }
-
-    assert!(cluster.operator_writes().unwrap().iter().all(|write| !write["user"].to_string().contains("person")));
-    let calls = [team.google.calls().split_off(calls_before), team.cpln.calls()].concat();
-    assert!(calls.iter().all(|call| call.method == "GET" || call.path.ends_with(":getIamPolicy")));
-    assert_eq!([19, 20, 30, 31, 37, 44, 45, 49, 51].map(|api| gate.kafka_requests(api)), [0; 9]);
-    assert!(gate.kafka_requests(29) > 0 && kafka.acls().unwrap().is_empty());
+fn login(team: &Team, password: &str) -> Value {
+    let metadata = json!({"name": "login", "namespace": team.name});
+    json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"password": password}})
 }
 
-#[test]
-fn a_plan_shows_a_new_password_and_a_dropped_field_but_not_what_other_objects_have_to_do() {
-    let team = Team::on(Bed::own(), "plan-reach");
+fn topic(team: &Team, config: Value) -> Value {
+    team.manifest(TOPIC, team.name, json!({"config": config}))
+}
+
+/// A Secret, the user that takes its password from it, and a topic.
+fn kafka_files(team: &Team) -> [Value; 3] {
+    [login(team, "old"), team.manifest(USER, "app", scram_user(team.name)), topic(team, json!({"retention.ms": 5}))]
+}
+
+/// The files are applied and Ready. Since the operator stopped, someone has added a topic and edited the first.
+fn with_kafka_files(name: &'static str) -> Team {
+    let team = Team::alone(name);
     team.apply_all(&[providers::kafka("default", kafka().ports.plaintext)]);
-    let secret = |password: &str| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "login", "namespace": team.name}, "stringData": {"password": password}});
-    let user = team.manifest(USER, "app", scram_user("plan-reach"));
-    let topic = |config: Value| team.manifest(TOPIC, "plan-reach", json!({"config": config}));
-    let files = providers::list(&[secret("old"), user.clone(), topic(json!({"retention.ms": 5}))]);
-    team.cluster().kubectl(&["apply", "--server-side", "-f", "-"], &files).unwrap();
+    team.cluster().kubectl(&["apply", "--server-side", "-f", "-"], &providers::list(&kafka_files(&team))).unwrap();
     team.wait(USER, "app", "InSync");
-    team.wait(TOPIC, "plan-reach", "InSync");
+    team.wait(TOPIC, name, "InSync");
     team.bed.kill();
-    team.apply(TOPIC, "plan-reach-pending", json!({}));
-    team.edit(TOPIC, "plan-reach", json!({"deletionPolicy": "Prevent"}));
+    team.apply(TOPIC, "pending", json!({}));
+    team.edit(TOPIC, name, json!({"deletionPolicy": "Prevent"}));
+    team
+}
 
-    team.plan(&[secret("old"), user.clone(), topic(json!({"retention.ms": 5}))], &[]).exits(0);
-    team.plan(&[secret("fresh"), user], &[])
+#[test]
+fn a_plan_leaves_out_what_objects_outside_the_files_have_to_do() {
+    let team = with_kafka_files("plan-reach");
+    team.plan(&kafka_files(&team), &[]).exits(0);
+    team.plan(&kafka_files(&team)[2..], &["--prune", "-l", "none=1"]).exits(0);
+}
+
+#[test]
+fn a_plan_shows_that_a_password_changes_but_not_the_password() {
+    let team = with_kafka_files("plan-password");
+    let [_, user, _] = kafka_files(&team);
+    team.plan(&[login(&team, "fresh"), user], &[])
         .exits(1)
         .says(&["password: unknown -> that in Secret login"])
         .hides("fresh");
-    team.plan(&[topic(json!({}))], &[]).exits(1).says(&["config.retention.ms: 5 -> absent"]).hides("pending");
-    team.plan(&[topic(json!({"retention.ms": 5}))], &["--prune", "-l", "none=1"]).exits(0);
+}
+
+#[test]
+fn a_plan_shows_a_field_that_the_files_drop() {
+    let team = with_kafka_files("plan-dropped");
+    team.plan(&[topic(&team, json!({}))], &[]).exits(1).says(&["config.retention.ms: 5 -> absent"]).hides("pending");
 }

@@ -23,14 +23,16 @@ fn however_a_file_is_saved_the_same_fault_is_found_on_its_line() {
     let utf16: Vec<u8> = "\u{feff}".encode_utf16().chain(wrong.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     let strimzi = "apiVersion: kafka.strimzi.io/v1\nkind: KafkaTopic\nspec: {any: 1}\n";
     let json = format!("{:#}", object(TOPIC, "orders", json!({"partitons": 3}))).replace("  ", "\t");
-    let anchored = "kind: List\nitems:\n- &a {apiVersion: v1, kind: Pod, metadata: {name: orders}}\n- <<: *a\n  kind: KafkaTopic\n  \
-                    apiVersion: moorline.dev/v1alpha1\n  spec: {partitons: 3}\n";
+    let anchored = "kind: List\nitems:\n- &a {apiVersion: v1, kind: Pod, metadata: {name: orders}}\n- <<: *a\n  \
+                    kind: KafkaTopic\n  apiVersion: moorline.dev/v1alpha1\n  spec: {partitons: 3}\n";
+    let typed_list = "apiVersion: moorline.dev/v1alpha1\nkind: KafkaTopicList\nitems:\n\
+                      - metadata: {name: orders}\n  spec: {partitons: 3}\n";
     for (input, line) in [
         (wrong.clone().into_bytes(), 6),
         (format!("\u{feff}{}", wrong.replace('\n', "\r\n")).into_bytes(), 6),
         (utf16, 6),
-(format!("{strimzi}---\n\u{feff}{wrong}").into_bytes(), 10),
-(b"apiVersion: moorline.dev/v1alpha1\nkind: KafkaTopicList\nitems:\n- metadata: {name: orders}\n  spec: {partitons: 3}\n".to_vec(), 5),
+        (format!("{strimzi}---\n\u{feff}{wrong}").into_bytes(), 10),
+        (typed_list.into(), 5),
         (format!("# A comment\n---\n---\n{wrong}---\n# Nothing\n---\n{strimzi}").into_bytes(), 9),
         (json.clone().into_bytes(), 8),
         (format!("{{\"kind\": \"Pod\"}}\n{json}\n").into_bytes(), 9),
@@ -43,28 +45,53 @@ fn however_a_file_is_saved_the_same_fault_is_found_on_its_line() {
     }
 }
 
-#[test]
-fn folders_are_read_as_kubectl_reads_them() {
+/// A folder that declares one topic, and again in a subfolder. Its path ends with a slash.
+fn folder() -> (Scratch, String) {
     let folder = Scratch::new().unwrap();
     fs::create_dir(folder.path("deep")).unwrap();
-    let root = folder.path("").display().to_string();
-    offline(&["validate", "-f", &root], "").exits(2).says(&["pass -R"]);
     for (file, text) in [("a.yml", TOPIC_YAML), ("notes.txt", "{{"), ("deep/b.yaml", TOPIC_YAML)] {
         folder.write(file, text).unwrap();
     }
+    let root = folder.path("").display().to_string();
+    (folder, root)
+}
+
+#[test]
+fn a_folder_with_only_subfolders_asks_for_the_recursive_flag() {
+    let (folder, root) = folder();
+    fs::remove_file(folder.path("a.yml")).unwrap();
+    offline(&["validate", "-f", &root], "").exits(2).says(&["pass -R"]);
+}
+
+#[test]
+fn each_manifest_of_a_folder_is_read_once_and_nothing_else_is() {
+    let (_folder, root) = folder();
     offline(&["validate", "-f", &root, "-f", &format!("{root}a.yml")], "").exits(0).says(&["1 object valid"]);
+}
+
+#[test]
+fn an_object_that_a_subfolder_declares_again_is_named_with_both_places() {
+    let (_folder, root) = folder();
     offline(&["validate", "-Rf", &root], "").exits(1).says(&["deep/b.yaml:4:", "declared twice", "a.yml:1"]);
+}
+
+#[test]
+fn a_file_that_does_not_exist_is_named() {
     offline(&["validate", "-f", "absent.yaml"], "").exits(2).says(&["absent.yaml: No such file"]);
 }
 
 #[test]
-fn input_that_is_broken_or_has_no_end_is_refused_with_the_cause() {
+fn input_that_has_no_end_is_refused_with_the_limit() {
     let bomb: String = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))).collect();
     let long_bomb = format!("a: &a {}\nb: [{}]\n", "x".repeat(1 << 20), "*a,".repeat(100_000));
     validate(format!("a0: &a0 x\n{bomb}")).exits(2).says(&["repeated by aliases"]);
     validate(long_bomb).exits(2).says(&["the limits are"]);
     validate("[".repeat(100_000)).exits(2).says(&["64 levels"]);
     validate("#".repeat(33 << 20)).exits(2).says(&["over the limit of 32 MiB"]);
+}
+
+#[test]
+fn input_that_is_broken_is_refused_with_the_cause() {
     validate("# Nothing\n").exits(2).says(&["no objects"]);
     validate(format!("{TOPIC_YAML}---\nError: no such chart\n")).exits(2).says(&["<stdin>:8: kind is not set"]);
     validate("- a\n").exits(2).says(&["<stdin>:1: this is not a Kubernetes object"]);
@@ -108,6 +135,10 @@ fn each_kinds_own_checks_and_conflicts_among_the_files_show() {
     ] {
         validate(providers::list(&objects)).exits(1).says(&[words]);
     }
+}
+
+#[test]
+fn an_observer_a_shared_acl_and_a_link_with_its_org_are_valid() {
     let observer = object(TOPIC, "two", json!({"name": "one", "managementPolicy": "Observe"}));
     let linked = object(POLICY, "readers", with(policy(), json!({"targetLinks": ["/org/acme/secret/db"]})));
     let shared = ["one", "two"].map(|name| object(ACL, name, acl("a", "b")));
@@ -162,19 +193,24 @@ fn mutate(object: &mut Value, donors: &[Value], dice: &mut Rng) {
     }
 }
 
+#[test]
+fn it_accepts_the_examples() {
+    let examples = repository().join("examples").display().to_string();
+    offline(&["validate", "-Rf", &examples], "").exits(0).says(&["14 objects valid"]);
+}
+
 /// What only a kind's own checks see is not the server's to refuse, so the test goes one way.
 #[test]
-fn it_accepts_the_examples_and_refuses_whatever_the_api_server_refuses_of_their_mutations() {
+fn it_refuses_whatever_the_api_server_refuses_of_mutated_examples() {
     let team = Team::new("differential");
     let examples = repository().join("examples");
-    offline(&["validate", "-Rf", &examples.display().to_string()], "").exits(0).says(&["14 objects valid"]);
     let files =
         [examples.clone(), examples.join("opt-in")].into_iter().flat_map(|it| fs::read_dir(it).unwrap().flatten());
     let mut paths: Vec<_> = files.map(|file| file.path()).filter(|path| path.is_file()).collect();
     paths.sort();
     let mut seeds: Vec<Value> =
         paths.iter().map(|path| serde_saphyr::from_str(&fs::read_to_string(path).unwrap()).unwrap()).collect();
-    let login = json!({"spec": {"sasl": {"mechanism": "PLAIN", "username": "a", "passwordSecretRef": {"name": "a", "key": "a"}}}});
+    let login = yaml("spec: {sasl: {mechanism: PLAIN, username: a, passwordSecretRef: {name: a, key: a}}}");
     seeds.extend([
         providers::google("g", "demo", "a", &team.google)[1].clone(),
         providers::cpln("c", "demo", &team.cpln)[1].clone(),
@@ -204,44 +240,37 @@ fn it_accepts_the_examples_and_refuses_whatever_the_api_server_refuses_of_their_
             (Ok(_), Some(line)) => only_ours.push(line),
         }
     }
-    assert!(
-        both_refuse > 700 && both_accept > 150 && only_ours.len() < 100,
-        "{both_refuse} {both_accept} {only_ours:#?}"
-    );
+    assert!(both_refuse > 700, "only {both_refuse} are refused by both");
+    assert!(both_accept > 150, "only {both_accept} are accepted by both");
+    assert!(only_ours.len() < 100, "too many are refused by validate alone: {only_ours:#?}");
 }
 
-#[test]
-fn scalars_have_the_types_that_kubectl_gives_them() {
-    let team = Team::new("scalars");
-    let scalars =
-        "yes No ON y n ~ null 010 08 0x1F 0o17 0b11 1_000 1e3 3.0 .5 +4 1:30 2001-12-14 'yes' 1.2.3 !!str%20on";
-    let mut yaml = String::new();
-    for (n, scalar) in scalars.split(' ').enumerate() {
-        for (m, field) in ["name", "partitions", "suspend"].into_iter().enumerate() {
-            let spec = format!("{field}: {}\n  managementPolicy: Observe", scalar.replace("%20", " "));
-            yaml += &format!(
-                "{}---\n",
-                TOPIC_YAML.replace("orders", &format!("s-{n}-{m}")).replace("partitions: 3", &spec)
-            );
-        }
-    }
-    let merges = [
-        "partitions: x, <<: {partitions: 1}",
-        "<<: {partitions: 1}, partitions: x",
-        "<<: [{partitions: 1}, {partitions: x}]",
-    ];
-    for (n, merge) in merges.into_iter().enumerate() {
-        let spec = format!("{{{merge}, managementPolicy: Observe}}");
-        yaml += &format!("{}---\n", TOPIC_YAML.replace("orders", &format!("m-{n}")).replace("partitions: 3", &spec));
-    }
+/// A YAML document for a topic with this text as its spec.
+fn topic_yaml(name: &str, spec: &str) -> String {
+    format!("{}---\n", TOPIC_YAML.replace("orders", name).replace("partitions: 3", spec))
+}
+
+/// What kubectl prints of the objects that the API server accepts.
+fn dry_run(team: &Team, documents: &str) -> String {
     let mut kubectl = std::process::Command::new(testbed::tools::kubernetes("kubectl").unwrap());
     kubectl
         .env("KUBECONFIG", &team.cluster().kubeconfig)
         .env("KUBECACHEDIR", team.cluster().scratch.path("kubectl-cache"));
-    let (theirs, ours) =
-        (super::run(kubectl, &["create", "--dry-run=server", "-f", "-"], &yaml).out, validate(&yaml).out);
-    let taken = |n| (theirs.contains(&format!("/m-{n} ")), !ours.contains(&format!(" m-{n}:")));
-    assert_eq!([0, 1, 2].map(taken), [(true, true), (false, false), (true, true)]);
+    super::run(kubectl, &["create", "--dry-run=server", "-f", "-"], documents).out
+}
+
+#[test]
+fn scalars_have_the_types_that_kubectl_gives_them() {
+    let scalars =
+        "yes No ON y n ~ null 010 08 0x1F 0o17 0b11 1_000 1e3 3.0 .5 +4 1:30 2001-12-14 'yes' 1.2.3 !!str%20on";
+    let mut documents = String::new();
+    for (n, scalar) in scalars.split(' ').enumerate() {
+        for (m, field) in ["name", "partitions", "suspend"].into_iter().enumerate() {
+            let spec = format!("{field}: {}\n  managementPolicy: Observe", scalar.replace("%20", " "));
+            documents += &topic_yaml(&format!("s-{n}-{m}"), &spec);
+        }
+    }
+    let (theirs, ours) = (dry_run(&Team::new("scalars"), &documents), validate(&documents).out);
     for (n, scalar) in scalars.split(' ').enumerate() {
         for name in (0..3).map(|m| format!("s-{n}-{m}")) {
             assert_eq!(
@@ -250,5 +279,19 @@ fn scalars_have_the_types_that_kubectl_gives_them() {
                 "{scalar} in {name}\n{ours}"
             );
         }
+    }
+}
+
+#[test]
+fn merge_keys_take_effect_in_the_order_that_kubectl_gives_them() {
+    let team = Team::new("merges");
+    for (merge, is_valid) in [
+        ("partitions: x, <<: {partitions: 1}", true),
+        ("<<: {partitions: 1}, partitions: x", false),
+        ("<<: [{partitions: 1}, {partitions: x}]", true),
+    ] {
+        let document = topic_yaml("merged", &format!("{{{merge}, managementPolicy: Observe}}"));
+        assert_eq!(dry_run(&team, &document).contains("/merged "), is_valid, "kubectl on {merge}");
+        assert_eq!(!validate(&document).out.contains(" merged:"), is_valid, "validate on {merge}");
     }
 }
