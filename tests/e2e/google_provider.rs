@@ -61,12 +61,16 @@ fn a_drift_check_shows_a_revoked_key_on_the_provider_and_not_on_ready_objects() 
 }
 
 #[test]
-fn a_broken_key_is_named_but_not_shown() {
+fn a_broken_key_is_named_until_it_is_replaced_and_never_shown() {
     let team = Team::new("google-broken");
     store_key(&team, r#"{"private_key": "very-private-7c1"#);
     team.wait_saying(PROVIDER, team.name, "InvalidSpec", "is not JSON");
     team.reach(MEMBER, "one", member("ann"), "ProviderNotReady");
     team.assert_hidden("very-private-7c1");
+    let key = team.google.service().issue_key("next@x.com");
+    store_key(&team, &key.to_string());
+    team.wait(MEMBER, "one", "InSync");
+    team.wait(PROVIDER, team.name, "InSync");
 }
 
 #[test]

@@ -48,7 +48,8 @@ fn theirs(service: &str) -> Value {
 
 /// Every parent has someone else's grant and audit configs, and a member for `ann`.
 fn with_every_parent(name: &'static str) -> Team {
-    let team = Team::new(name);
+    // The parents have fixed names, so the objects of two tests on one cluster would conflict.
+    let team = Team::alone(name);
     team.edit("GoogleProvider", team.name, json!({"requestsPerSecond": {"default": 100}}));
     for (service, path) in PARENTS {
         let policy = with(json!({"bindings": [theirs(service)]}), json!({"auditConfigs": audit_configs(service)}));

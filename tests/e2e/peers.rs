@@ -130,7 +130,8 @@ fn members_and_proxy(who: &str, url_map: &str) -> Value {
 
 /// Moorline has made what `members_and_proxy("ann", "shop")` describes.
 fn on_every_parent(name: &'static str) -> (Team, Tofu) {
-    let team = Team::new(name);
+    // The parents have fixed names, so the objects of two tests on one cluster would conflict.
+    let team = Team::alone(name);
     let spec = |n: usize| with(grant("ann"), json!({"resource": full_name(PARENTS[n])}));
     team.apply_all(&Vec::from_iter((0..13).map(|n| team.manifest(IAM_MEMBER, &format!("p{n}"), spec(n)))));
     team.reach(PROXY, "ann", with(proxy(), json!({"project": "acme-prod", "sslPolicy": "shop"})), "InSync");

@@ -278,8 +278,9 @@ impl Team {
         self.eventually(&format!("{kind} {name} to be {reason} {words}"), || {
             let object = self.cluster().get(&self.path(kind, name))?;
             let (status, ready) = (&object["status"], &object["status"]["conditions"][0]);
-            let is_current = status["observedGeneration"] == object["metadata"]["generation"];
-            ensure!(is_current && ready["reason"] == reason && message(&object).contains(words), "{status}");
+            ensure!(status["observedGeneration"] == object["metadata"]["generation"], "the spec is not seen: {status}");
+            ensure!(ready["reason"] == reason, "the reason differs: {status}");
+            ensure!(message(&object).contains(words), "the message differs: {status}");
             Ok(object)
         })
     }
