@@ -1,7 +1,7 @@
 //! Moorline keeps Google Cloud, Apache Kafka and Control Plane resources as their Kubernetes manifests declare them.
 //!
-//! Imports point one way: `cli` → `operator` → the families → `net`, `tfstate` → `engine` → `metrics` → `api`,
-//! `json`.
+//! Imports point one way: `cli` → `operator` → the families → `net`, `tfstate` → `engine` → `metrics` →
+//! `api`, `json`.
 
 mod api;
 mod cli;

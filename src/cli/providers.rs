@@ -81,8 +81,8 @@ impl Connecting {
             Some(Destination { address, .. }) => Err(Problem::new(
                 Reason::NotPermitted,
                 format!(
-                    "no provider in the cluster sends these credentials to {address} in this way, so they were not sent. \
-                     If you trust the files, pass --allow-endpoint {address}."
+                    "no provider in the cluster sends these credentials to {address} in this way, so they were not \
+                     sent. If you trust the files, pass --allow-endpoint {address}."
                 ),
             )),
         }

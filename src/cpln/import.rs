@@ -54,7 +54,11 @@ fn draft(policy: &Value, org: &str) -> Draft {
     let short = |links: &Value| -> Value {
         items(links).iter().filter_map(Value::as_str).map(|link| link.strip_prefix(org).unwrap_or(link)).collect()
     };
-    let binding = |it: &Value| json!({"permissions": attribute(it, "permissions"), "principalLinks": short(attribute(it, "principal_links"))});
+    let binding = |it: &Value| {
+        json!({
+            "permissions": attribute(it, "permissions"), "principalLinks": short(attribute(it, "principal_links")),
+        })
+    };
     let bindings: Vec<_> = [&policy["bindings"], &policy["binding"]].into_iter().flat_map(items).map(binding).collect();
     let mut tags = policy["tags"].clone();
     if let Some(tags) = tags.as_object_mut() {
@@ -63,7 +67,8 @@ fn draft(policy: &Value, org: &str) -> Draft {
     let name = text(policy, "name");
     let mut spec = json!({
         "name": name, "description": policy["description"].as_str().filter(|it| *it != name), "tags": tags,
-        "targetKind": attribute(policy, "target_kind"), "gvc": policy["gvc"], "target": policy["target"], "bindings": bindings,
+        "targetKind": attribute(policy, "target_kind"), "gvc": policy["gvc"], "target": policy["target"],
+        "bindings": bindings,
     });
     // Beside `target: all` they mean nothing.
     if policy["target"] != "all" {

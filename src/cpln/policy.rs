@@ -35,7 +35,8 @@ pub struct CplnPolicy {
     /// The policy's name. Default: `metadata.name`.
     #[schemars(length(max = 63), extend("x-kubernetes-validations" = [{
         "rule": "self.matches('^[a-z][a-z0-9-]+[a-z0-9]$')",
-        "message": "write 3 to 63 lower-case letters, digits and hyphens, beginning with a letter and not ending in a hyphen",
+        "message": "write 3 to 63 lower-case letters, digits and hyphens, beginning with a letter and not ending in \
+                   a hyphen",
     }]))]
     name: Option<String>,
     /// What the policy is for.

@@ -72,7 +72,7 @@ impl Policy {
                 client.call(Method::POST, &format!("/org/{}/policy", self.org), Some(&body)).await?
             }
             Request::Update(patch) => {
-                // With these, the service refuses the write if anyone has changed or replaced the policy since the read.
+                // With these, the service refuses the write if the policy has been changed or replaced since the read.
                 let mut body = patch.clone();
                 (body["id"], body["version"]) = (live["id"].clone(), live["version"].clone());
                 client.call(Method::PATCH, &link, Some(&body)).await?

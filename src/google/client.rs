@@ -206,3 +206,56 @@ pub fn if_exists<T>(answer: Result<T, Failure>) -> Result<Option<T>, Failure> {
         answer => answer.map(Some),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Class = fn(Problem) -> Failure;
+
+    fn assert_class(status: u16, error: &Value, class: Class, reason: Reason) {
+        let found = failure(StatusCode::from_u16(status).unwrap(), error);
+        assert_eq!(found, class(found.problem().clone().with_reason(reason)), "{status} {error}");
+    }
+
+    #[test]
+    fn the_status_says_whether_a_write_may_have_landed_and_what_happens_next() {
+        let cases: [(u16, Class, Reason); 13] = [
+            (400, Failure::Refused, Reason::Rejected),
+            (401, Failure::Refused, Reason::ProviderNotReady),
+            (403, Failure::Refused, Reason::PermissionDenied),
+            (404, Failure::Refused, Reason::DependencyMissing),
+            (405, Failure::Refused, Reason::Rejected),
+            (408, Failure::Unknown, Reason::Retrying),
+            (409, Failure::Raced, Reason::Retrying),
+            (413, Failure::Refused, Reason::Rejected),
+            (429, Failure::Refused, Reason::Retrying),
+            (500, Failure::Unknown, Reason::Retrying),
+            (501, Failure::Refused, Reason::Rejected),
+            (503, Failure::Unknown, Reason::Retrying),
+            (504, Failure::Unknown, Reason::Retrying),
+        ];
+        for (status, class, reason) in cases {
+            assert_class(status, &json!({"message": "no"}), class, reason);
+        }
+    }
+
+    #[test]
+    fn throttling_is_waited_out_whatever_its_status() {
+        for (status, error) in [
+            (403, json!({"message": "no", "errors": [{"reason": "rateLimitExceeded"}]})),
+            (403, json!({"message": "no", "details": [{}, {"reason": "RATE_LIMIT_EXCEEDED"}]})),
+            (403, json!({"message": "Quota exceeded for reads per minute"})),
+            (400, json!({"message": "no", "errors": [{"reason": "resourceNotReady"}]})),
+        ] {
+            assert_class(status, &error, Failure::Refused, Reason::Retrying);
+        }
+    }
+
+    #[test]
+    fn an_error_that_is_not_googles_says_nothing_about_the_resource() {
+        assert_class(404, &Value::Null, Failure::Refused, Reason::Retrying);
+        assert_class(403, &json!("Forbidden"), Failure::Refused, Reason::Retrying);
+        assert_class(502, &Value::Null, Failure::Unknown, Reason::Retrying);
+    }
+}

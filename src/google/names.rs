@@ -101,3 +101,65 @@ impl Ids {
         Ok(parts.join("/"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DATABASE: &[&str] = &["projects", "instances", "databases"];
+
+    fn database(project: Option<&str>, instance: Option<&str>, database: &str) -> Result<String> {
+        let ids = Ids::new(DATABASE).with(0, "project", project)?.with(1, "instance", instance)?;
+        ids.with(2, "database", Some(database))?.finish(&[("project", Some("default")), ("instance", None)])
+    }
+
+    #[test]
+    fn every_spelling_gives_the_same_path() {
+        for (project, instance, name) in [
+            (Some("p"), Some("i"), "d"),
+            (Some("projects/p"), Some("instances/i"), "databases/d"),
+            (None, Some("projects/p/instances/i"), "d"),
+            (Some("p"), None, "instances/i/databases/d"),
+            (Some("p"), Some("i"), "projects/p/instances/i/databases/d"),
+            (None, None, "//spanner.googleapis.com/projects/p/instances/i/databases/d"),
+            (None, None, "https://spanner.googleapis.com/v1/projects/p/instances/i/databases/d"),
+        ] {
+            assert_eq!(database(project, instance, name).unwrap(), "projects/p/instances/i/databases/d", "{name}");
+        }
+    }
+
+    #[test]
+    fn the_provider_fills_in_what_no_field_gives() {
+        assert_eq!(database(None, Some("i"), "d").unwrap(), "projects/default/instances/i/databases/d");
+    }
+
+    #[test]
+    fn a_wrong_name_is_refused_with_its_cause() {
+        for (instance, name, cause) in [
+            (None, "d", "spec.instance is needed"),
+            (Some("i"), "instances/j/databases/d", "spec.database names j, but another field names i"),
+            (Some("i"), "tables/d", "spec.database must be a name, or a path"),
+            (Some("i"), "i/databases/d", "spec.database must be a name, or a path"),
+            (Some("i"), "Orders", "Orders is not an id in databases"),
+            (Some("i"), "d?x=1", "d?x=1 is not an id"),
+            (Some("i"), "..", ".. is not an id"),
+            (Some("i"), "", " is not an id"),
+            (None, "projects/123/instances/i/databases/d", "123 is not an id in projects"),
+        ] {
+            let problem = database(None, instance, name).unwrap_err();
+            assert!(problem.message.starts_with(cause), "{name}: {problem}");
+        }
+    }
+
+    #[test]
+    fn only_a_whole_path_is_parsed() {
+        for (name, is_parsed) in [
+            ("projects/p/instances/i/databases/d", true),
+            ("instances/i/databases/d", false),
+            ("projects/p/instances/i", false),
+            ("//spanner.googleapis.com/projects/p/instances/i/databases/d", false),
+        ] {
+            assert_eq!(Ids::parse(DATABASE, name).is_some(), is_parsed, "{name}");
+        }
+    }
+}

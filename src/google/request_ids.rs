@@ -33,7 +33,8 @@ impl RequestIds {
         self.0.lock().insert(resource.to_owned(), request);
     }
 
-    /// Once the resource has changed, the same write is a new one, such as a repair. Under the old id it would do nothing.
+    /// Once the resource has changed, the same write is a new one, such as a repair. With the old id, Google
+    /// would ignore it.
     pub fn note_read(&self, resource: &str, live: Option<&Value>) {
         let mut unanswered = self.0.lock();
         if unanswered.get(resource).is_some_and(|request| request.before != state(live)) {

@@ -112,7 +112,8 @@ fn draft(acl: &Acl<'_>) -> Draft {
         name.unwrap_or_default()
     );
     let spec = json!({
-        "principal": acl.principal, "host": acl.host, "operations": [acl.operation], "permissionType": acl.permission_type,
+        "principal": acl.principal, "host": acl.host, "operations": [acl.operation],
+        "permissionType": acl.permission_type,
         "resourceType": acl.resource_type, "resourceName": name, "patternType": acl.pattern_type,
     });
     Draft::new(Name::Described(words), spec)

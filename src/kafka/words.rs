@@ -74,7 +74,9 @@ macro_rules! words {
             fn json_schema(_: &mut SchemaGenerator) -> Schema {
                 let rule = format!("{} in {}", folded("self"), cel_list(Self::ALL));
                 let message = format!("write one of {}", listed(Self::ALL));
-                json_schema!({"type": "string", "maxLength": 32, "x-kubernetes-validations": [{"rule": rule, "message": message}]})
+                json_schema!({
+                    "type": "string", "maxLength": 32, "x-kubernetes-validations": [{"rule": rule, "message": message}],
+                })
             }
         }
     };

@@ -47,9 +47,13 @@ impl Cluster {
         scratch.write("signing.key", signing.key)?;
         scratch.write("tokens.csv", format!("{token},admin,admin,system:masters\n"))?;
         let operator_writes = json!({
-            "level": "Metadata", "userGroups": ["system:serviceaccounts"], "verbs": ["create", "update", "patch", "delete"],
+            "level": "Metadata", "userGroups": ["system:serviceaccounts"],
+            "verbs": ["create", "update", "patch", "delete"],
         });
-        let audit = json!({"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"], "rules": [operator_writes]});
+        let audit = json!({
+            "apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"],
+            "rules": [operator_writes],
+        });
         scratch.write("audit.json", audit.to_string())?;
 
         let (etcd_url, peer_url) =
@@ -122,7 +126,9 @@ impl Cluster {
 
     /// `port` is the API server's own, or that of a gate in front of it.
     pub fn write_kubeconfig(&self, name: &str, token: &str, port: u16) -> Result<PathBuf> {
-        let cluster = json!({"server": format!("https://127.0.0.1:{port}"), "certificate-authority-data": BASE64.encode(&self.authority)});
+        let cluster = json!({
+            "server": format!("https://127.0.0.1:{port}"), "certificate-authority-data": BASE64.encode(&self.authority),
+        });
         let config = json!({
             "apiVersion": "v1",
             "kind": "Config",

@@ -225,7 +225,8 @@ fn properties(Ports { plaintext, sasl, mutual_tls, sasl_tls }: Ports, controller
         )
     });
     let addresses = format!(
-        "controller.quorum.bootstrap.servers=127.0.0.1:{controller}\nlisteners={listeners}\nadvertised.listeners={listeners}\n"
+        "controller.quorum.bootstrap.servers=127.0.0.1:{controller}\nlisteners={listeners}\n\
+         advertised.listeners={listeners}\n"
     );
     [include_str!("server.properties"), &addresses, &logins.concat()].concat()
 }

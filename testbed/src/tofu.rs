@@ -36,7 +36,9 @@ impl Tofu {
         for (service, root) in in_v1.map(|service| (service, "v1")).into_iter().chain(others) {
             provider[format!("{service}_custom_endpoint")] = json!(format!("{}/{root}/", google.url()));
         }
-        let settings = json!({"terraform": {"required_providers": {"google": {"source": source}}}, "provider": {"google": provider}});
+        let settings = json!({
+            "terraform": {"required_providers": {"google": {"source": source}}}, "provider": {"google": provider},
+        });
         tofu.folder.write("provider.tf.json", settings.to_string())?;
         tofu.run(&json!({}), &["init", &format!("-plugin-dir={}", tofu.prefix.join("plugins").display())])?;
         Ok(tofu)

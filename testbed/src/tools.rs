@@ -67,7 +67,8 @@ fn java() -> Result<PathBuf> {
 fn fetch_kafka(folder: &Path) -> Result<()> {
     let dependency = |(group, artifact, version): (&str, &str, &str)| {
         format!(
-            "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version></dependency>"
+            "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId>\
+             <version>{version}</version></dependency>"
         )
     };
     let dependencies = [

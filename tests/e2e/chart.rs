@@ -92,13 +92,8 @@ fn it_installs_upgrades_and_uninstalls_under_restricted_and_removes_nothing_remo
     cluster.helm(&["uninstall", "moorline", "-n", NAMESPACE], "").unwrap();
     team.until("the operator to lose its rights", || probes.get("/readyz").0 == 503);
     assert_eq!(team.get("GoogleProvider", "default")["spec"]["project"], "chart");
-    assert_eq!(
-        (
-            team.get(MEMBER, "two")["metadata"]["deletionTimestamp"].is_null(),
-            matching(google.calls(), "setIamPolicy").len()
-        ),
-        (true, writes)
-    );
+    assert_eq!(team.get(MEMBER, "two")["metadata"]["deletionTimestamp"], json!(null));
+    assert_eq!(matching(google.calls(), "setIamPolicy").len(), writes);
 }
 
 #[test]
@@ -114,11 +109,9 @@ fn values_are_checked_and_every_option_renders() {
         assert!(helm(cluster, "template", wrong.clone()).unwrap_err().to_string().contains("schema"), "{wrong}");
     }
     let kafka_only = helm(cluster, "template", json!({"families": ["kafka"]})).unwrap();
-    assert!(
-        kafka_only.contains("moorline-kafka")
-            && !kafka_only.contains("composerenvironments")
-            && !kafka_only.contains("moorline-google")
-    );
+    assert!(kafka_only.contains("moorline-kafka"));
+    assert!(!kafka_only.contains("composerenvironments"));
+    assert!(!kafka_only.contains("moorline-google"));
 
     let on = json!({"enabled": true});
     let everything = json!({

@@ -148,7 +148,7 @@ fn a_drift_check_ends_a_failed_deletion_once_the_proxy_is_replaced_and_leaves_th
     team.reach(PROXY, "shop", proxy(), "InSync");
     team.google.service().compute.in_use.insert(path(&team));
     team.begin_delete(PROXY, "shop");
-    team.wait_saying(PROXY, "shop", "OperationFailed", "RESOURCE_IN_USE_BY_ANOTHER_RESOURCE");
+    team.wait_saying(PROXY, "shop", "Retrying", "RESOURCE_IN_USE_BY_ANOTHER_RESOURCE");
     team.google.service().compute.proxies.get_mut(&path(&team)).unwrap()["id"] = json!("1");
     team.gone(PROXY, "shop");
     team.reach(PROXY, "shop", proxy(), "AlreadyExists");

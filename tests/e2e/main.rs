@@ -30,6 +30,6 @@ mod process;
 mod refusals;
 mod spanner;
 mod support;
-mod upgrade;
 mod unreadable;
+mod upgrade;
 mod watches;

@@ -93,14 +93,15 @@ fn composer_updates_that_fail_for_a_passing_cause_are_tried_again() {
 }
 
 #[test]
-fn a_composer_creation_that_fails_for_a_passing_cause_is_tried_again() {
+fn a_composer_creation_that_leaves_a_broken_environment_is_not_repeated_unasked() {
     let team = team("op-composer-create");
     team.google.service().composer.failing.insert("etl".into(), 8);
     team.apply(ENVIRONMENT, "etl", with(environment(), json!({"deletionPolicy": "Delete"})));
-    team.wait_saying(ENVIRONMENT, "etl", "Retrying", COMPOSER_WORDS);
+    team.wait_saying(ENVIRONMENT, "etl", "OperationFailed", COMPOSER_WORDS);
     team.google.service().composer.failing.clear();
-    team.wait(ENVIRONMENT, "etl", "InSync");
-    assert_eq!(live_environment(&team, "etl")["state"], "RUNNING");
+    wait_for_two_renewals(&team);
+    // Another try would have to delete it first.
+    assert_eq!(live_environment(&team, "etl")["state"], "ERROR");
 }
 
 #[test]

@@ -8,6 +8,7 @@ use super::{Fault, structure::Checker};
 use crate::api::present_fields;
 
 const LABEL: &str = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
+const ENDS: &str = "beginning and ending with a letter or digit";
 const WORD: &str = "[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?";
 const LARGEST_ANNOTATIONS: usize = 256 << 10;
 /// What the server sets. It is there in what `kubectl get` prints.
@@ -25,7 +26,11 @@ const SERVERS_OWN: [&str; 10] = [
 ];
 
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-    let text = |pattern: String, longest: usize, hint: &str| json!({"type": "string", "pattern": pattern, "maxLength": longest, "hint": hint});
+    let text = |pattern: String, longest: usize, hint: &str| {
+        json!({
+            "type": "string", "pattern": pattern, "maxLength": longest, "hint": hint,
+        })
+    };
     let domain = format!("{LABEL}([.]{LABEL})*");
     let key = text(
         format!("^({domain}/)?{WORD}$"),
@@ -37,10 +42,13 @@ static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
         63,
         "write up to 63 letters, digits, -, _ and ., beginning and ending with a letter or digit",
     );
-    let any_case = json!({"type": "string", "pattern": format!("(?i){}", key["pattern"].as_str().unwrap_or_default()), "hint": key["hint"]});
+    let any_case = json!({
+        "type": "string", "pattern": format!("(?i){}", key["pattern"].as_str().unwrap_or_default()),
+        "hint": key["hint"],
+    });
     let mut fields = json!({
-        "name": text(format!("^{domain}$"), 253, "write lower-case letters, digits, - and ., beginning and ending with a letter or digit"),
-        "namespace": text(format!("^({LABEL})?$"), 63, "write lower-case letters, digits and -, beginning and ending with a letter or digit"),
+        "name": text(format!("^{domain}$"), 253, &format!("write lower-case letters, digits, - and ., {ENDS}")),
+        "namespace": text(format!("^({LABEL})?$"), 63, &format!("write lower-case letters, digits and -, {ENDS}")),
         "labels": {"type": "object", "propertyNames": key, "additionalProperties": value},
         "annotations": {"type": "object", "propertyNames": any_case, "additionalProperties": {"type": "string"}},
         "finalizers": {"type": "array", "items": key},

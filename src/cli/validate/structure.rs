@@ -121,9 +121,10 @@ mod tests {
     use super::*;
     use crate::cli::catalogue::Catalogue;
 
-    const UNDERSTOOD: &str = "type format description default nullable enum required pattern minLength maxLength minItems \
-                              maxItems minProperties maxProperties minimum maximum exclusiveMinimum properties items \
-                              additionalProperties x-kubernetes-validations x-kubernetes-preserve-unknown-fields";
+    const UNDERSTOOD: &str = "type format description default nullable enum required pattern minLength maxLength \
+                              minItems maxItems minProperties maxProperties minimum maximum exclusiveMinimum \
+                              properties items additionalProperties x-kubernetes-validations \
+                              x-kubernetes-preserve-unknown-fields";
 
     fn assert_understood(schema: &Value) {
         for (keyword, value) in schema.as_object().into_iter().flatten() {

@@ -204,7 +204,11 @@ mod tests {
 
     #[test]
     fn a_field_counts_as_pruned_wherever_the_installed_schema_has_no_room_for_it() {
-        let with_spec = |spec: Value| json!({"versions": [{"name": VERSION, "schema": {"openAPIV3Schema": {"properties": {"spec": spec}}}}]});
+        let with_spec = |spec: Value| {
+            json!({
+                "versions": [{"name": VERSION, "schema": {"openAPIV3Schema": {"properties": {"spec": spec}}}}],
+            })
+        };
         let (text, keeps) = (json!({"type": "string"}), "x-kubernetes-preserve-unknown-fields");
         let rules = |fields: Value| json!({"properties": {"rules": {"items": {"properties": fields}}}});
         let ours = rules(json!({"limit": text}));

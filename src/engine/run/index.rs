@@ -164,7 +164,8 @@ impl<S: Strategy> Index<S> {
     pub fn remove(&mut self, uid: &Uid) {
         if let Some(Slot { target: Some(id), object, .. }) = self.slots.remove(uid) {
             if let Some(target) = object.status.target.as_deref().filter(|_| !object.has_finalizer()) {
-                tracing::warn!(object = %object.id, target, "deleted without its finalizer; what it held is left behind");
+                let object = &object.id;
+                tracing::warn!(%object, target, "deleted without its finalizer; what it held is left behind");
             }
             self.targets.leave(id, uid);
         }

@@ -120,3 +120,80 @@ fn members(items: &[Value]) -> BTreeSet<(String, String)> {
     };
     items.iter().flat_map(pairs).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::json::set;
+
+    const RANGES: &str = "config.webServerNetworkAccessControl.allowedIpRanges";
+    const NETWORK: &str = "config.nodeConfig.network";
+
+    fn differing(path: &str, wanted: &Value, live: &Value) -> Vec<String> {
+        let [wanted, live] = [wanted, live].map(|value| {
+            let mut environment = Value::Null;
+            set(&mut environment, path, value.clone());
+            environment
+        });
+        differences(&wanted, &live).into_iter().map(|difference| difference.field).collect()
+    }
+
+    #[test]
+    fn what_the_service_rewrites_is_no_difference_but_another_value_is() {
+        let network = |project: &str| json!(format!("projects/{project}/global/networks/n"));
+        let link = json!("https://www.googleapis.com/compute/v1/projects/p/global/networks/n");
+        let range = |value: &str, description: &str| json!([{"value": value, "description": description}]);
+        for (path, wanted, same, other) in [
+            ("config.workloadsConfig.worker.memoryGb", json!(1.1), json!(1.100000023841858), json!(1.2)),
+            ("config.nodeConfig.enableIpMasqAgent", json!(false), Value::Null, json!(true)),
+            ("config.nodeConfig.tags", json!(["a", "b"]), json!(["b", "a"]), json!(["a"])),
+            ("config.nodeConfig.serviceAccount", json!("A@p.com"), json!("a@p.com"), json!("b@p.com")),
+            (
+                "config.nodeConfig.composerInternalIpv4CidrBlock",
+                json!("/20"),
+                json!("10.0.0.0/20"),
+                json!("10.0.0.0/21"),
+            ),
+            ("config.maintenanceWindow.recurrence", json!("BYDAY=SA,SU"), json!("BYDAY=SU,SA"), json!("BYDAY=SA")),
+            (
+                "config.maintenanceWindow.startTime",
+                json!("2024-01-01T01:00:00+01:00"),
+                json!("2024-01-01T00:00:00Z"),
+                json!("2024-01-01T01:00:00Z"),
+            ),
+            (
+                IMAGE,
+                json!("composer-3-airflow-2"),
+                json!("composer-3-airflow-2.10.5-build.1"),
+                json!("composer-3-airflow-3.1.0-build.1"),
+            ),
+            (NETWORK, network("p"), link, network("q")),
+            (NETWORK, network("p"), network("123"), Value::Null),
+            (RANGES, json!([{"value": "10.0.0.0/8"}]), range("10.0.0.0/8", "theirs"), range("10.0.0.0/9", "")),
+            (RANGES, range("10.0.0.0/8", "ours"), range("10.0.0.0/8", "ours"), range("10.0.0.0/8", "theirs")),
+        ] {
+            assert_eq!(differing(path, &wanted, &same), [""; 0], "{wanted} and {same}");
+            assert_eq!(differing(path, &wanted, &other), [path], "{wanted} and {other}");
+        }
+    }
+
+    #[test]
+    fn a_range_that_someone_added_is_a_difference() {
+        let live = json!([{"value": "10.0.0.0/8"}, {"value": "0.0.0.0/0"}]);
+        assert_eq!(differing(RANGES, &json!([{"value": "10.0.0.0/8"}]), &live), [RANGES]);
+    }
+
+    #[test]
+    fn of_a_block_that_is_switched_off_only_the_switch_is_compared() {
+        let (block, off) = ("config.workloadsConfig.triggerer", json!({"count": 0, "cpu": 1}));
+        assert_eq!(differing(block, &off, &json!({})), [""; 0]);
+        assert_eq!(differing(block, &off, &json!({"count": 1, "cpu": 2})), [format!("{block}.count")]);
+    }
+
+    #[test]
+    fn the_older_flag_stands_for_the_networking_type() {
+        let (block, private) = ("config.privateEnvironmentConfig", json!({"networkingType": "PRIVATE"}));
+        assert_eq!(differing(block, &private, &json!({"enablePrivateEnvironment": true})), [""; 0]);
+        assert_eq!(differing(block, &private, &json!({})), [NETWORKING_TYPE]);
+    }
+}

@@ -63,7 +63,8 @@ pub struct EnvironmentConfig {
 struct SoftwareConfig {
     /// A version, or an alias such as `composer-3-airflow-2`, which every version under it satisfies.
     #[schemars(length(max = 100), extend("x-kubernetes-validations" = [{
-        "rule": "self.matches('^composer-(latest|[0-9]+([.][0-9]+[.][0-9]+(-preview[.][0-9]+)?)?)-airflow-[0-9]+([.][0-9]+){0,2}(-build[.][0-9]+)?$')",
+        "rule": "self.matches('^composer-(latest|[0-9]+([.][0-9]+[.][0-9]+(-preview[.][0-9]+)?)?)\
+                   -airflow-[0-9]+([.][0-9]+){0,2}(-build[.][0-9]+)?$')",
         "message": "write a version such as composer-3-airflow-2 or composer-3-airflow-2.11.1-build.14",
     }]))]
     image_version: Option<String>,

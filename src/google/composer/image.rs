@@ -66,7 +66,8 @@ mod tests {
             ("composer-2-airflow-2", false, false),
         ] {
             let image = Image::parse(declared).unwrap();
-            assert_eq!((image.matches(&live), image.is_upgrade_of(&live)), (matches, upgrades), "{declared}");
+            assert_eq!(image.matches(&live), matches, "{declared}");
+            assert_eq!(image.is_upgrade_of(&live), upgrades, "{declared}");
         }
     }
 }

@@ -37,7 +37,8 @@ pub fn variable_rules() -> Value {
         },
         {
             "rule": "self.all(name, !name.matches('^AIRFLOW__[A-Z0-9_]+__[A-Z0-9_]+$'))",
-            "message": "AIRFLOW__SECTION__KEY names are reserved; put the setting in airflowConfigOverrides as section-key",
+            "message": "AIRFLOW__SECTION__KEY names are reserved; put the setting in airflowConfigOverrides as \
+                       section-key",
         },
         {
             "rule": format!("!{reserved}.exists(name, name in self)"),

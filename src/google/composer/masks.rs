@@ -113,3 +113,54 @@ fn network_step(desired: &Desired, live: &Value, differences: Vec<Difference>) -
         Step::update("config.nodeConfig", &body.clone(), differences, Patch { mask, body }).followed_by(reconnection)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::Key;
+
+    const TWO: &str = "composer-2.9.0-airflow-2.9.3";
+    const THREE: &str = "composer-3-airflow-2.10.5-build.1";
+
+    fn patches(image: &str, live: Value, declared: Value) -> Vec<Option<Patch>> {
+        let mut live = json!({"config": live});
+        set(&mut live, IMAGE, json!(image));
+        let desired = Desired { fields: json!({"config": declared}), maps: Default::default() };
+        steps(&desired, &live, &Holding::nothing(&Key::new(["etl"]))).into_iter().map(|step| step.patch).collect()
+    }
+
+    #[test]
+    fn each_difference_gets_the_mask_that_its_version_of_composer_has() {
+        let image = |version: &str| json!({"softwareConfig": {"imageVersion": version}});
+        let private = json!({"privateEnvironmentConfig": {"networkingType": "PRIVATE"}});
+        let grown = json!({"workloadsConfig": {"worker": {"cpu": 2}}, "environmentSize": "ENVIRONMENT_SIZE_LARGE"});
+        for (version, declared, masks) in [
+            (THREE, json!({}), vec![]),
+            (THREE, grown, vec![Some("config.environmentSize"), Some("config.workloadsConfig")]),
+            (THREE, private.clone(), vec![Some(NETWORKING_TYPE)]),
+            (TWO, private, vec![None]),
+            (THREE, json!({"nodeConfig": {"serviceAccount": "a@p.com"}}), vec![None]),
+            (TWO, image("composer-2.10.0-airflow-2.9.3"), vec![Some(IMAGE)]),
+            (TWO, image("composer-2.8.0-airflow-2.9.3"), vec![None]),
+        ] {
+            let patches = patches(version, json!({}), declared.clone());
+            let found: Vec<_> = patches.iter().map(|patch| Some(patch.as_ref()?.mask.as_str())).collect();
+            assert_eq!(found, masks, "{declared} on {version}");
+        }
+    }
+
+    #[test]
+    fn a_masked_block_keeps_the_live_fields_that_are_not_declared() {
+        let worker = |fields: Value| json!({"workloadsConfig": {"worker": fields}});
+        let patch = patches(THREE, worker(json!({"cpu": 1, "maxCount": 6})), worker(json!({"cpu": 2}))).remove(0);
+        assert_eq!(patch.unwrap().body["config"], worker(json!({"cpu": 2, "maxCount": 6})));
+    }
+
+    #[test]
+    fn a_connection_is_taken_off_before_another_is_made() {
+        let attached = |name: &str| json!({"nodeConfig": {"composerNetworkAttachment": name}});
+        let patch = patches(THREE, attached("old"), attached("new")).remove(0).unwrap();
+        assert_eq!(patch.mask, ATTACHMENT);
+        assert_eq!(patch.body, json!({"config": {"nodeConfig": {}}}));
+    }
+}

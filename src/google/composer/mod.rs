@@ -41,7 +41,8 @@ pub struct ComposerEnvironment {
     #[serde(skip_serializing)]
     #[schemars(length(max = 400), extend("x-kubernetes-validations" = [{
         "rule": "self.matches('^(.*/environments/)?[a-z]([a-z0-9-]{0,61}[a-z0-9])?$')",
-        "message": "write up to 63 lower-case letters, digits and hyphens, beginning with a letter and not ending in a hyphen",
+        "message": "write up to 63 lower-case letters, digits and hyphens, beginning with a letter and not ending in \
+                   a hyphen",
     }]))]
     name: Option<String>,
     /// The project's id, never its number. Default: the provider's.
@@ -56,7 +57,8 @@ pub struct ComposerEnvironment {
     }, "x-kubernetes-validations" = [
         {
             "rule": "self.all(key, key.matches(r'^[\\p{Ll}\\p{Lo}][\\p{Ll}\\p{Lo}\\p{N}_-]{0,62}$'))",
-            "message": "write keys of up to 63 lower-case letters, digits, hyphens and underscores, beginning with a letter",
+            "message": "write keys of up to 63 lower-case letters, digits, hyphens and underscores, beginning with a \
+                       letter",
         },
         {"rule": "!('moorline-owner' in self)", "message": "leave out moorline-owner; Moorline sets it"},
     ]))]

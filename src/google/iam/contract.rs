@@ -71,7 +71,8 @@ fn calls_go_where_and_how_the_recorded_ones_went() {
 fn a_real_policy_is_the_same_after_a_grant_and_its_removal_and_keeps_its_audit_configs_when_emptied() {
     let answers = responses("IamPolicy_").into_iter().chain(responses("-iam_")).map(|(_, body)| body);
     let policies: Vec<_> = answers.chain(exchanges("real").map(|exchange| exchange.response)).collect();
-    assert!(policies.len() >= 20 && policies.iter().any(|policy| policy["auditConfigs"].is_array()));
+    assert!(policies.len() >= 20);
+    assert!(policies.iter().any(|policy| policy["auditConfigs"].is_array()));
     for mut document in policies {
         let (policy, member) = (Policy::new(document.clone()).unwrap(), "user:new@example.com".to_owned());
         let key = grant::key([document["bindings"][0]["role"].as_str().unwrap_or("roles/viewer"), "", "", ""], &member);

@@ -68,9 +68,10 @@ impl ImportedParentName for Database {
     fn selected(selection: &Selection) -> Result<Value> {
         let database =
             selection.get(Filter::Database).ok_or_else(|| Problem::invalid("Pass --instance and --database."))?;
-        Ok(
-            json!({"project": selection.get(Filter::Project), "instance": selection.get(Filter::Instance), "database": database}),
-        )
+        Ok(json!({
+            "project": selection.get(Filter::Project), "instance": selection.get(Filter::Instance),
+            "database": database,
+        }))
     }
 
     fn naming(policy: &IamPolicy) -> Value {

@@ -23,7 +23,9 @@ use crate::{
 };
 
 macro_rules! kinds {
-    ($(#[$doc:meta] $kind:ident($parent:ident, $form:ident), $plural:literal, $short:literal, [$($column:ident),*];)+) => {$(
+    ($(
+        #[$doc:meta] $kind:ident($parent:ident, $form:ident), $plural:literal, $short:literal, [$($column:ident),*];
+    )+) => {$(
         #[$doc]
         #[derive(Deserialize, JsonSchema)]
         #[schemars(extend("x-kubernetes-validations" = [$parent::rules(), $form::rules()].concat()))]

@@ -159,3 +159,54 @@ fn blame(problem: Problem, add: &[(&Key, &String)]) -> Failure {
         Failure::Blamed(if members.is_empty() { roles } else { members }, problem)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const GRANTS: [(&str, &str); 3] = [
+        ("roles/viewer", "user:Jo@acme.com"),
+        ("roles/viewer", "user:mojo@acme.com"),
+        ("roles/viewer2", "group:ops@acme.com"),
+    ];
+
+    /// The positions in `GRANTS` of those that are blamed, and the reason.
+    fn blamed(message: &str) -> (Vec<usize>, Reason) {
+        let grants = GRANTS.map(|(role, member)| (grant::key([role, "", "", ""], member), member.to_owned()));
+        let add: Vec<_> = grants.iter().map(|(key, member)| (key, member)).collect();
+        match blame(Problem::new(Reason::Rejected, message), &add) {
+            Failure::Blamed(keys, problem) => {
+                ((0..GRANTS.len()).filter(|n| keys.contains(&grants[*n].0)).collect(), problem.reason)
+            }
+            other => (Vec::new(), other.problem().reason),
+        }
+    }
+
+    #[test]
+    fn only_the_grants_that_a_refusal_names_are_blamed() {
+        for (message, culprits) in [
+            ("User jo@acme.com does not exist.", vec![0]),
+            ("Unknown member 'user:mojo@acme.com'.", vec![1]),
+            ("Bad members (jo@acme.com, ops@acme.com)", vec![0, 2]),
+            ("Role roles/viewer is not supported for this resource.", vec![0, 1]),
+            ("Role (roles/viewer2) does not exist in the resource's hierarchy.", vec![2]),
+            ("Conditions cannot be set on roles/viewer.", vec![]),
+            ("User stranger@acme.com does not exist.", vec![]),
+            ("Request contains an invalid argument.", vec![]),
+        ] {
+            assert_eq!(blamed(message).0, culprits, "{message}");
+        }
+    }
+
+    #[test]
+    fn only_a_missing_member_of_ours_is_waited_for() {
+        for (message, reason) in [
+            ("User jo@acme.com does not exist.", Reason::DependencyMissing),
+            ("User stranger@acme.com does not exist.", Reason::Rejected),
+            ("Role roles/viewer does not exist.", Reason::Rejected),
+            ("Unknown member 'user:jo@acme.com'.", Reason::Rejected),
+        ] {
+            assert_eq!(blamed(message).1, reason, "{message}");
+        }
+    }
+}

@@ -80,7 +80,10 @@ calls! {
     CreatePartitionsRequest, "CreatePartitions", SMALL, 2..=3 => Flexible [Fixed(4), List(&[Text, Fixed(2), Text])];
     DescribeConfigsRequest, "DescribeConfigs", LARGE, 4..=4 => Flexible [
         Fixed(4),
-        List(&[Fixed(2), Text, Fixed(1), Text, List(&[Text, Text, Fixed(3), List(&[Text, Text, Fixed(1)]), Fixed(1), Text])]),
+        List(&[
+            Fixed(2), Text, Fixed(1), Text,
+            List(&[Text, Text, Fixed(3), List(&[Text, Text, Fixed(1)]), Fixed(1), Text]),
+        ]),
     ];
     IncrementalAlterConfigsRequest, "IncrementalAlterConfigs", SMALL, 1..=1 => Flexible [
         Fixed(4), List(&[Fixed(2), Text, Fixed(1), Text]),

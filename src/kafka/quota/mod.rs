@@ -65,7 +65,10 @@ pub struct KafkaQuota {
 
 fn name_rules(default: &str) -> Value {
     json!([
-        {"rule": "!(self in ['<default>', '*'])", "message": format!("this would be one name; for all, set {default}: true")},
+        {
+            "rule": "!(self in ['<default>', '*'])",
+            "message": format!("this would be one name; for all, set {default}: true"),
+        },
         {
             "rule": "!self.matches('^User:|^[[:space:]]|[[:space:]]$|[[:cntrl:]]')",
             "message": "write the bare name on one line, with no User: in front and no space around it",
@@ -80,7 +83,10 @@ fn rules() -> Value {
     let client_quotas = ["producerByteRate", "consumerByteRate", "requestPercentage", "controllerMutationRate"];
     let client_quota = client_quotas.map(|name| format!("has(self.{name})")).join(" || ");
     let one_each = sides.map(|(name, default)| {
-        json!({"rule": format!("!(has(self.{name}) && {})", is_set(default)), "message": format!("give either {name} or {default}")})
+        json!({
+            "rule": format!("!(has(self.{name}) && {})", is_set(default)),
+            "message": format!("give either {name} or {default}"),
+        })
     });
     let others = [
         json!({
@@ -89,7 +95,10 @@ fn rules() -> Value {
         }),
         json!({
             "rule": format!("has(self.connectionCreationRate) == {ip} && ({client_quota}) != {ip}"),
-            "message": format!("an ip takes connectionCreationRate alone; others take one or more of {}", client_quotas.join(", ")),
+            "message": format!(
+                "an ip takes connectionCreationRate alone; others take one or more of {}",
+                client_quotas.join(", ")
+            ),
         }),
     ];
     one_each.into_iter().chain(others).collect()

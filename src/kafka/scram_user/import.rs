@@ -57,7 +57,9 @@ fn draft(Credential { mechanism, username }: &Credential, iterations: &Value) ->
     let secret = format!("{}-kafka", Name::Own(username.clone()).for_object(username));
     let note = format!("Put the present password in key password of Secret {secret} first: adopting sets it again.");
     let reference = json!({"name": secret, "key": "password"});
-    let spec = json!({"username": username, "mechanism": mechanism.name(), "iterations": iterations, "passwordSecretRef": reference});
+    let spec = json!({
+        "username": username, "mechanism": mechanism.name(), "iterations": iterations, "passwordSecretRef": reference,
+    });
     let suffix = if *mechanism == Scram::Sha256 { "-sha-256" } else { "" };
     Draft { name: Name::Own(format!("{username}{suffix}")), spec, note: Some(note) }
 }

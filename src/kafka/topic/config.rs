@@ -79,7 +79,8 @@ mod tests {
             (2, "zstd", "zstd\n", "ZSTD"),
         ] {
             let live = Override { value: Some(live.into()), r#type: Type::from_code(code) };
-            assert!(live.means(same) && !live.means(other), "{same}");
+            assert!(live.means(same), "{same}");
+            assert!(!live.means(other), "{same}");
         }
     }
 }

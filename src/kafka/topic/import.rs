@@ -33,7 +33,9 @@ impl Importable for KafkaTopic {
             let factors: BTreeSet<_> = topic.partitions.iter().map(|partition| partition.replicas.len()).collect();
             let config: BTreeMap<_, _> = topic.config.iter().map(|(name, own)| (name, &own.value)).collect();
             let factor = factors.first().filter(|_| factors.len() == 1);
-            let spec = json!({"name": key, "partitions": topic.partitions.len(), "replicationFactor": factor, "config": config});
+            let spec = json!({
+                "name": key, "partitions": topic.partitions.len(), "replicationFactor": factor, "config": config,
+            });
             Ok(Draft::new(Name::Own(key.to_string()), spec))
         };
         read::read(client, &keys).await?.topics.into_iter().map(draft).collect()
@@ -47,7 +49,10 @@ impl Importable for KafkaTopic {
         // A count of -1 leaves it to the broker.
         let count = |name| Some(attribute(attributes, name)).filter(|count| **count != -1);
         let (name, config) = (text(attributes, "name"), attribute(attributes, "config"));
-        let spec = json!({"name": name, "partitions": count("partitions"), "replicationFactor": count("replication_factor"), "config": config});
+        let spec = json!({
+            "name": name, "partitions": count("partitions"), "replicationFactor": count("replication_factor"),
+            "config": config,
+        });
         (r#type == "kafkatopic").then(|| Ok(vec![Draft::new(Name::Own(name.into()), spec)]))
     }
 }

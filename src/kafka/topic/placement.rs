@@ -58,7 +58,8 @@ mod tests {
     proptest! {
         #[test]
         fn replicas_spread_over_racks_and_brokers_and_leaders_stay(
-            racks in 1..4_i32, per_rack in 1..4_i32, rounds in 1..4_i32, before in 1..5_i32, after in 1..5_usize, turn in 0..9_usize,
+            racks in 1..4_i32, per_rack in 1..4_i32, rounds in 1..4_i32,
+            before in 1..5_i32, after in 1..5_usize, turn in 0..9_usize,
         ) {
             let count = racks * per_rack;
             prop_assume!(before <= count && after <= count as usize && before as usize != after);
@@ -70,11 +71,13 @@ mod tests {
             let moves = replicas(&partitions, after, &brokers, turn);
             prop_assert_eq!(moves.len(), partitions.len());
             for ((_, new), old) in moves.iter().zip(&partitions) {
-                prop_assert_eq!((new[0], BTreeSet::from_iter(new).len()), (old.replicas[0], after));
+                prop_assert_eq!(new[0], old.replicas[0]);
+                prop_assert_eq!(BTreeSet::from_iter(new).len(), after);
                 prop_assert_eq!(new.iter().filter(|id| old.replicas.contains(id)).count(), after.min(before as usize));
                 prop_assert_eq!(BTreeSet::from_iter(new.iter().map(|id| id % racks)).len(), after.min(racks as usize));
             }
-            let loads: Vec<_> = brokers.keys().map(|id| moves.iter().filter(|(_, new)| new.contains(id)).count()).collect();
+            let load = |id| moves.iter().filter(|(_, new)| new.contains(id)).count();
+            let loads: Vec<_> = brokers.keys().map(load).collect();
             prop_assert!(loads.iter().all(|load| load.abs_diff(after * rounds as usize) <= 2), "{loads:?}");
         }
     }

@@ -142,14 +142,23 @@ impl World {
         let (name, word) = (format!("object-{}", self.dice.u8(..12)), format!("word-{}", self.dice.u8(..15)));
         let spec = match kind {
             "KafkaAcl" => {
-                json!({"principal": format!("User:{word}"), "operations": ["Write"], "resourceType": "Topic", "resourceName": "orders"})
+                json!({
+                    "principal": format!("User:{word}"), "operations": ["Write"], "resourceType": "Topic",
+                    "resourceName": "orders",
+                })
             }
             "SpannerDatabaseIamMember" => {
-                json!({"database": DATABASE, "role": "roles/spanner.databaseUser", "member": format!("user:{word}@example.com")})
+                json!({
+                    "database": DATABASE, "role": "roles/spanner.databaseUser",
+                    "member": format!("user:{word}@example.com"),
+                })
             }
             "CplnPolicy" => json!({"targetKind": "secret", "description": word}),
             _ => {
-                json!({"deletionPolicy": "Delete", "labels": {"word": word}, "config": {"nodeConfig": {"serviceAccount": "a@example.com"}}})
+                json!({
+                    "deletionPolicy": "Delete", "labels": {"word": word},
+                    "config": {"nodeConfig": {"serviceAccount": "a@example.com"}},
+                })
             }
         };
         let path = format!("{}/{name}", collection(plural));

@@ -16,8 +16,8 @@ pub enum Afterwards {
     Keep,
 }
 
-const PRODUCE: &str = "echo hello | kafka-console-producer --bootstrap-server $KAFKA_SASL_BOOTSTRAP --sync --topic orders \
-                       --producer.config target/testbed/checkout.properties";
+const PRODUCE: &str = "echo hello | kafka-console-producer --bootstrap-server $KAFKA_SASL_BOOTSTRAP --sync --topic \
+                       orders --producer.config target/testbed/checkout.properties";
 const LIST_ACLS: &str = "kafka-acls --bootstrap-server $KAFKA_BOOTSTRAP --list --topic orders";
 const DATABASE: &str = "projects/demo/instances/main/databases/orders";
 
@@ -44,7 +44,8 @@ impl Demo {
     fn converge(&self) -> Result<()> {
         let kafka = if self.with_kafka { ", Apache Kafka and its own clients" } else { " (Kafka is left out)" };
         println!(
-            "\nReal:     Moorline, kube-apiserver, etcd{kafka}.\nEmulated: Google Cloud (IAM, Composer, Compute) and Control Plane."
+            "\nReal:     Moorline, kube-apiserver, etcd{kafka}.\nEmulated: Google Cloud (IAM, Composer, Compute) and \
+             Control Plane."
         );
         if self.with_kafka {
             heading("Before: Kafka refuses the user checkout");
@@ -74,13 +75,15 @@ impl Demo {
         heading("Remove a grant behind Moorline's back");
         if self.with_kafka {
             show(
-                "kafka-acls --bootstrap-server $KAFKA_BOOTSTRAP --remove --force --allow-principal User:checkout --operation Write --topic orders",
+                "kafka-acls --bootstrap-server $KAFKA_BOOTSTRAP --remove --force --allow-principal User:checkout \
+                 --operation Write --topic orders",
             )?;
         } else {
             println!("Emptying the IAM policy of {DATABASE}.");
             spanner("setIamPolicy", r#"{"policy": {}}"#)?;
         }
-        let events = "kubectl get events --field-selector reason=DriftRepaired -o custom-columns=OBJECT:involvedObject.name,MESSAGE:message";
+        let events = "kubectl get events --field-selector reason=DriftRepaired -o \
+            custom-columns=OBJECT:involvedObject.name,MESSAGE:message";
         wait_for("the repair", || {
             ensure!(shell(events)?.contains("Repair"), "no event yet");
             Ok(())

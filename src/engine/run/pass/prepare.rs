@@ -72,7 +72,7 @@ impl<S: Strategy> Pass<'_, S> {
                     let read = self.controller.engine.cluster.read(&object.id);
                     reads.push(read.map(move |read| (index, read.map(|it| (it.metadata.version(), it.metadata.uid)))));
                     if matches!(failed.error, ApiError::Superseded) {
-                        tracing::warn!(object = %object.id, "a write met a conflict, and no newer version has followed");
+                        tracing::warn!(object = %object.id, "a write met a conflict, but no newer version has come");
                     }
                 }
                 ApiError::Refused(_) | ApiError::Unavailable(_) => {}
@@ -109,7 +109,10 @@ impl<S: Strategy> Pass<'_, S> {
         self.state.history.removals_held = Some(hidden.problem(NOTHING_REMOVED));
         for object in self.objects.iter_mut().filter(|object| object.eligibility == Eligibility::Now) {
             let is_about_all = object.claim().is_some_and(|claim| S::entries(claim).is_none());
-            let takes_monopoly = matches!(&object.intent, Intent::Manage(claim) if S::monopoly(claim).is_some_and(|it| !object.records(it)));
+            let takes_monopoly = match &object.intent {
+                Intent::Manage(claim) => S::monopoly(claim).is_some_and(|it| !object.records(it)),
+                _ => false,
+            };
             // A listing soon ends, and what such an object would say meanwhile is no news.
             if (is_about_all || takes_monopoly) && hidden.cause == HiddenBy::Listing && !object.is_changed() {
                 object.eligibility = Eligibility::Stale;

@@ -72,7 +72,7 @@ impl<'a, T: Grants> Handovers<'a, T> {
         **object.provider() == *self.provider
     }
 
-    /// Whether another provider's object wants this entry gone, and nothing on record shows that ours could have made it.
+    /// Whether another provider's object wants this entry gone, and no record shows that ours could have made it.
     pub fn must_prove(&self, keeper: &Member<T>, key: &Key) -> bool {
         !self.leavers(key).iter().all(|leaver| self.is_ours(leaver)) && !keeper.record().is_proven()
     }

@@ -72,7 +72,8 @@ proptest! {
 
     #[test]
     fn exactly_what_is_declared_and_absent_is_added(samples in samples(), remote in entries()) {
-        let declared: Entries = samples.iter().filter(|it| it.life.writes()).flat_map(|it| it.declared.clone()).collect();
+        let writers = samples.iter().filter(|it| it.life.writes());
+        let declared: Entries = writers.flat_map(|it| it.declared.clone()).collect();
         prop_assert_eq!(changed(&plan(&samples, &remote), Action::Create), &declared - &remote);
     }
 
@@ -80,14 +81,17 @@ proptest! {
     fn every_change_is_on_the_record_of_those_behind_it(samples in samples(), remote in entries()) {
         let plan = plan(&samples, &remote);
         for change in &plan.changes {
-            let on_record = |index| plan.reports.iter().any(|(of, report)| of == index && report.record.contains(&change.task.key));
-            prop_assert!(!change.objects.is_empty() && change.objects.iter().all(on_record));
+            let key = &change.task.key;
+            let on_record = |index| plan.reports.iter().any(|(of, report)| of == index && report.record.contains(key));
+            prop_assert!(!change.objects.is_empty());
+            prop_assert!(change.objects.iter().all(on_record));
         }
     }
 
     #[test]
     fn a_record_shrinks_only_where_another_object_holds_the_entry(samples in samples(), remote in entries()) {
-        for (index, report) in plan(&samples, &remote).reports.iter().filter(|(index, _)| samples[*index].life.may_remove()) {
+        let reports = plan(&samples, &remote).reports;
+        for (index, report) in reports.iter().filter(|(index, _)| samples[*index].life.may_remove()) {
             for entry in &samples[*index].recorded - &report.record.iter().map(ToString::to_string).collect() {
                 let keeps = |it: &Sample| it.life.holds_still() || (it.life.wants() && it.declared.contains(&entry));
                 prop_assert!(samples.iter().any(|it| it.recorded.contains(&entry) && keeps(it)));

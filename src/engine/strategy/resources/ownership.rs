@@ -83,7 +83,10 @@ pub fn holder<'a, T: Resources>(
     let ownership = |object: &Member<T>| {
         found.map(|it| Ownership::of(object, &Record::parse(key, &object.status.claimed).ownership, it, cluster_name))
     };
-    let can_act = |object: &Member<T>| matches!(&object.intent, Intent::Manage(claim) if claim.desired.diff(remote, &Holding::nothing(key)).is_ok());
+    let can_act = |object: &Member<T>| match &object.intent {
+        Intent::Manage(claim) => claim.desired.diff(remote, &Holding::nothing(key)).is_ok(),
+        _ => false,
+    };
     let may_hold = |object: &&Member<T>| {
         object.records(key) || (ownership(object) != Some(Ownership::Stranger) && can_act(object))
     };

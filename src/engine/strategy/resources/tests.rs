@@ -114,7 +114,8 @@ proptest! {
         (case.id, case.marked_by) = (Some(0), Some(0));
         case.samples.iter_mut().enumerate().for_each(|(index, it)| it.record = if index == 0 { 2 } else { 0 });
         let (life, is_wanted) = (&case.samples[0].life, case.samples.iter().any(|it| it.life.wants()));
-        let action = if life.writes() { Some(Action::Update) } else { (life.may_remove() && !is_wanted).then_some(Action::Delete) };
+        let removal = (life.may_remove() && !is_wanted).then_some(Action::Delete);
+        let action = if life.writes() { Some(Action::Update) } else { removal };
         prop_assert_eq!(case.changes(), Vec::from_iter(action.map(|action| (0, action))));
     }
 }

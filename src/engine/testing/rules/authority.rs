@@ -20,7 +20,9 @@ async fn an_authority_needs_adopt_to_remove_what_it_finds_and_then_keeps_its_sco
     rig.cluster.apply("Authority", "a/role", json!({"scope": "r", "entries": ["r|new"]}));
     seconds(1).await;
     let waiting = rig.cluster.get("Authority", "a/role").unwrap();
-    assert_eq!((waiting.ready("reason"), waiting.claimed(), log()), ("AlreadyExists".into(), vec![], vec![]));
+    assert_eq!(waiting.ready("reason"), "AlreadyExists");
+    assert!(waiting.claimed().is_empty(), "{:?}", waiting.claimed());
+    assert!(log().is_empty(), "{:?}", log());
     assert_eq!(waiting.status["pendingChanges"][0], json!({"field": "r|old", "current": "present"}));
     rig.cluster.set("Authority", "a/role", "adopt", true);
     seconds(1).await;
@@ -42,11 +44,13 @@ async fn an_authority_keeps_what_others_claim_never_adds_it_and_takes_only_its_o
     rig.cluster.apply("Member", "b/paused", json!({"entries": ["unwritten"], "suspend": true}));
     rig.cluster.apply("Authority", "a/all", json!({"entries": ["own"]}));
     seconds(DRIFT_INTERVAL.as_secs() * 2).await;
-    assert_eq!((rig.reason("Authority", "a/all"), policy()), ("InSync".into(), vec!["own".into(), "theirs".into()]));
+    assert_eq!(rig.reason("Authority", "a/all"), "InSync");
+    assert_eq!(policy(), ["own", "theirs"]);
     plant(&["stray"]);
     rig.cluster.delete("Authority", "a/all");
     seconds(1).await;
-    assert_eq!((rig.reason("Authority", "a/all"), policy()), ("Gone".into(), vec!["stray".into(), "theirs".into()]));
+    assert_eq!(rig.reason("Authority", "a/all"), "Gone");
+    assert_eq!(policy(), ["stray", "theirs"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -79,10 +83,8 @@ async fn a_provider_that_cannot_write_shields_nothing_from_an_authority() {
         );
         rig.cluster.apply("Authority", "a/all", json!({"entries": [], "adopt": true}));
         seconds(DRIFT_INTERVAL.as_secs() * 2).await;
-        assert!(
-            policy().is_empty() && rig.cluster.get("Member", "b/shield").unwrap().claimed().is_empty(),
-            "{provider} {suspend}"
-        );
+        assert!(policy().is_empty(), "{provider} {suspend}");
+        assert!(rig.cluster.get("Member", "b/shield").unwrap().claimed().is_empty(), "{provider} {suspend}");
     }
 }
 
@@ -93,7 +95,8 @@ async fn a_missing_crd_holds_back_removals_but_not_grants() {
     rig.cluster.uninstall("Member");
     rig.cluster.apply("Authority", "a/all", json!({"entries": ["x"], "adopt": true}));
     seconds(60).await;
-    assert_eq!((rig.reason("Authority", "a/all"), log()), ("DependencyMissing".into(), vec!["Create x".into()]));
+    assert_eq!(rig.reason("Authority", "a/all"), "DependencyMissing");
+    assert_eq!(log(), ["Create x"]);
     rig.cluster.install("Member");
     seconds(DRIFT_INTERVAL.as_secs()).await;
     assert_eq!(policy(), ["x"]);
@@ -107,7 +110,8 @@ async fn an_authority_whose_first_write_did_not_go_through_still_needs_adopt() {
     tokio::time::sleep(std::time::Duration::from_millis(500)).await;
     plant(&["missed"]);
     seconds(DRIFT_INTERVAL.as_secs()).await;
-    assert!(rig.reason("Authority", "a/all") == "AlreadyExists" && policy().contains(&"missed".into()));
+    assert!(rig.reason("Authority", "a/all") == "AlreadyExists");
+    assert!(policy().contains(&"missed".into()));
 }
 
 #[tokio::test(start_paused = true)]
@@ -125,14 +129,16 @@ async fn a_grant_outlasts_its_providers_loss_of_access_and_a_restart() {
         rule(&rig);
         rig.start();
         seconds(DRIFT_INTERVAL.as_secs() * 2).await;
-        assert_eq!((rig.reason("Member", "b/member"), log()), ("PermissionDenied".into(), vec!["Create x".into()]));
+        assert_eq!(rig.reason("Member", "b/member"), "PermissionDenied");
+        assert_eq!(log(), ["Create x"]);
         let ruler = rig.cluster.get("Authority", "a/all").unwrap();
         assert_eq!(ruler.ready("reason").replace("Creating", "Updating"), reason);
         assert_eq!(ruler.ready("message").contains("waiting for Member b/member"), !met_before);
         rig.provider("other", json!({}));
         rig.cluster.delete("Member", "b/member");
         seconds(60).await;
-        assert_eq!((rig.reason("Member", "b/member"), policy()), ("Gone".into(), vec![]));
+        assert_eq!(rig.reason("Member", "b/member"), "Gone");
+        assert!(policy().is_empty(), "{:?}", policy());
     }
 }
 
@@ -158,7 +164,8 @@ async fn one_rejected_entry_does_not_keep_an_authority_from_its_scope() {
     seconds(60).await;
     plant(&["stray"]);
     seconds(DRIFT_INTERVAL.as_secs() * 2).await;
-    assert_eq!((rig.reason("Authority", "a/all"), policy()), ("Rejected".into(), vec!["app".into()]));
+    assert_eq!(rig.reason("Authority", "a/all"), "Rejected");
+    assert_eq!(policy(), ["app"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -175,5 +182,6 @@ async fn a_move_to_a_kind_whose_watch_is_behind_interrupts_nothing() {
     assert!(rig.cluster.get("Member", "a/old").unwrap().ready("message").contains("until every Authority is in view"));
     assert_eq!(rig.reason("Member", "a/other"), "InSync");
     seconds(90).await;
-    assert_eq!((rig.reason("Member", "a/old"), log()), ("Gone".into(), vec!["Create x".into(), "Create y".into()]));
+    assert_eq!(rig.reason("Member", "a/old"), "Gone");
+    assert_eq!(log(), ["Create x", "Create y"]);
 }

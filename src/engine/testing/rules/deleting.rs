@@ -19,7 +19,8 @@ async fn no_pass_runs_until_the_watch_has_listed_everything() {
     rig.cluster.state().listing_pace.insert("Acl", Duration::from_secs(5));
     rig.start();
     seconds(100).await;
-    assert_eq!((rig.reason("Acl", "a/leaver"), log()), ("Gone".into(), vec!["Create x".into()]));
+    assert_eq!(rig.reason("Acl", "a/leaver"), "Gone");
+    assert_eq!(log(), ["Create x"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -34,7 +35,8 @@ async fn objects_that_go_with_their_crd_are_orphaned() {
     rig.cluster.delete("Acl", "a/with-it");
     rig.cluster.delete("Acl", "a/guarded");
     seconds(1).await;
-    assert_eq!((rig.cluster.list("Acl").len(), acls()), (0, vec!["y".into(), "z".into()]));
+    assert_eq!(rig.cluster.list("Acl").len(), 0);
+    assert_eq!(acls(), ["y", "z"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -89,7 +91,8 @@ async fn an_object_that_is_no_longer_permitted_changes_nothing_but_may_clean_up(
     seconds(1).await;
     rig.acl("a/one", &["y"]);
     seconds(600).await;
-    assert_eq!((rig.reason("Acl", "a/one"), acls()), ("NotPermitted".into(), vec!["x".into()]));
+    assert_eq!(rig.reason("Acl", "a/one"), "NotPermitted");
+    assert_eq!(acls(), ["x"]);
     rig.cluster.delete("Acl", "a/one");
     seconds(1).await;
     assert!(acls().is_empty());

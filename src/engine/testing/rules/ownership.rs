@@ -16,7 +16,8 @@ async fn a_grant_lives_while_any_object_declares_it_and_others_are_never_touched
     seconds(1).await;
     rig.cluster.delete("Acl", "a/one");
     seconds(1).await;
-    assert_eq!((rig.reason("Acl", "a/one"), log()), ("Gone".into(), vec![]));
+    assert_eq!(rig.reason("Acl", "a/one"), "Gone");
+    assert!(log().is_empty(), "{:?}", log());
     assert_eq!(rig.events("a/one"), ["EntryKept: Acl b/two keeps x, so it was not removed."]);
     rig.cluster.delete("Acl", "b/two");
     seconds(1).await;
@@ -46,7 +47,8 @@ async fn a_rename_never_interrupts_access() {
     rig.acl("a/new", &["x"]);
     rig.cluster.delete("Acl", "a/old");
     seconds(1).await;
-    assert_eq!((rig.reason("Acl", "a/old"), log()), ("Gone".into(), vec!["Create x".into()]));
+    assert_eq!(rig.reason("Acl", "a/old"), "Gone");
+    assert_eq!(log(), ["Create x"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -60,7 +62,8 @@ async fn the_leaver_keeps_its_record_until_the_keeper_has_one() {
     rig.cluster.state().watch_lag = std::time::Duration::from_secs(3);
     rig.cluster.delete("Acl", "a/new");
     seconds(30).await;
-    assert_eq!((rig.reason("Acl", "a/old"), acls()), ("Gone".into(), vec![]));
+    assert_eq!(rig.reason("Acl", "a/old"), "Gone");
+    assert!(acls().is_empty(), "{:?}", acls());
 }
 
 #[tokio::test(start_paused = true)]
@@ -86,7 +89,8 @@ async fn a_suspended_object_holds_what_it_has_and_writes_nothing() {
     rig.cluster.delete("Acl", "a/paused");
     seconds(600).await;
     let paused = rig.cluster.get("Acl", "a/paused").unwrap();
-    assert_eq!((paused.ready("status"), &paused.status["conditions"][1]["type"]), ("True".into(), &json!("Suspended")));
+    assert_eq!(paused.ready("status"), "True");
+    assert_eq!(paused.status["conditions"][1]["type"], "Suspended");
     assert_eq!(log(), ["Create x"]);
     rig.cluster.set("Acl", "a/paused", "suspend", false);
     seconds(1).await;
@@ -101,8 +105,11 @@ async fn switching_to_observe_releases_the_record_with_no_remote_write() {
     rig.cluster.set("Acl", "a/one", "managementPolicy", "Observe");
     seconds(1).await;
     let object = rig.cluster.get("Acl", "a/one").unwrap();
-    assert!(object.claimed().is_empty() && object.status["target"].is_null() && object.metadata.finalizers.is_empty());
-    assert_eq!((object.ready("reason"), log()), ("InSync".into(), vec!["Create x".into()]));
+    assert!(object.claimed().is_empty());
+    assert!(object.status["target"].is_null());
+    assert!(object.metadata.finalizers.is_empty());
+    assert_eq!(object.ready("reason"), "InSync");
+    assert_eq!(log(), ["Create x"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -114,7 +121,8 @@ async fn the_oldest_claimant_gets_a_resource_and_the_others_name_it() {
     rig.start();
     seconds(5).await;
     let younger = rig.cluster.get("Thing", "a/younger").unwrap();
-    assert_eq!((younger.ready("reason"), field("size")), ("Conflict".into(), Some("1".into())));
+    assert_eq!(younger.ready("reason"), "Conflict");
+    assert_eq!(field("size"), Some("1".into()));
     assert!(younger.ready("message").contains("Thing b/older"));
 }
 
@@ -124,7 +132,8 @@ async fn what_already_exists_needs_adopt() {
     set_field("size", "9");
     rig.thing("a/one", json!({"fields": {"size": "1"}}));
     seconds(5).await;
-    assert_eq!((rig.reason("Thing", "a/one"), log()), ("AlreadyExists".into(), vec![]));
+    assert_eq!(rig.reason("Thing", "a/one"), "AlreadyExists");
+    assert!(log().is_empty(), "{:?}", log());
     rig.cluster.set("Thing", "a/one", "adopt", true);
     seconds(5).await;
     assert_eq!(log(), ["Update moorline-owner", "Update size"]);
@@ -136,14 +145,14 @@ async fn a_refused_create_withdraws_its_record_and_a_later_namesake_is_not_ours(
     rig.thing("a/one", json!({"fields": {"size": "bad"}}));
     seconds(5).await;
     let object = rig.cluster.get("Thing", "a/one").unwrap();
-    assert_eq!(
-        (object.ready("reason"), object.claimed(), &object.status["target"]),
-        ("Rejected".into(), vec![], &json!(null))
-    );
+    assert_eq!(object.ready("reason"), "Rejected");
+    assert!(object.claimed().is_empty(), "{:?}", object.claimed());
+    assert_eq!(&object.status["target"], &json!(null));
     set_field("size", "9");
     rig.cluster.delete("Thing", "a/one");
     seconds(5).await;
-    assert_eq!((rig.reason("Thing", "a/one"), log()), ("Gone".into(), vec![]));
+    assert_eq!(rig.reason("Thing", "a/one"), "Gone");
+    assert!(log().is_empty(), "{:?}", log());
 }
 
 #[tokio::test(start_paused = true)]
@@ -173,7 +182,8 @@ async fn a_cluster_restored_from_git_knows_its_own_and_no_other_cluster_does() {
         rig.thing("a/one", json!({}));
         rig.start();
         seconds(5).await;
-        assert_eq!((rig.reason("Thing", "a/one"), log().len()), (reason.into(), 1));
+        assert_eq!(rig.reason("Thing", "a/one"), reason);
+        assert_eq!(log().len(), 1);
     }
 }
 
@@ -191,7 +201,8 @@ async fn a_resource_that_someone_else_marks_later_is_neither_changed_nor_deleted
     assert_eq!(rig.reason("Thing", "a/one"), "Conflict");
     rig.cluster.delete("Thing", "a/one");
     seconds(5).await;
-    assert_eq!((rig.reason("Thing", "a/one"), log()), ("Gone".into(), before));
+    assert_eq!(rig.reason("Thing", "a/one"), "Gone");
+    assert_eq!(log(), before);
 }
 
 #[tokio::test(start_paused = true)]
@@ -214,7 +225,8 @@ async fn a_replaced_resource_is_not_ours() {
     services().things.insert("thing".into(), services::Thing { id: 99, ..Default::default() });
     rig.cluster.delete("Thing", "a/one");
     seconds(5).await;
-    assert_eq!((rig.reason("Thing", "a/one"), count("Delete")), ("Gone".into(), 0));
+    assert_eq!(rig.reason("Thing", "a/one"), "Gone");
+    assert_eq!(count("Delete"), 0);
 }
 
 #[tokio::test(start_paused = true)]
@@ -238,7 +250,8 @@ async fn only_a_provider_that_can_write_keeps_what_another_gives_up() {
         seconds(1).await;
         rig.cluster.delete("Acl", "a/owner");
         seconds(10).await;
-        assert_eq!((rig.reason("Acl", "a/owner"), count("Delete")), ("Gone".into(), usize::from(read_only)));
+        assert_eq!(rig.reason("Acl", "a/owner"), "Gone");
+        assert_eq!(count("Delete"), usize::from(read_only));
         assert_eq!(acls(), left);
     }
 }
@@ -268,7 +281,8 @@ async fn an_adoption_that_never_marked_the_resource_deletes_nothing() {
     rig.cluster.delete("Thing", "a/one");
     rig.start();
     seconds(5).await;
-    assert_eq!((rig.reason("Thing", "a/one"), log()), ("Gone".into(), vec![]));
+    assert_eq!(rig.reason("Thing", "a/one"), "Gone");
+    assert!(log().is_empty(), "{:?}", log());
 }
 
 #[tokio::test(start_paused = true)]
@@ -278,7 +292,8 @@ async fn adopt_does_not_take_a_namesake_that_replaces_the_resource() {
     seconds(5).await;
     services().things.insert("thing".into(), services::Thing { id: 99, ..Default::default() });
     seconds(600).await;
-    assert_eq!((rig.reason("Thing", "a/one"), log().len()), ("Conflict".into(), 1));
+    assert_eq!(rig.reason("Thing", "a/one"), "Conflict");
+    assert_eq!(log().len(), 1);
 }
 
 #[tokio::test(start_paused = true)]
@@ -300,7 +315,8 @@ async fn a_move_to_a_namespace_that_the_watch_has_yet_to_show_interrupts_nothing
     seconds(3).await;
     rig.admit("c", true);
     seconds(3).await;
-    assert_eq!((rig.reason("Acl", "a/old"), log()), ("Gone".into(), vec!["Create x".into()]));
+    assert_eq!(rig.reason("Acl", "a/old"), "Gone");
+    assert_eq!(log(), ["Create x"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -314,7 +330,8 @@ async fn a_grant_outlasts_a_gap_in_its_provider() {
     seconds(1).await;
     rig.cluster.delete("Acl", "a/leaver");
     seconds(1).await;
-    assert_eq!((rig.reason("Acl", "a/leaver"), acls()), ("Gone".into(), vec!["x".into()]));
+    assert_eq!(rig.reason("Acl", "a/leaver"), "Gone");
+    assert_eq!(acls(), ["x"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -331,5 +348,6 @@ async fn an_object_that_has_lost_access_keeps_only_what_it_has_on_record() {
     rig.cluster.set("Acl", "b/keeper", "entries", json!(["x", "y"]));
     rig.cluster.delete("Acl", "a/leaver");
     seconds(60).await;
-    assert_eq!((rig.reason("Acl", "a/leaver"), acls()), ("Gone".into(), vec!["x".into()]));
+    assert_eq!(rig.reason("Acl", "a/leaver"), "Gone");
+    assert_eq!(acls(), ["x"]);
 }

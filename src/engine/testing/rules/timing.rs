@@ -60,7 +60,8 @@ async fn a_stalled_object_is_looked_at_again_at_each_drift_check() {
     services().unreadable = Some(Reason::PermissionDenied);
     rig.acl("a/one", &["x"]);
     seconds(100).await;
-    assert_eq!((rig.reason("Acl", "a/one"), services().reads), ("PermissionDenied".into(), 1));
+    assert_eq!(rig.reason("Acl", "a/one"), "PermissionDenied");
+    assert_eq!(services().reads, 1);
     services().unreadable = None;
     sleep(DRIFT_INTERVAL).await;
     assert_eq!(rig.reason("Acl", "a/one"), "InSync");
@@ -91,7 +92,9 @@ async fn a_new_grant_costs_three_writes_and_an_unchanged_one_none() {
     seconds(10).await;
     services().reads = 0;
     seconds(3200).await;
-    assert_eq!((rig.events("a/one"), log().len(), rig.cluster.state().writes), (vec![], 2, 3));
+    assert!(rig.events("a/one").is_empty(), "{:?}", rig.events("a/one"));
+    assert_eq!(log().len(), 2);
+    assert_eq!(rig.cluster.state().writes, 3);
     assert!((9..=10).contains(&services().reads), "one read for each drift interval");
 }
 

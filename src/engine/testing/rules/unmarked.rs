@@ -35,7 +35,8 @@ async fn a_resource_with_no_mark_is_held_and_deleted_by_its_id() {
         }
         rig.cluster.delete("Topic", "a/one");
         seconds(10).await;
-        assert_eq!((rig.reason("Topic", "a/one"), count("Delete")), ("Gone".into(), deletions));
+        assert_eq!(rig.reason("Topic", "a/one"), "Gone");
+        assert_eq!(count("Delete"), deletions);
     }
     rig.cluster.apply("Topic", "a/one", spec());
     seconds(1).await;
@@ -56,7 +57,8 @@ async fn what_appears_after_an_unanswered_create_is_managed_but_its_data_is_not_
     assert_eq!(rig.reason("Topic", "a/one"), "InSync");
     rig.cluster.delete("Topic", "a/one");
     seconds(10).await;
-    assert_eq!((rig.reason("Topic", "a/one"), count("Delete")), ("Gone".into(), 0));
+    assert_eq!(rig.reason("Topic", "a/one"), "Gone");
+    assert_eq!(count("Delete"), 0);
     assert!(rig.events("a/one").last().unwrap().contains("never acknowledged"));
 }
 
@@ -72,7 +74,8 @@ async fn a_create_that_loses_a_race_holds_nothing() {
     outsider_makes_it();
     seconds(DRIFT_INTERVAL.as_secs() * 2).await;
     let object = rig.cluster.get("Topic", "a/one").unwrap();
-    assert_eq!((object.ready("reason"), object.claimed()), ("AlreadyExists".into(), vec![]));
+    assert_eq!(object.ready("reason"), "AlreadyExists");
+    assert!(object.claimed().is_empty(), "{:?}", object.claimed());
 }
 
 #[tokio::test(start_paused = true)]
@@ -85,7 +88,8 @@ async fn a_password_is_written_once_for_each_version_of_its_secret_and_on_reques
     for (value, writes) in [("first", 1), ("second", 2)] {
         rig.password("a", value);
         seconds(10).await;
-        assert_eq!((password().unwrap(), services().writes.len()), (value.into(), writes));
+        assert_eq!(password().unwrap(), value);
+        assert_eq!(services().writes.len(), writes);
     }
     rig.crash();
     rig.start();
@@ -93,7 +97,8 @@ async fn a_password_is_written_once_for_each_version_of_its_secret_and_on_reques
     assert_eq!(count("Update"), 1);
     rig.request("Topic", "a/one", "now");
     seconds(10).await;
-    assert_eq!((rig.reason("Topic", "a/one"), count("Update")), ("InSync".into(), 2));
+    assert_eq!(rig.reason("Topic", "a/one"), "InSync");
+    assert_eq!(count("Update"), 2);
     assert_eq!(rig.events("a/one").iter().filter(|event| event.starts_with("DriftRepaired")).count(), 0);
 }
 
@@ -108,7 +113,8 @@ async fn an_old_password_that_lands_late_is_overwritten() {
     seconds(1).await;
     rig.password("a", "third");
     seconds(60).await;
-    assert_eq!((rig.reason("Topic", "a/one"), password().unwrap()), ("InSync".into(), "third".into()));
+    assert_eq!(rig.reason("Topic", "a/one"), "InSync");
+    assert_eq!(password().unwrap(), "third");
 }
 
 #[tokio::test(start_paused = true)]
@@ -126,7 +132,8 @@ async fn the_answer_to_a_create_tells_which_resource_is_held() {
         seconds(60).await;
         rig.cluster.delete("Topic", "a/one");
         seconds(10).await;
-        assert_eq!((rig.reason("Topic", "a/one"), count("Delete")), ("Gone".into(), deletions));
+        assert_eq!(rig.reason("Topic", "a/one"), "Gone");
+        assert_eq!(count("Delete"), deletions);
     }
 }
 
@@ -142,6 +149,7 @@ async fn an_adoption_that_never_wrote_its_password_deletes_nothing() {
         seconds(60).await;
         rig.cluster.delete("Topic", "a/one");
         seconds(10).await;
-        assert_eq!((rig.reason("Topic", "a/one"), count("Delete")), ("Gone".into(), deletions));
+        assert_eq!(rig.reason("Topic", "a/one"), "Gone");
+        assert_eq!(count("Delete"), deletions);
     }
 }

@@ -17,7 +17,8 @@ async fn a_crash_at_any_step_of_a_grant_leaks_nothing() {
         rig.cluster.delete("Acl", "a/one");
         rig.start();
         seconds(60).await;
-        assert_eq!((rig.reason("Acl", "a/one"), acls()), ("Gone".into(), vec![]), "after {milliseconds} ms");
+        assert_eq!(rig.reason("Acl", "a/one"), "Gone", "after {milliseconds} ms");
+        assert!(acls().is_empty(), "after {milliseconds} ms");
     }
 }
 
@@ -50,7 +51,8 @@ async fn the_record_of_an_unreadable_spec_still_counts() {
     rig.cluster.set("Acl", "a/broken", "entries", 7);
     rig.cluster.delete("Acl", "a/other");
     seconds(1).await;
-    assert_eq!((rig.reason("Acl", "a/broken"), acls()), ("InvalidSpec".into(), vec!["x".into()]));
+    assert_eq!(rig.reason("Acl", "a/broken"), "InvalidSpec");
+    assert_eq!(acls(), ["x"]);
     rig.cluster.delete("Acl", "a/broken");
     seconds(1).await;
     assert!(acls().is_empty());
@@ -64,7 +66,8 @@ async fn a_removal_is_sent_even_if_the_entry_reads_as_absent() {
     seconds(1).await;
     rig.cluster.delete("Acl", "a/one");
     seconds(1).await;
-    assert_eq!((rig.reason("Acl", "a/one"), acls()), ("Gone".into(), vec![]));
+    assert_eq!(rig.reason("Acl", "a/one"), "Gone");
+    assert!(acls().is_empty(), "{:?}", acls());
 }
 
 #[tokio::test(start_paused = true)]
@@ -95,7 +98,9 @@ async fn a_resource_that_is_created_late_is_still_deleted() {
     sleep(Duration::from_millis(500)).await;
     rig.cluster.delete("Thing", "a/one");
     seconds(90).await;
-    assert_eq!((rig.reason("Thing", "a/one"), count("Create"), services().things.len()), ("Gone".into(), 1, 0));
+    assert_eq!(rig.reason("Thing", "a/one"), "Gone");
+    assert_eq!(count("Create"), 1);
+    assert_eq!(services().things.len(), 0);
 }
 
 #[tokio::test(start_paused = true)]
@@ -105,7 +110,8 @@ async fn a_pass_sees_earlier_writes_while_the_watch_lags() {
     rig.acl("a/one", &["x"]);
     rig.cluster.state().watch_lag = Duration::from_secs(1000);
     seconds(1500).await;
-    assert_eq!((rig.cluster.state().writes, log()), (3, vec!["Create x".into()]));
+    assert_eq!(rig.cluster.state().writes, 3);
+    assert_eq!(log(), ["Create x"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -118,7 +124,8 @@ async fn after_a_write_of_unknown_outcome_the_object_is_read_again() {
     rig.cluster.state().watch_lag = Duration::from_secs(10);
     seconds(60).await;
     // The record that got no answer and the final status, with no blind attempt between them.
-    assert_eq!((rig.cluster.state().writes, acls()), (3 + 2, vec!["x".into(), "y".into()]));
+    assert_eq!(rig.cluster.state().writes, 3 + 2);
+    assert_eq!(acls(), ["x", "y"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -140,7 +147,8 @@ async fn when_an_add_is_rejected_the_old_entry_goes_unless_it_is_a_deny() {
         seconds(1).await;
         rig.cluster.apply(kind, "a/one", json!({"entries": ["bad"]}));
         seconds(1000).await;
-        assert_eq!((rig.reason(kind, "a/one"), services().entries(target)), ("Rejected".into(), vec!["deny".into()]));
+        assert_eq!(rig.reason(kind, "a/one"), "Rejected");
+        assert_eq!(services().entries(target), ["deny"]);
     }
 }
 
@@ -152,7 +160,8 @@ async fn a_map_key_that_was_once_set_is_removed_and_those_of_others_stay() {
     set_field("theirs", "1");
     rig.thing("a/one", json!({}));
     seconds(30).await;
-    assert_eq!((field("ours"), field("theirs")), (None, Some("1".into())));
+    assert_eq!(field("ours"), None);
+    assert_eq!(field("theirs"), Some("1".into()));
     set_field("ours", "theirs now");
     seconds(600).await;
     assert_eq!(field("ours").unwrap(), "theirs now");
@@ -165,7 +174,8 @@ async fn nothing_is_replaced_and_nothing_changes_beside_an_immutable_field() {
     seconds(5).await;
     rig.thing("a/one", json!({"fields": {"fixed": "2", "size": "2"}}));
     seconds(600).await;
-    assert_eq!((rig.reason("Thing", "a/one"), log().len()), ("ImmutableField".into(), 1));
+    assert_eq!(rig.reason("Thing", "a/one"), "ImmutableField");
+    assert_eq!(log().len(), 1);
 }
 
 #[tokio::test(start_paused = true)]
@@ -175,7 +185,8 @@ async fn one_bad_claim_never_fails_its_neighbours() {
         rig.cluster.apply("Member", "a/bad", json!({"entries": [bad]}));
         (0..20).for_each(|n| rig.cluster.apply("Member", &format!("a/{n}"), json!({"entries": [n.to_string()]})));
         seconds(1).await;
-        assert_eq!((rig.reason("Member", "a/bad"), services().entries("policy").len()), ("Rejected".into(), 20));
+        assert_eq!(rig.reason("Member", "a/bad"), "Rejected");
+        assert_eq!(services().entries("policy").len(), 20);
         seconds(1000).await;
         assert!(
             (0..20).all(
@@ -194,7 +205,8 @@ async fn a_stale_read_after_a_write_is_not_drift() {
     seconds(1).await;
     rig.acl("a/two", &["y"]);
     seconds(60).await;
-    assert_eq!((log(), rig.events("a/one")), (vec!["Create x".into(), "Create y".into()], vec![]));
+    assert_eq!(log(), ["Create x", "Create y"]);
+    assert!(rig.events("a/one").is_empty(), "{:?}", rig.events("a/one"));
 }
 
 #[tokio::test(start_paused = true)]
@@ -230,7 +242,8 @@ async fn drift_that_is_repaired_each_time_is_not_a_failure_to_converge() {
         seconds(10).await;
         services().set_grant("acls", "x", None);
         seconds(400).await;
-        assert_eq!((acls(), rig.events("a/one").len()), (vec!["x".into()], round + 1));
+        assert_eq!(acls(), ["x"]);
+        assert_eq!(rig.events("a/one").len(), round + 1);
     }
 }
 
@@ -248,7 +261,8 @@ async fn a_restart_resumes_an_operation_whether_or_not_its_name_was_saved() {
         seconds(60).await;
         assert_eq!(rig.cluster.get("Thing", "a/one").unwrap().status["operation"]["name"], "0");
         seconds(25 * 60).await;
-        assert_eq!((rig.reason("Thing", "a/one"), log().len()), ("InSync".into(), 1));
+        assert_eq!(rig.reason("Thing", "a/one"), "InSync");
+        assert_eq!(log().len(), 1);
     }
 }
 
@@ -262,17 +276,17 @@ async fn a_failed_change_waits_for_a_new_value_or_a_request_while_others_go_on()
     rig.crash();
     rig.start();
     seconds(600).await;
-    assert_eq!(
-        (rig.reason("Thing", "a/one"), count("Update colour"), field("size")),
-        ("OperationFailed".into(), 1, Some("2".into()))
-    );
+    assert_eq!(rig.reason("Thing", "a/one"), "OperationFailed");
+    assert_eq!(count("Update colour"), 1);
+    assert_eq!(field("size"), Some("2".into()));
     rig.request("Thing", "a/one", "now");
     seconds(600).await;
     assert_eq!(count("Update colour"), 2);
     rig.thing("a/one", json!({"fields": {"colour": "red", "size": "2"}}));
     seconds(10).await;
     let object = rig.cluster.get("Thing", "a/one").unwrap();
-    assert_eq!((object.ready("reason"), &object.status["lastHandledRequestedAt"]), ("InSync".into(), &json!("now")));
+    assert_eq!(object.ready("reason"), "InSync");
+    assert_eq!(object.status["lastHandledRequestedAt"], "now");
     assert!(object.status["failedChanges"].is_null());
 }
 
@@ -283,14 +297,18 @@ async fn a_request_recreates_what_never_ran_and_nothing_else() {
     seconds(600).await;
     rig.thing("a/one", json!({"fields": {"size": "1"}}));
     seconds(600).await;
-    assert_eq!((rig.reason("Thing", "a/one"), log().len()), ("OperationFailed".into(), 1));
+    assert_eq!(rig.reason("Thing", "a/one"), "OperationFailed");
+    assert_eq!(log().len(), 1);
     rig.request("Thing", "a/one", "1");
     seconds(30).await;
-    assert_eq!((rig.reason("Thing", "a/one"), count("Delete"), count("Create")), ("InSync".into(), 1, 2));
+    assert_eq!(rig.reason("Thing", "a/one"), "InSync");
+    assert_eq!(count("Delete"), 1);
+    assert_eq!(count("Create"), 2);
     services().things.get_mut("thing").unwrap().broken = true;
     rig.request("Thing", "a/one", "2");
     seconds(600).await;
-    assert_eq!((rig.reason("Thing", "a/one"), count("Delete")), ("OperationFailed".into(), 1));
+    assert_eq!(rig.reason("Thing", "a/one"), "OperationFailed");
+    assert_eq!(count("Delete"), 1);
 }
 
 #[tokio::test(start_paused = true)]

@@ -60,7 +60,8 @@ fn draft(proxy: &Value, project: &str, region: &str) -> Draft {
     let [managed, classic] = [managed, classic].map(|links| Vec::from_iter(links.into_iter().map(shortest)));
     let spec = json!({
         "name": proxy["name"], "project": project, "region": region, "description": proxy["description"],
-        "urlMap": shortest(text(proxy, "url_map")), "sslCertificates": classic, "certificateManagerCertificates": managed,
+        "urlMap": shortest(text(proxy, "url_map")), "sslCertificates": classic,
+        "certificateManagerCertificates": managed,
         "sslPolicy": shortest(text(proxy, "ssl_policy")), "serverTlsPolicy": shortest(text(proxy, "server_tls_policy")),
         "httpKeepAliveTimeoutSec": attribute(proxy, "http_keep_alive_timeout_sec"),
     });

@@ -36,7 +36,8 @@ pub struct ComputeRegionTargetHttpsProxy {
     /// The proxy's name, or its path. Default: `metadata.name`.
     #[schemars(length(max = 400), extend("x-kubernetes-validations" = [{
         "rule": "self.matches('^(.*/targetHttpsProxies/)?[a-z]([a-z0-9-]{0,61}[a-z0-9])?$')",
-        "message": "write up to 63 lower-case letters, digits and hyphens, beginning with a letter and not ending in a hyphen",
+        "message": "write up to 63 lower-case letters, digits and hyphens, beginning with a letter and not ending in \
+                   a hyphen",
     }]))]
     name: Option<String>,
     /// The project's id, never its number. Default: the provider's.

@@ -119,7 +119,10 @@ fn server_fields(org: &str, name: &str, origin: &str) -> Value {
         json!({"rel": "self", "href": format!("/org/{org}/policy/{name}")}),
     ];
     let now = Timestamp::now();
-    json!({"name": name, "kind": "policy", "id": uuid(), "version": 0, "created": now, "lastModified": now, "origin": origin, "links": links})
+    json!({
+        "name": name, "kind": "policy", "id": uuid(), "version": 0, "created": now, "lastModified": now,
+        "origin": origin, "links": links,
+    })
 }
 
 fn built_ins(org: &str) -> BTreeMap<String, Value> {

@@ -70,8 +70,8 @@ impl Iam {
         let recent = self.recent_calls.entry((project.into(), caller.into())).or_default();
         recent.retain(|call| call.elapsed() < QUOTA.1);
         if recent.len() >= QUOTA.0 {
-            let message = "Quota exceeded for quota metric 'Administrative requests' and limit 'Administrative requests \
-                           per minute' of service 'spanner.googleapis.com'.";
+            let message = "Quota exceeded for quota metric 'Administrative requests' and limit 'Administrative \
+                           requests per minute' of service 'spanner.googleapis.com'.";
             return Err(Google::error(429, message));
         }
         recent.push_back(Instant::now());
@@ -84,7 +84,10 @@ impl Iam {
             let hide = |binding: &Value| match binding["condition"].to_string().len() {
                 _ if binding["condition"].is_null() => binding.clone(),
                 hash => {
-                    json!({"role": format!("{}_withcond_{hash:020x}", text(binding, "role")), "members": binding["members"]})
+                    json!({
+                        "role": format!("{}_withcond_{hash:020x}", text(binding, "role")),
+                        "members": binding["members"],
+                    })
                 }
             };
             policy["bindings"] = items(&policy["bindings"]).iter().map(hide).collect();
@@ -102,7 +105,8 @@ impl Iam {
         }
         let has_etag = !sent["etag"].is_null();
         if has_etag && sent["etag"] != stored["etag"] {
-            let message = "There were concurrent policy changes. Please retry the whole read-modify-write with exponential backoff.";
+            let message = "There were concurrent policy changes. Please retry the whole read-modify-write with \
+                exponential backoff.";
             return Err(Google::error(
                 if matches!(route.api, Api::Storage | Api::Compute) { 412 } else { 409 },
                 message,

@@ -1,6 +1,6 @@
 use std::fs;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::{Facts, assert_cases, assert_compatible, lost};
 use crate::{

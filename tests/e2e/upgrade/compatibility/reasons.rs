@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use regex_lite::Regex;
+use regex::Regex;
 use testbed::repository;
 use walkdir::WalkDir;
 

@@ -24,9 +24,11 @@ pub const IMAGES: [&str; 7] = [
 const ONLY_3: &str = "nodeConfig.composerNetworkAttachment nodeConfig.composerInternalIpv4CidrBlock \
     softwareConfig.webServerPluginsMode privateEnvironmentConfig.enablePrivateBuildsOnly workloadsConfig.dagProcessor";
 const NOT_3: &str = "nodeConfig.enableIpMasqAgent nodeConfig.ipAllocationPolicy.clusterIpv4CidrBlock \
-    masterAuthorizedNetworksConfig privateEnvironmentConfig.privateClusterConfig privateEnvironmentConfig.cloudSqlIpv4CidrBlock";
+    masterAuthorizedNetworksConfig privateEnvironmentConfig.privateClusterConfig \
+    privateEnvironmentConfig.cloudSqlIpv4CidrBlock";
 const ONLY_1: &str = "nodeCount softwareConfig.schedulerCount softwareConfig.pythonVersion nodeConfig.machineType \
-    nodeConfig.diskSizeGb nodeConfig.location nodeConfig.oauthScopes databaseConfig.machineType webServerConfig.machineType";
+    nodeConfig.diskSizeGb nodeConfig.location nodeConfig.oauthScopes databaseConfig.machineType \
+    webServerConfig.machineType";
 
 pub fn resolve_image(alias: &str) -> Result<&'static str, Reply> {
     let (composer, airflow) =
@@ -118,7 +120,11 @@ fn defaults(asked: &Value) -> Value {
     let stem = format!("{region}-{}-{}", &id[..id.len().min(15)], &uuid[..8]);
     let bucket = at(asked, "storageConfig.bucket").as_str().map_or(format!("{stem}-bucket"), str::to_owned);
     let host = format!("https://{}-dot-{region}.composer", uuid.replace('-', ""));
-    let everyone = |version, value| json!({"value": value, "description": format!("Allows access from all {version} addresses (default value)")});
+    let everyone = |version, value| {
+        json!({
+            "value": value, "description": format!("Allows access from all {version} addresses (default value)"),
+        })
+    };
     let mut config = json!({
         "airflowUri": format!("{host}.googleusercontent.com"),
         "airflowByoidUri": format!("{host}.byoid.googleusercontent.com"),
@@ -127,7 +133,9 @@ fn defaults(asked: &Value) -> Value {
         "environmentSize": "ENVIRONMENT_SIZE_SMALL",
         "nodeConfig": {"ipAllocationPolicy": {}},
         "softwareConfig": {"cloudDataLineageIntegration": {}},
-        "webServerNetworkAccessControl": {"allowedIpRanges": [everyone("IPv4", "0.0.0.0/0"), everyone("IPv6", "::0/0")]},
+        "webServerNetworkAccessControl": {
+            "allowedIpRanges": [everyone("IPv4", "0.0.0.0/0"), everyone("IPv6", "::0/0")],
+        },
         "workloadsConfig": {
             "scheduler": {"cpu": 0.5, "memoryGb": 2, "storageGb": 1, "count": 1},
             "webServer": {"cpu": 0.5, "memoryGb": 2, "storageGb": 1},
@@ -136,10 +144,15 @@ fn defaults(asked: &Value) -> Value {
     });
     let by_version = match major(asked) {
         3 => json!({
-            "dataRetentionConfig": {"airflowMetadataRetentionConfig": {"retentionMode": "RETENTION_MODE_ENABLED", "retentionDays": 60}},
+            "dataRetentionConfig": {
+                "airflowMetadataRetentionConfig": {"retentionMode": "RETENTION_MODE_ENABLED", "retentionDays": 60},
+            },
             "nodeConfig": {"composerInternalIpv4CidrBlock": "100.64.128.0/20"},
             "privateEnvironmentConfig": {"networkingType": "PUBLIC", "networkingConfig": {}},
-            "softwareConfig": {"webServerPluginsMode": "PLUGINS_ENABLED", "auditLogsReplicationMode": "AUDIT_LOGS_REPLICATION_DISABLED"},
+            "softwareConfig": {
+                "webServerPluginsMode": "PLUGINS_ENABLED",
+                "auditLogsReplicationMode": "AUDIT_LOGS_REPLICATION_DISABLED",
+            },
             "workloadsConfig": {
                 "dagProcessor": {"cpu": 1, "memoryGb": 4, "storageGb": 1, "count": 1},
                 "triggerer": {"cpu": 1, "memoryGb": 2, "count": 1},
@@ -154,7 +167,10 @@ fn defaults(asked: &Value) -> Value {
                 "airflowMetadataRetentionConfig": {"retentionMode": "RETENTION_MODE_DISABLED"},
                 "taskLogsRetentionConfig": {"storageMode": "CLOUD_LOGGING_ONLY"},
             },
-            "maintenanceWindow": {"startTime": "1970-01-01T00:00:00Z", "endTime": "1970-01-01T04:00:00Z", "recurrence": "FREQ=WEEKLY;BYDAY=FR,SA,SU"},
+            "maintenanceWindow": {
+                "startTime": "1970-01-01T00:00:00Z", "endTime": "1970-01-01T04:00:00Z",
+                "recurrence": "FREQ=WEEKLY;BYDAY=FR,SA,SU",
+            },
             "nodeConfig": {"network": format!("projects/{project}/global/networks/default")},
             "privateEnvironmentConfig": {
                 "cloudComposerNetworkIpv4CidrBlock": "172.31.245.0/24",
@@ -171,7 +187,10 @@ fn defaults(asked: &Value) -> Value {
         );
     }
     let now = Timestamp::now();
-    json!({"uuid": uuid, "state": "RUNNING", "createTime": now, "updateTime": now, "storageConfig": {"bucket": bucket}, "config": config})
+    json!({
+        "uuid": uuid, "state": "RUNNING", "createTime": now, "updateTime": now, "storageConfig": {"bucket": bucket},
+        "config": config,
+    })
 }
 
 /// The addresses exist only once the environment runs.

@@ -73,7 +73,10 @@ fn invalid(message: impl Into<String>) -> Reply {
 fn identity(path: &str, kind: &str) -> Value {
     let created = Timestamp::now().display_with_offset(Offset::constant(-8));
     let id = fastrand::i64(1 << 62..).to_string();
-    json!({"kind": format!("compute#{kind}"), "id": id, "selfLink": format!("{LINKS}{path}"), "creationTimestamp": format!("{created:.3}")})
+    json!({
+        "kind": format!("compute#{kind}"), "id": id, "selfLink": format!("{LINKS}{path}"),
+        "creationTimestamp": format!("{created:.3}"),
+    })
 }
 
 impl Compute {
