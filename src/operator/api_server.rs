@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use futures::{FutureExt, TryFutureExt, future::BoxFuture, stream::BoxStream};
 use jiff::Timestamp;
 use kube::{Client, api::GetParams, runtime::watcher::DefaultBackoff};
-use tokio::time::sleep;
+use tokio::{sync::Semaphore, time::sleep};
 
 use super::{
     leadership::Leadership,
@@ -19,16 +19,21 @@ use crate::engine::{
     schema,
 };
 
+/// A CRD is large, and each is held whole while it is compared.
+const CRD_READS_AT_ONCE: usize = 2;
+
 pub struct ApiServer {
     client: Client,
     namespace: String,
     recorder: Recorder,
     leadership: Arc<Leadership>,
+    crd_reads: Arc<Semaphore>,
 }
 
 impl ApiServer {
     pub fn new(client: Client, namespace: String, leadership: Arc<Leadership>) -> Self {
-        Self { recorder: Recorder::start(client.clone()), client, namespace, leadership }
+        let crd_reads = Arc::new(Semaphore::new(CRD_READS_AT_ONCE));
+        Self { recorder: Recorder::start(client.clone()), client, namespace, leadership, crd_reads }
     }
 
     fn send(&self, request: Built) -> BoxFuture<'static, Result<Document, ApiError>> {
@@ -84,15 +89,17 @@ impl Cluster for ApiServer {
 
     fn definition(&self, names: &'static Names) -> BoxFuture<'static, Option<Document>> {
         // The kind's watch waits for this.
-        let (client, unsynced) = (self.client.clone(), self.leadership.unsynced());
+        let (client, reads, unsynced) = (self.client.clone(), self.crd_reads.clone(), self.leadership.unsynced());
         let read = async move {
             let (_unsynced, mut pauses) = (unsynced, DefaultBackoff::default());
             loop {
                 let request = requests::definitions().get(&schema::name(names), &GetParams::default());
+                let permit = reads.acquire().await;
                 match if_exists(requests::one(&client, request).await) {
                     Ok(crd) => return crd,
                     Err(error) => tracing::warn!(resource = names.plural, %error, "cannot read the CRD"),
                 }
+                drop(permit);
                 sleep(pauses.next().unwrap_or(Duration::from_secs(30))).await;
             }
         };

@@ -113,6 +113,7 @@ fn classify(code: u16, message: String) -> ApiError {
         // A token that has just run out, a list that has expired, or a server that is busy.
         401 | 408 | 410 | 429 => ApiError::Unavailable(message),
         400..500 => ApiError::Refused(message),
+        500 if message.contains("failed calling webhook") => ApiError::WebhookFailed(message),
         _ => ApiError::Unknown(message),
     }
 }

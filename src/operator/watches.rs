@@ -32,6 +32,8 @@ use crate::{
 
 /// Even the metadata of a CRD can hold a copy of all of it.
 const CRD_PAGE_SIZE: u32 = 50;
+/// Pages shrink to this if they take too long, since a tenant can make each object a megabyte.
+const LEAST_PAGE_SIZE: u32 = 15;
 /// kube does not say when a watch has started, so after a failure one counts as started once it has lasted this long.
 const PROBATION: Duration = Duration::from_secs(2);
 
@@ -43,13 +45,14 @@ pub fn watch(
     source: Source,
     leadership: &Arc<Leadership>,
 ) -> BoxStream<'static, Watched> {
-    let config = watcher::Config::default().page_size(PAGE_SIZE);
+    let config = watcher::Config::default();
+    let page_size = if matches!(source, Source::Definitions) { CRD_PAGE_SIZE } else { PAGE_SIZE };
     let (resource, config) = match source {
         Source::Kind(names) => (
             ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(GROUP, VERSION, names.kind), names.plural),
             config,
         ),
-        Source::Definitions => (ApiResource::erase::<CustomResourceDefinition>(&()), config.page_size(CRD_PAGE_SIZE)),
+        Source::Definitions => (ApiResource::erase::<CustomResourceDefinition>(&()), config),
         Source::Namespaces => (ApiResource::erase::<Namespace>(&()), config),
         // Helm keeps its releases in Secrets, which are large and of no use here.
         Source::Secrets | Source::SecretVersions => {
@@ -59,15 +62,19 @@ pub fn watch(
     };
     let name = if matches!(source, Source::SecretVersions) { "tenantsecrets".into() } else { resource.plural.clone() };
     let namespace = namespace.to_owned();
-    let start = move || match source {
-        Source::Definitions | Source::SecretVersions => {
-            events::<true>(Api::all_with(client.clone(), &resource), &config)
+    let start = move |page_size| {
+        let config = config.clone().page_size(page_size);
+        match source {
+            Source::Definitions | Source::SecretVersions => {
+                events::<true>(Api::all_with(client.clone(), &resource), &config)
+            }
+            Source::Secrets => events::<false>(Api::namespaced_with(client.clone(), &namespace, &resource), &config),
+            _ => events::<false>(Api::all_with(client.clone(), &resource), &config),
         }
-        Source::Secrets => events::<false>(Api::namespaced_with(client.clone(), &namespace, &resource), &config),
-        _ => events::<false>(Api::all_with(client.clone(), &resource), &config),
     };
     let mut watch = Watch {
-        events: start(),
+        events: start(page_size),
+        page_size,
         start: Box::new(start),
         synced: METRICS.watch_synced(leadership.family, &name),
         name,
@@ -97,8 +104,9 @@ fn events<const METADATA: bool>(api: Api<Item<METADATA>>, config: &watcher::Conf
 
 struct Watch {
     name: String,
-    start: Box<dyn Fn() -> Events + Send>,
+    start: Box<dyn Fn(u32) -> Events + Send>,
     events: Events,
+    page_size: u32,
     synced: Flag,
     /// `None` for a watch that has no say in whether the process is ready.
     leadership: Option<Arc<Leadership>>,
@@ -131,7 +139,10 @@ impl Watch {
                     Err(error @ watcher::Error::WatchStartFailed(kube::Error::Api(_))) => (error.to_string(), true),
                     Err(error) => (error.to_string(), false),
                 },
-                Err(_) if self.is_listing => (format!("a page of the list took over {TIMEOUT:?}"), true),
+                Err(_) if self.is_listing => {
+                    self.page_size = (self.page_size / 4).max(LEAST_PAGE_SIZE);
+                    (format!("a page of the list took over {TIMEOUT:?}"), true)
+                }
                 Err(_) => {
                     self.recovered();
                     continue;
@@ -139,7 +150,7 @@ impl Watch {
             };
             self.failed(error).await;
             if must_list {
-                self.events = (self.start)();
+                self.events = (self.start)(self.page_size);
             }
         }
     }

@@ -76,6 +76,9 @@ pub enum ApiError {
     /// Nothing changed, and the same call may soon go through.
     #[error("the API server turned the call away for now: {0}")]
     Unavailable(String),
+    /// Nothing changed, because an admission webhook is down.
+    #[error("{0}")]
+    WebhookFailed(String),
     /// It may have been applied.
     #[error("no answer from the API server: {0}")]
     Unknown(String),

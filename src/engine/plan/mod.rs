@@ -23,5 +23,5 @@ pub use self::{
     report::Report,
     resolved::{Eligibility, Intent, ResolvedObject, missing_provider, not_ready},
     state::State,
-    wake::{Pace, STALE_READS, Wake, retry_delay},
+    wake::{Pace, RetryTime, STALE_READS, Wake, retry_delay},
 };

@@ -6,7 +6,7 @@ use tokio::time::Instant;
 
 use super::{
     change::{Change, Entries, Half, Outcome, Sending, Task},
-    wake::{STALE_READS, Wake, retry_delay},
+    wake::{RetryTime, STALE_READS, Wake, retry_delay},
 };
 use crate::{
     api::{Reason, StateClass},
@@ -66,7 +66,7 @@ pub struct Backoff {
     pub problem: Problem,
     pub fingerprint: String,
     count: u32,
-    retry_at: Instant,
+    retry: RetryTime,
 }
 
 impl Backoff {
@@ -77,7 +77,7 @@ impl Backoff {
             _ => retry_delay(count).min(longest),
         };
         let (problem, fingerprint) = (problem.clone(), fingerprint.to_owned());
-        Self { problem, fingerprint, count: count.saturating_add(1), retry_at: now + pause }
+        Self { problem, fingerprint, count: count.saturating_add(1), retry: RetryTime::after(pause, now) }
     }
 }
 
@@ -125,8 +125,8 @@ impl ProviderHistory {
     /// The failure of this very change, if it is too soon to send it again.
     pub(super) fn waiting_out(&self, task: &Task, fingerprint: &str, now: Instant, wake: &mut Wake) -> Option<Problem> {
         let both = [self.refusals.get(task).map(|it| &it.backoff), self.setbacks.get(task).map(|it| &it.backoff)];
-        let backoff = both.into_iter().flatten().find(|it| it.fingerprint == fingerprint && now < it.retry_at)?;
-        wake.by(backoff.retry_at);
+        let backoff = both.into_iter().flatten().find(|it| it.fingerprint == fingerprint && !it.retry.is_due(now))?;
+        wake.by(backoff.retry.at);
         Some(backoff.problem.clone())
     }
 
@@ -150,9 +150,10 @@ impl ProviderHistory {
 
     /// Lets everything that failed be tried again at once.
     pub fn forgive(&mut self, now: Instant) {
+        let at_once = RetryTime::after(Duration::ZERO, now);
         self.attempts.clear();
-        self.refusals.values_mut().for_each(|refusal| refusal.backoff.retry_at = now);
-        self.setbacks.values_mut().for_each(|setback| setback.backoff.retry_at = now);
+        self.refusals.values_mut().for_each(|refusal| refusal.backoff.retry = at_once);
+        self.setbacks.values_mut().for_each(|setback| setback.backoff.retry = at_once);
     }
 
     pub fn read_answered(&mut self, problem: Option<&Problem>) {

@@ -55,3 +55,21 @@ pub fn retry_delay(failures: u32) -> Duration {
     let doubled = Duration::from_secs(1 << failures.min(8));
     doubled.mul_f64(1.0 + fastrand::f64() / 4.0).min(Duration::from_mins(5))
 }
+
+/// When to try something again.
+#[derive(Clone, Copy)]
+pub struct RetryTime {
+    pub at: Instant,
+    /// From then on a pass that runs anyway takes it along. Otherwise each failure would cost a pass of its own.
+    earliest: Instant,
+}
+
+impl RetryTime {
+    pub fn after(pause: Duration, now: Instant) -> Self {
+        Self { at: now + pause, earliest: now + pause * 3 / 5 }
+    }
+
+    pub fn is_due(&self, now: Instant) -> bool {
+        self.earliest <= now
+    }
+}

@@ -19,7 +19,8 @@ use super::{
     pass::{Controller, Pass},
     priority::CURRENT,
     providers::Providers,
-    targets::{TargetId, Targets},
+    queue::Worker,
+    targets::Targets,
     workers::Runner,
 };
 use crate::{
@@ -113,13 +114,15 @@ async fn follow_kind<S: Strategy>(controller: &Controller<S>, number: usize) -> 
 }
 
 impl<S: Strategy> Runner for Controller<S> {
-    fn run(&self, id: TargetId) -> BoxFuture<'_, ()> {
+    fn run(&self, mut worker: Worker) -> BoxFuture<'_, ()> {
+        let id = worker.job.target;
         let pass = async move {
             let Some(view) = self.index.lock().begin_pass(id) else { return };
             let kind = view.objects.first().map_or("", |object| object.id.names.kind);
             let (name, priority) = (view.target.as_ref().map(ToString::to_string), view.priority.clone());
             let (span, began) = (tracing::info_span!("pass", target = name.as_deref()), Instant::now());
-            let (state, next) = CURRENT.scope(priority, Pass::new(self, id, name, view).run()).instrument(span).await;
+            let pass = Pass::new(self, id, name, view).run(&mut worker);
+            let (state, next) = CURRENT.scope(priority, pass).instrument(span).await;
             METRICS.pass_duration.get_or_create(&[("kind", kind)]).observe(began.elapsed().as_secs_f64());
             self.index.lock().end_pass(id, state, next);
         };

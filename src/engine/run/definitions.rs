@@ -3,20 +3,20 @@
 use std::{convert::Infallible, future::ready, sync::Arc};
 
 use futures::{StreamExt, stream, stream::BoxStream};
-use tokio::{sync::Semaphore, task::JoinSet};
+use tokio::{task::JoinSet, time::sleep};
 
 use crate::{
     api::GROUP,
     engine::{
         kind::{Definition, schema},
-        kube::{Cache, CacheWriter, Cluster, Snapshot, Source, Uid, Watched, by_name},
+        kube::{Cache, CacheWriter, Cluster, Document, Snapshot, Source, Uid, Watched, by_name},
+        plan::retry_delay,
     },
+    json,
     metrics::METRICS,
 };
 
 pub const INSTALL_CRDS: &str = "Run: moorline crds | kubectl apply --server-side --force-conflicts -f -";
-/// A CRD is large, and each is held whole while it is compared.
-const READS_AT_ONCE: usize = 2;
 
 pub enum KindEvent {
     Watched(Watched),
@@ -28,22 +28,22 @@ pub enum KindEvent {
 
 pub struct Definitions {
     cluster: Arc<dyn Cluster>,
-    /// The uid and generation of each of our CRDs.
-    installed: Cache<Snapshot<(Uid, i64)>>,
-    reads: Semaphore,
+    /// The version of each of our CRDs.
+    installed: Cache<Snapshot<u64>>,
 }
 
 enum Installed {
     No,
+    /// The watch has it, but the API server does not serve it, as when one of its names is taken.
+    NotServed,
     Outdated,
     Current(Uid),
 }
 
 impl Definitions {
     pub fn start(cluster: &Arc<dyn Cluster>, tasks: &mut JoinSet<()>) -> Self {
-        let writer = CacheWriter::new(by_name, |crd| (crd.metadata.uid, crd.metadata.generation));
-        let definitions =
-            Self { cluster: cluster.clone(), installed: writer.cache(), reads: Semaphore::new(READS_AT_ONCE) };
+        let writer = CacheWriter::new(by_name, |crd| crd.metadata.version());
+        let definitions = Self { cluster: cluster.clone(), installed: writer.cache() };
         let is_ours = |event: &Watched| match event {
             Watched::Applied(crd) | Watched::Deleted(crd) => crd.metadata.name.ends_with(GROUP),
             Watched::Listing | Watched::Listed => true,
@@ -57,6 +57,7 @@ impl Definitions {
         let (names, mut all) = (definition.names(), self.installed.clone());
         let (name, outdated) = (schema::name(names), METRICS.crd_outdated(names.kind));
         let (mut checked, mut watched, mut events) = (None, None, stream::pending().boxed());
+        let mut failures = 0;
         loop {
             let version = all.synced().await.get(name.as_str()).cloned();
             if checked.replace(version.clone()).as_ref() != Some(&version) {
@@ -65,6 +66,7 @@ impl Definitions {
                     None => Installed::No,
                 };
                 outdated.set(matches!(installed, Installed::Outdated));
+                failures = if matches!(installed, Installed::NotServed) { failures + 1 } else { 0 };
                 match installed {
                     Installed::Current(uid) if watched.as_ref() == Some(&uid) => {}
                     Installed::Current(uid) => (watched, events) = (Some(uid), self.cluster.watch(Source::Kind(names))),
@@ -72,20 +74,31 @@ impl Definitions {
                         (watched, events) = (None, stream::pending().boxed());
                         deliver(KindEvent::Outdated);
                     }
-                    Installed::No => {
-                        tracing::warn!(resource = names.plural, "the CRD is not installed. {INSTALL_CRDS}");
+                    Installed::No | Installed::NotServed => {
+                        match failures {
+                            0 => tracing::warn!(resource = names.plural, "the CRD is not installed. {INSTALL_CRDS}"),
+                            // Every new CRD is like this for a moment.
+                            1 | 2 => {}
+                            _ => tracing::warn!(resource = names.plural, "the CRD is not served. See its conditions"),
+                        }
                         (watched, events) = (None, stream::pending().boxed());
                         deliver(KindEvent::Missing);
                     }
                 }
             }
-            meanwhile(&mut events, &mut deliver, all.changed()).await;
+            tokio::select! {
+                biased;
+                () = meanwhile(&mut events, &mut deliver, all.changed()) => {}
+                () = sleep(retry_delay(failures)), if failures > 0 => checked = None,
+            }
         }
     }
 
     async fn check(&self, definition: &dyn Definition) -> Installed {
-        let (names, _permit) = (definition.names(), self.reads.acquire().await);
-        let Some(crd) = self.cluster.definition(names).await else { return Installed::No };
+        let names = definition.names();
+        let Some(crd) = self.cluster.definition(names).await.filter(is_established) else {
+            return Installed::NotServed;
+        };
         let pruned = schema::pruned_fields(|| definition.crd(), &crd.spec).join(", ");
         if pruned.is_empty() {
             return Installed::Current(crd.metadata.uid);
@@ -97,6 +110,10 @@ impl Definitions {
         );
         Installed::Outdated
     }
+}
+
+fn is_established(crd: &Document) -> bool {
+    json::items(&crd.status["conditions"]).iter().any(|it| it["type"] == "Established" && it["status"] == "True")
 }
 
 /// Delivers events until `other` is done.

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::{sync::RwLock, task::JoinError, time::Instant};
 
-use super::{definitions::Definitions, line::WritePermits, outputs::ConfigMaps, queue::Queue};
+use super::{definitions::Definitions, outputs::ConfigMaps, queue::Queue, write_permits::WritePermits};
 use crate::{
     api::Labels,
     engine::kube::{Cache, Cluster, SecretData, Snapshot},

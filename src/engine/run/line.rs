@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use parking_lot::Mutex;
-use tokio::sync::{Notify, Semaphore, SemaphorePermit, watch};
+use tokio::sync::{Notify, watch};
 
 use super::priority::{CURRENT, Priority};
 
@@ -91,32 +91,6 @@ impl<'a> Ticket<'a> {
 impl Drop for Ticket<'_> {
     fn drop(&mut self) {
         self.line.change(|waiting| waiting.callers[self.rank].remove(&self.number));
-    }
-}
-
-/// Bounds the writes to the API server that a whole process has in flight, however many kinds it runs.
-pub struct WritePermits {
-    line: Line,
-    shared: Semaphore,
-    /// For revocations and edits, so that they do not wait for creations that a slow webhook holds up.
-    reserved: Semaphore,
-}
-
-impl WritePermits {
-    pub(super) const SHARED: usize = 32;
-
-    pub(super) async fn acquire(&self) -> Option<SemaphorePermit<'_>> {
-        let is_urgent = CURRENT.try_with(|priority| *priority.borrow() <= Priority::Edit).unwrap_or_default();
-        match is_urgent.then(|| self.reserved.try_acquire().ok()).flatten() {
-            None => self.line.wait(|| self.shared.acquire()).await.ok(),
-            reserved => reserved,
-        }
-    }
-}
-
-impl Default for WritePermits {
-    fn default() -> Self {
-        Self { line: Line::default(), shared: Semaphore::new(Self::SHARED), reserved: Semaphore::new(8) }
     }
 }
 

@@ -21,9 +21,11 @@ mod startup;
 mod target_state;
 mod targets;
 mod workers;
+mod write_permits;
 
 pub use self::{
     engine::{Engine, Settings},
-    line::{Line, WritePermits},
+    line::Line,
     startup::Startup,
+    write_permits::WritePermits,
 };

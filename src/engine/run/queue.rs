@@ -14,9 +14,10 @@ use tokio::{
 
 use super::priority::Priority;
 
-/// Past this many passes, only a share that has none running may start one. So no number of providers that hang can
-/// stop another.
+/// Past this many passes, only a share that has none running may start one, or a provider that has few. So no number of
+/// providers that hang can stop another.
 const MOST_WORKERS: usize = 64;
+const LEAST_WORKERS_PER_PROVIDER: usize = 8;
 
 /// One target of one controller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -139,26 +140,56 @@ impl State {
             self.shares.entry(share).or_default().due.entry(flow).or_default().insert((at, job));
         }
         self.shares.retain(|_, share| share.running > 0 || !share.due.is_empty());
-        let has_room =
-            |share: &Share, running| running == 0 || (running < share.workers() && self.running < MOST_WORKERS);
-        let waiting = self.shares.iter_mut().filter(|(share, it)| !it.due.is_empty() && has_room(share, it.running));
-        let (share, state) = waiting.min_by_key(|(share, it)| (share.priority, it.running))?;
+        let waiting = self.shares.iter().filter(|(share, it)| !it.due.is_empty() && self.has_room(share));
+        let share = waiting.min_by_key(|(share, it)| (share.priority, it.running))?.0.clone();
+        let state = self.shares.get_mut(&share)?;
         let following = state.last_served.as_ref().and_then(|last| state.due.range((Excluded(last), Unbounded)).next());
         let (flow, jobs) = following.or(state.due.first_key_value())?;
-        let (share, job) = (share.clone(), jobs.first()?.1);
+        let job = jobs.first()?.1;
         state.last_served = Some(flow.clone());
-        state.running += 1;
-        self.running += 1;
+        self.occupy(&share);
         self.remove(job);
         Some((job, share))
+    }
+
+    fn has_room(&self, share: &Share) -> bool {
+        let running = self.shares.get(share).map_or(0, |it| it.running);
+        let has_few = || {
+            let same_provider = self.shares.iter().filter(|(other, _)| other.provider == share.provider);
+            same_provider.map(|(_, it)| it.running).sum::<usize>() < LEAST_WORKERS_PER_PROVIDER
+        };
+        running == 0 || (running < share.workers() && (self.running < MOST_WORKERS || has_few()))
+    }
+
+    fn occupy(&mut self, share: &Share) {
+        self.shares.entry(share.clone()).or_default().running += 1;
+        self.running += 1;
+    }
+
+    fn release(&mut self, share: &Share) {
+        self.shares.get_mut(share).into_iter().for_each(|share| share.running -= 1);
+        self.running -= 1;
+    }
+}
+
+impl Worker {
+    /// Makes the rest of the pass count against this provider's share. Fails if that is full.
+    pub fn move_to(&mut self, provider: &Arc<str>) -> bool {
+        let share = Share { provider: Some(provider.clone()), ..self.share.clone() };
+        let mut state = self.queue.state.lock();
+        if share != self.share && state.has_room(&share) {
+            state.release(&self.share);
+            state.occupy(&share);
+            self.share = share.clone();
+            self.queue.changed.notify_one();
+        }
+        share == self.share
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        let mut state = self.queue.state.lock();
-        state.running -= 1;
-        state.shares.get_mut(&self.share).into_iter().for_each(|share| share.running -= 1);
+        self.queue.state.lock().release(&self.share);
         self.queue.changed.notify_one();
     }
 }

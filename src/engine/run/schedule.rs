@@ -220,6 +220,9 @@ impl Schedule {
         let timer = wake.at.filter(|at| *at < check).map_or(Timer::DriftCheck(check), Timer::Work);
         if next.scope == PassScope::Everything || timer.at() <= self.timer.at() {
             self.timer = timer;
+        } else if matches!(timer, Timer::Work(_)) {
+            // The earlier pass takes this work along, so it is no mere drift check.
+            self.timer = Timer::Work(self.timer.at());
         }
         (self.follow_up, self.pending) = (next.follow_up, next.pending);
         self.changes = self.dirty.values().fold(None, |sum, dirty| Some(dirty.changes.added_to(sum.as_ref())));

@@ -8,7 +8,7 @@ use super::providers::{Outage, ProviderView};
 use crate::engine::{
     kind::Provider,
     kube::{ApiError, Uid},
-    plan::{WriteHistory, retry_delay},
+    plan::{RetryTime, WriteHistory, retry_delay},
 };
 
 /// How long the watch gets to deliver the version that a conflict has promised.
@@ -21,8 +21,8 @@ pub struct TargetState<P: Provider> {
     pub requests: BTreeMap<Uid, Option<String>>,
     /// The providers as the last pass saw them.
     pub providers: Vec<(Arc<str>, Arc<ProviderView<P>>)>,
-    /// Those that the last pass met.
-    pub outages: Vec<Outage>,
+    /// Those that the last pass met, by provider.
+    pub outages: Vec<(Arc<str>, Outage)>,
 }
 
 impl<P: Provider> Default for TargetState<P> {
@@ -33,6 +33,10 @@ impl<P: Provider> Default for TargetState<P> {
 }
 
 impl<P: Provider> TargetState<P> {
+    pub fn has_outage(&self, provider: &str) -> bool {
+        self.outages.iter().any(|(name, _)| **name == *provider)
+    }
+
     /// Whether something is open that only a pass over everything can settle.
     pub fn needs_full_pass(&self) -> bool {
         !self.history.started.is_empty() || !self.outages.is_empty()
@@ -45,13 +49,13 @@ pub struct FailedWrite {
     /// Once the object has another version, the failure says nothing about it.
     pub version: u64,
     pub count: u32,
-    pub retry_at: Instant,
+    pub retry: RetryTime,
 }
 
 impl FailedWrite {
     pub fn new(error: ApiError, version: u64, earlier: u32) -> Self {
         let least = if matches!(error, ApiError::Superseded) { CONFLICT_PATIENCE } else { Duration::ZERO };
-        let retry_at = Instant::now() + retry_delay(earlier).max(least);
-        Self { error, version, count: earlier.saturating_add(1), retry_at }
+        let retry = RetryTime::after(retry_delay(earlier).max(least), Instant::now());
+        Self { error, version, count: earlier.saturating_add(1), retry }
     }
 }

@@ -5,11 +5,14 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use tokio::task::JoinSet;
 
-use super::engine::{Engine, resume_panic};
+use super::{
+    engine::{Engine, resume_panic},
+    queue::Worker,
+};
 
 /// A controller, with its strategy erased.
 pub trait Runner: Send + Sync {
-    fn run(&self, target: u64) -> BoxFuture<'_, ()>;
+    fn run(&self, worker: Worker) -> BoxFuture<'_, ()>;
 }
 
 pub async fn run(engine: Arc<Engine>, controllers: Vec<Arc<dyn Runner>>) {
@@ -26,8 +29,7 @@ pub async fn run(engine: Arc<Engine>, controllers: Vec<Arc<dyn Runner>>) {
         let (engine, controller) = (engine.clone(), controllers[worker.job.controller].clone());
         workers.spawn(async move {
             let _running = engine.passes.read().await;
-            controller.run(worker.job.target).await;
-            drop(worker);
+            controller.run(worker).await;
         });
     }
 }

@@ -58,6 +58,10 @@ pub struct State {
     pub lost_replies: u32,
     /// May answer a write in the API server's place.
     pub webhook: Option<fn(&ObjectId, &Write) -> Option<ApiError>>,
+    /// Where a webhook takes ten seconds to fail each write to finalizers.
+    pub slow_namespace: Option<&'static str>,
+    /// So many of the next reads of a CRD get a 404 from something in between.
+    pub false_404s: u32,
     pub has_lost_lease: bool,
     /// The kind of each watch and list that has been asked for.
     pub lists: Vec<&'static str>,
@@ -145,6 +149,12 @@ impl ModelCluster {
     pub fn install_with(&self, kind: &str, schema: Value) {
         let spec = json!({"versions": [{"name": VERSION, "schema": {"openAPIV3Schema": schema}}]});
         self.apply(CRD, &crd_name(kind), spec);
+        self.set_established(kind, "True");
+    }
+
+    pub fn set_established(&self, kind: &str, status: &str) {
+        let conditions = json!({"conditions": [{"type": "Established", "status": status}]});
+        self.edit(CRD, &crd_name(kind), |crd| crd.status = conditions);
     }
 
     /// Marks a CRD as deleted. It stays until `uninstall`, as it does while it has objects.
@@ -248,6 +258,10 @@ impl Cluster for Arc<ModelCluster> {
 
     fn write(&self, id: &ObjectId, version: u64, write: Write) -> BoxFuture<'static, Result<Document, ApiError>> {
         let (address, id) = (address(id), id.clone());
+        let is_slow = id.namespace.is_some() && id.namespace.as_deref() == self.state().slow_namespace;
+        if is_slow && matches!(write, Write::Finalizers(_)) {
+            return sleep(Duration::from_secs(10)).map(|()| Err(ApiError::WebhookFailed("too slow".into()))).boxed();
+        }
         self.serve(move |state| {
             let is_managed = usize::from(address.1.contains('/'));
             state.writes += is_managed;
@@ -320,6 +334,10 @@ impl Cluster for Arc<ModelCluster> {
 
     fn definition(&self, names: &'static Names) -> BoxFuture<'static, Option<Document>> {
         let cluster = self.clone();
+        if cluster.state().false_404s > 0 {
+            cluster.state().false_404s -= 1;
+            return std::future::ready(None).boxed();
+        }
         let read = async move {
             loop {
                 match cluster.serve(|state| Ok(state.objects.get(&(CRD, crd_name(names.kind))).cloned())).await {

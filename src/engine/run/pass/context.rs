@@ -61,7 +61,7 @@ pub struct Pass<'a, S: Strategy> {
 #[derive(Default)]
 pub struct Tally {
     /// They replace those of the last pass when this one ends, so a target that is no longer read has none.
-    pub outages: Vec<Outage>,
+    pub outages: Vec<(Arc<str>, Outage)>,
     /// For each object whose write is being tried again, how often it has failed.
     pub retried: BTreeMap<Uid, u32>,
     /// By index, the earlier record of each object whose record has been written.

@@ -1,6 +1,6 @@
 //! What a pass asks of the queue when it ends.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, mem};
 
 use tokio::time::Instant;
 
@@ -24,9 +24,13 @@ impl<S: Strategy> Pass<'_, S> {
             if self.tally.has_progressed { self.wake.by(now) } else { self.wake.paced(Pace::Retry) }
         }
         self.state.history.recheck().into_iter().for_each(|at| self.wake.by(at));
-        let retries = self.state.failed_writes.values().map(|failed| failed.retry_at);
+        let retries = self.state.failed_writes.values().map(|failed| failed.retry.at);
         let follow_up = retries.chain(self.may_have_freed_another().then_some(now)).min();
-        let most_urgent = self.objects.iter().map(|object| (Priority::of(object), object)).min_by_key(|it| it.0);
+        self.state.outages = mem::take(&mut self.tally.outages);
+        // The next pass must not wait among the retries of a provider that is down, if another has a part in it.
+        let pending = self.objects.iter().map(|object| (Priority::of(object), object));
+        let most_urgent =
+            pending.min_by_key(|(priority, object)| (self.state.has_outage(object.provider()), *priority));
         let next = Next {
             scope: if self.changed_keys.is_some() { PassScope::Changes } else { PassScope::Everything },
             wake: self.wake,
@@ -35,7 +39,6 @@ impl<S: Strategy> Pass<'_, S> {
             has_written: self.tally.has_written,
             drift_interval: self.drift_interval,
         };
-        self.state.outages = self.tally.outages;
         self.state.history.shrink();
         (self.state, next)
     }

@@ -13,16 +13,21 @@ mod write;
 use std::sync::Arc;
 
 pub use self::context::{Controller, Pass};
-use super::{schedule::Next, target_state::TargetState};
+use super::{queue::Worker, schedule::Next, target_state::TargetState};
 use crate::engine::{kind::ProviderOf, strategy::Strategy};
 
 impl<S: Strategy> Pass<'_, S> {
-    pub async fn run(mut self) -> (Box<TargetState<ProviderOf<S>>>, Next) {
+    pub async fn run(mut self, worker: &mut Worker) -> (Box<TargetState<ProviderOf<S>>>, Next) {
         self.prepare().await;
         self.report_local().await;
         if let Some(target) = self.target.clone() {
             for provider in self.providers_at_work() {
-                self.run_with(&target, provider).await;
+                // A provider that did not answer last time may hang again, and must not use up another's workers.
+                if self.state.has_outage(&provider) && !worker.move_to(&provider) {
+                    self.keep_outage(&provider);
+                } else {
+                    self.run_with(&target, provider).await;
+                }
             }
         }
         self.finish()

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use super::context::Pass;
 use crate::engine::{
     kube::ApiError,
-    plan::{Eligibility, Intent, Pace},
+    plan::{Eligibility, Intent, Pace, ResolvedObject},
     run::{
         kinds::{HiddenBy, NOTHING_REMOVED},
         priority::Priority,
@@ -37,7 +37,7 @@ impl<S: Strategy> Pass<'_, S> {
         self.forget_finished_work();
     }
 
-    /// The providers that have to read the target, the one with the most urgent work first.
+    /// The providers that have to read the target: the most urgent first, and those that are down last.
     pub(super) fn providers_at_work(&self) -> Vec<Arc<str>> {
         let mut providers = BTreeMap::new();
         if self.objects.iter().any(|object| object.needs_remote()) {
@@ -47,11 +47,11 @@ impl<S: Strategy> Pass<'_, S> {
             }
         }
         let mut providers = Vec::from_iter(providers);
-        providers.sort_by_key(|(_, priority)| *priority);
+        providers.sort_by_key(|(name, priority)| (self.state.has_outage(name), *priority));
         providers.into_iter().map(|(name, _)| name.clone()).collect()
     }
 
-    /// An object whose write was refused sits out its pause, so that others go ahead. After a write of unknown outcome,
+    /// An object whose write has failed sits out its pause, so that others go ahead. After a write of unknown outcome,
     /// or a conflict that no newer version has followed, nothing is done until a read has shown where it stands.
     async fn review_failed_writes(&mut self) {
         let (mut earlier, mut reads) = (mem::take(&mut self.state.failed_writes), Vec::new());
@@ -59,11 +59,11 @@ impl<S: Strategy> Pass<'_, S> {
             let Some(failed) = earlier.remove(&object.id.uid).filter(|it| it.version == object.version) else {
                 continue;
             };
-            let is_due = failed.retry_at <= Instant::now();
             match failed.error {
-                ApiError::Refused(_) | ApiError::Superseded if !is_due => {
+                _ if !failed.retry.is_due(Instant::now()) => {
                     if object.eligibility == Eligibility::Now {
-                        object.eligibility = Eligibility::Unwritable;
+                        let is_unknown = matches!(failed.error, ApiError::Unknown(_));
+                        object.eligibility = if is_unknown { Eligibility::Stale } else { Eligibility::Unwritable };
                     }
                     self.state.failed_writes.insert(object.id.uid.clone(), failed);
                     continue;
@@ -75,7 +75,7 @@ impl<S: Strategy> Pass<'_, S> {
                         tracing::warn!(object = %object.id, "a write met a conflict, but no newer version has come");
                     }
                 }
-                ApiError::Refused(_) | ApiError::Unavailable(_) => {}
+                ApiError::Refused(_) | ApiError::Unavailable(_) | ApiError::WebhookFailed(_) => {}
             }
             self.tally.retried.insert(object.id.uid.clone(), failed.count);
         }
@@ -125,6 +125,22 @@ impl<S: Strategy> Pass<'_, S> {
     /// Revocations come first, then edits, then new objects. Those whose writes have failed before go last.
     fn keep_to_budget(&mut self) {
         let retried = &self.tally.retried;
+        let is_retried = |object: &ResolvedObject<S>| retried.contains_key(&object.id.uid);
+        let is_fresh_revocation = |it: &ResolvedObject<S>| {
+            it.eligibility == Eligibility::Now
+                && it.is_changed()
+                && !is_retried(it)
+                && Priority::of(it) == Priority::Revocation
+        };
+        // Their writes may hang again, and the record comes before any remote write.
+        let revokes = !retried.is_empty() && self.objects.iter().any(is_fresh_revocation);
+        for object in self
+            .objects
+            .iter_mut()
+            .filter(|it| revokes && it.eligibility == Eligibility::Now && is_retried(it) && !it.has_record())
+        {
+            object.eligibility = Eligibility::OverBudget;
+        }
         let changed = self.objects.iter_mut().filter(|it| it.eligibility == Eligibility::Now && it.is_changed());
         let (mut holding, mut new): (Vec<_>, Vec<_>) = changed.partition(|object| object.has_record());
         holding.sort_by_cached_key(|object| (retried.get(&object.id.uid), Priority::of(object)));

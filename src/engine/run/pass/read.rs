@@ -30,6 +30,12 @@ impl<S: Strategy> Pass<'_, S> {
         None
     }
 
+    /// For a provider that this pass does not try.
+    pub(super) fn keep_outage(&mut self, provider: &Arc<str>) {
+        self.tally.outages.extend(self.state.outages.extract_if(.., |(name, _)| name == provider));
+        self.wake.paced(Pace::Retry);
+    }
+
     /// `None` while the provider is still connecting; it wakes this target when it is done.
     fn client(&mut self, name: &Arc<str>) -> Result<Option<Arc<ClientOf<S::Target>>>> {
         let (view, state) = (self.providers.get(name)?, &mut self.state);
@@ -62,7 +68,7 @@ impl<S: Strategy> Pass<'_, S> {
             Ok(_) => health.read_succeeded(),
             Err(outage) if outage.reason.is_outage() => {
                 tracing::warn!(provider, "cannot read: {outage}");
-                self.tally.outages.push(health.report(target.to_string(), outage.clone()));
+                self.tally.outages.push((provider.into(), health.report(target.to_string(), outage.clone())));
                 self.wake.paced(Pace::Retry);
             }
             Err(_) => {}

@@ -1,17 +1,27 @@
 //! Writes a pass's reports to the API server.
 
+use std::{collections::BTreeSet, time::Duration};
+
 use futures::{StreamExt, stream};
+use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use super::{context::Pass, store::StatusWrite};
 use crate::engine::{
     kube::ApiError,
     plan::{Eligibility, Pace, Report},
-    run::{line::WritePermits, target_state::FailedWrite},
+    run::{
+        priority::Priority,
+        target_state::FailedWrite,
+        write_permits::{Namespace, WritePermits},
+    },
     strategy::Strategy,
 };
 
 /// Bounds how long a revocation waits when every object of a large target has news to report.
 const MOST_REPORTS: usize = 500;
+/// A write that fails after this long, as behind a webhook that hangs, ends the pass's writes to its namespace.
+const SLOW_FAILURE: Duration = Duration::from_secs(2);
 
 impl<S: Strategy> Pass<'_, S> {
     /// Outputs come before status, so that an object that is Ready has its ConfigMap.
@@ -38,14 +48,31 @@ impl<S: Strategy> Pass<'_, S> {
                 report.operation = started.cloned().map(Box::new).or(report.operation);
             }
             match StatusWrite::of(&object.object, self.name.as_deref(), report) {
-                Some(write) if writes.len() < MOST_REPORTS || object.is_changed() => writes.push((index, write)),
+                Some(write) if writes.len() < MOST_REPORTS || object.is_changed() => {
+                    let failures = self.tally.retried.get(&object.id.uid).copied().unwrap_or_default();
+                    writes.push((index, write, object.id.namespace.clone(), Priority::of(object), failures));
+                }
                 Some(_) => object.eligibility = Eligibility::OverBudget,
                 None => {}
             }
         }
-        let send = |(index, write): (usize, StatusWrite<S>)| async move { (index, write.send(controller, id).await) };
-        let mut sent = stream::iter(writes).map(send).buffer_unordered(WritePermits::SHARED);
-        while let Some((index, (written, result))) = sent.next().await {
+        // If the writes are cut short, those that have yet to say anything have had their turn.
+        writes.sort_by_key(|(index, ..)| !self.objects[*index].is_changed());
+        let slow = &Mutex::new(BTreeSet::new());
+        let send = |(index, write, namespace, priority, failures): (_, StatusWrite<S>, Namespace, _, _)| async move {
+            let _permit = controller.engine.settings.write_permits.acquire(&namespace, priority).await;
+            if slow.lock().contains(&namespace) {
+                return (index, failures, write.skip(ApiError::Unavailable("writes to its namespace hang".into())));
+            }
+            let began = Instant::now();
+            let written = write.send(controller, id, failures).await;
+            if written.1.is_err() && began.elapsed() > SLOW_FAILURE {
+                slow.lock().insert(namespace);
+            }
+            (index, failures, written)
+        };
+        let mut sent = stream::iter(writes).map(send).buffer_unordered(WritePermits::PER_NAMESPACE);
+        while let Some((index, failures, (written, result))) = sent.next().await {
             let (object, uid) = (&mut self.objects[index], written.id.uid.clone());
             if object.status.claimed != written.status.claimed {
                 self.tally.earlier_records.entry(index).or_insert_with(|| object.status.claimed.clone());
@@ -58,8 +85,7 @@ impl<S: Strategy> Pass<'_, S> {
             };
             let is_refused = matches!(error, ApiError::Refused(_));
             object.eligibility = if is_refused { Eligibility::Unwritable } else { Eligibility::Stale };
-            let failures = self.tally.retried.get(&uid).copied().unwrap_or_default();
-            self.tally.has_progressed |= is_refused && failures == 0;
+            self.tally.has_progressed |= failures == 0;
             self.state.failed_writes.insert(uid, FailedWrite::new(error, object.version, failures));
         }
     }
@@ -71,13 +97,13 @@ impl<S: Strategy> Pass<'_, S> {
             let name = object.common.write_outputs_to.as_ref().map(|destination| &destination.config_map);
             let Some(work) = engine.outputs.work_for(&object.id, name, &report.outputs) else { continue };
             writes.push(async move {
-                let _permit = engine.settings.write_permits.acquire().await;
+                let _permit = engine.settings.write_permits.acquire(&object.id.namespace, Priority::of(object)).await;
                 let problem = engine.outputs.write(&object.id, work).await.err()?;
                 report.worsen(problem.clone());
                 Some(problem.reason)
             });
         }
-        let failures: Vec<_> = stream::iter(writes).buffer_unordered(WritePermits::SHARED).collect().await;
+        let failures: Vec<_> = stream::iter(writes).buffer_unordered(WritePermits::PER_NAMESPACE).collect().await;
         if failures.into_iter().flatten().any(|reason| reason.is_outage()) {
             self.wake.paced(Pace::Retry);
         }

@@ -13,6 +13,8 @@ use crate::{
     },
 };
 
+pub type Written<S> = (Arc<Object<S>>, Result<(), ApiError>);
+
 /// The writes that bring an object in line with a report.
 pub struct StatusWrite<S: Strategy> {
     object: Arc<Object<S>>,
@@ -30,6 +32,10 @@ impl<S: Strategy> StatusWrite<S> {
         (write.status != object.status || write.needs_finalizer() != object.has_finalizer()).then_some(write)
     }
 
+    pub fn skip(self, error: ApiError) -> Written<S> {
+        (self.object, Err(error))
+    }
+
     fn needs_finalizer(&self) -> bool {
         let object = &self.object;
         // An object whose record was withdrawn will soon try again, so its finalizer is not taken off and on.
@@ -38,10 +44,9 @@ impl<S: Strategy> StatusWrite<S> {
     }
 
     /// The finalizer goes on before the record, and comes off after it. Returns the object as far as it got.
-    pub async fn send(self, controller: &Controller<S>, target: TargetId) -> (Arc<Object<S>>, Result<(), ApiError>) {
-        let _permit = controller.engine.settings.write_permits.acquire().await;
+    pub async fn send(self, controller: &Controller<S>, target: TargetId, failures: u32) -> Written<S> {
         let needs_finalizer = self.needs_finalizer();
-        let mut writer = Writer { controller, target, object: self.object };
+        let mut writer = Writer { controller, target, object: self.object, failures };
         let result = writer.revise(self.status, needs_finalizer).await;
         let id = &writer.object.id;
         match &result {
@@ -57,6 +62,8 @@ struct Writer<'a, S: Strategy> {
     controller: &'a Controller<S>,
     target: TargetId,
     object: Arc<Object<S>>,
+    /// How often a write to this object has failed just before.
+    failures: u32,
 }
 
 impl<S: Strategy> Writer<'_, S> {
@@ -75,20 +82,23 @@ impl<S: Strategy> Writer<'_, S> {
                 Err(error) => self.explain("removed", error, status).await,
             };
         }
-        self.set_status(status).await?;
-        if !needs_finalizer
-            && self.object.has_finalizer()
-            && let Err(error) = self.set_finalizers(others).await
-        {
-            return self.explain("removed", error, self.object.status.clone()).await;
+        if !needs_finalizer && self.object.has_finalizer() {
+            // With the record already gone, status waits, or each refusal would make it flap.
+            if self.object.has_record() {
+                self.set_status(status.clone()).await?;
+            }
+            if let Err(error) = self.set_finalizers(others).await {
+                return self.explain("removed", error, self.object.status.clone()).await;
+            }
         }
-        Ok(())
+        self.set_status(status).await
     }
 
     /// Says on the object why its finalizer was refused. Status is a resource of its own, which may still be written.
     async fn explain(&mut self, what: &str, error: ApiError, status: Status) -> Result<(), ApiError> {
-        if let ApiError::Refused(words) = &error {
-            let state = State::new(Reason::Rejected, format!("The finalizer {FINALIZER} cannot be {what}: {words}"));
+        if let ApiError::Refused(words) | ApiError::WebhookFailed(words) = &error {
+            let message = format!("The finalizer {FINALIZER} cannot be {what}: {words}");
+            let state = State::new(error.reason(Reason::Rejected), message);
             let (before, generation) = (&self.object.status.common, self.object.generation);
             let (event, handled) = (events::failure(before, &state), before.last_handled_requested_at.clone());
             let common = status::common(before, generation, &state, handled, status::wall_clock());
@@ -101,7 +111,7 @@ impl<S: Strategy> Writer<'_, S> {
     async fn set_status(&mut self, status: Status) -> Result<(), ApiError> {
         if status != self.object.status {
             let answer = self.send(Write::Status(serde_json::json!(status))).await;
-            if let Err(ApiError::Refused(words)) = &answer {
+            if let (Err(ApiError::Refused(words) | ApiError::WebhookFailed(words)), 0) = (&answer, self.failures) {
                 self.controller.engine.cluster.publish(&self.object.id, events::status_refused(words));
             }
             self.advance(&answer?, self.object.finalizers.clone(), status);

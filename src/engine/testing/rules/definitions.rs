@@ -230,3 +230,23 @@ async fn an_authority_takes_no_scope_while_a_kind_is_out_of_view() {
     seconds(1).await;
     assert_eq!(rig.reason("Authority", "a/all"), "InSync");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_crd_that_is_not_served_is_not_listed_until_it_is() {
+    let rig = Rig::new();
+    rig.cluster.set_established("Acl", "False");
+    seconds(600).await;
+    assert!(!rig.cluster.is_watched("Acl"));
+    rig.cluster.set_established("Acl", "True");
+    seconds(1).await;
+    assert!(rig.cluster.is_watched("Acl"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_false_404_for_a_crd_does_not_stop_its_kind_for_good() {
+    let rig = Rig::new();
+    rig.cluster.state().false_404s = 10;
+    rig.acl("a/one", &["x"]);
+    seconds(15).await;
+    assert_eq!(acls(), ["x"]);
+}

@@ -58,3 +58,37 @@ async fn one_namespaces_bulk_import_is_not_ahead_of_anothers_new_object() {
     seconds(10).await;
     assert_eq!(rig.reason("Member", "a/one"), "InSync");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_provider_that_hangs_uses_up_no_worker_of_one_that_it_shares_targets_with() {
+    let rig = Rig::new();
+    for n in 0..100 {
+        let spec = json!({"target": n.to_string(), "entries": ["theirs"], "providerRef": {"name": "other"}});
+        rig.cluster.apply("Member", &format!("b/{n}"), spec);
+        rig.cluster.apply("Member", &format!("a/{n}"), json!({"target": n.to_string(), "entries": ["ours"]}));
+    }
+    rig.cluster.apply("Member", "a/apart", json!({"entries": ["x"]}));
+    seconds(30).await;
+    rig.provider("other", json!({"hangs": true}));
+    seconds(3600).await;
+    (0..100).for_each(|n| rig.cluster.delete("Member", &format!("a/{n}")));
+    rig.cluster.delete("Member", "a/apart");
+    seconds(2).await;
+    assert_eq!(rig.reason("Member", "a/apart"), "Gone");
+}
+
+#[tokio::test(start_paused = true)]
+async fn providers_that_hang_leave_another_more_than_one_worker() {
+    let rig = Rig::new();
+    rig.members("a/one", 8, json!({}));
+    seconds(30).await;
+    for n in 0..10 {
+        rig.provider(&format!("hung-{n}"), json!({"hangs": true}));
+        rig.members(&format!("b/{n}"), 20, json!({"providerRef": {"name": format!("hung-{n}")}}));
+    }
+    seconds(5).await;
+    services().latency = std::time::Duration::from_secs(1);
+    (0..8).for_each(|n| rig.cluster.delete("Member", &format!("a/one-{n}")));
+    seconds(4).await;
+    assert_eq!(log().iter().filter(|write| write.starts_with("Delete")).count(), 8);
+}
