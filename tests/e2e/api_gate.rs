@@ -41,7 +41,7 @@ pub enum Interruption {
     Silence,
 }
 
-/// Calls are chosen by a verb and a part of the path. The verb is the HTTP method, or `WATCH`, or `*` for all.
+/// Calls are chosen by a verb and a part of the URL. The verb is the HTTP method, or `WATCH`, or `*` for all.
 pub struct ApiGate {
     pub url: String,
     shared: Arc<Shared>,
@@ -155,7 +155,7 @@ async fn serve(
     let (path, query) = (uri.path(), uri.query().unwrap_or_default());
     let is_watch = query.split('&').any(|pair| matches!(pair, "watch=true" | "watch=1"));
     let verb = if is_watch { "WATCH" } else { method.as_str() };
-    match shared.note(Call { verb: verb.into(), path: path.into() }) {
+    match shared.note(Call { verb: verb.into(), path: format!("{path}?{query}") }) {
         Some(Obstacle::Refuse(code)) => {
             return (StatusCode::from_u16(code).unwrap(), Json(status(code))).into_response();
         }

@@ -18,7 +18,7 @@ fn team_at_gate(name: &'static str) -> (Team, &'static ApiGate) {
         bed.start(&[]);
         (bed, gate)
     });
-    (daily_team(SHARED.0.clone(), name), &SHARED.1)
+    (connected_team(SHARED.0.clone(), name), &SHARED.1)
 }
 
 /// Refuses the calls on `path` until the object shows a failure, then waits for it to recover by itself.
@@ -58,7 +58,7 @@ fn outputs_are_written_after_a_passing_429() {
 #[track_caller]
 fn assert_password_outlasts(name: &'static str, status: u16) {
     let (team, gate) = gated_team(name);
-    add_daily_kafka(&team);
+    add_kafka(&team);
     team.store_password("login", "patient-Pa55");
     team.bed.start(&[]);
     team.wait("KafkaProvider", "default", "InSync");

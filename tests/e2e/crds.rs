@@ -38,7 +38,7 @@ fn wait_for_outdated(team: &Team, probes: &Probes, kind: &str, value: f64) {
 
 /// An object that was granted before the operator was upgraded, while the CRD of another IAM kind was not.
 fn granted_before_a_partial_upgrade(name: &'static str, kind: &str, spec: Value) -> Team {
-    let team = daily_team(Bed::own(), name);
+    let team = connected_team(Bed::own(), name);
     team.reach(kind, "one", spec, "InSync");
     stop(&team);
     downgrade(&team, DATABASE_POLICY, "status.claimed");
@@ -48,7 +48,7 @@ fn granted_before_a_partial_upgrade(name: &'static str, kind: &str, spec: Value)
 
 #[test]
 fn an_outdated_iam_kind_holds_no_grant_of_another() {
-    let team = daily_team(Bed::idle(), "old-grant");
+    let team = connected_team(Bed::idle(), "old-grant");
     downgrade(&team, DATABASE_POLICY, "status.claimed");
     team.bed.start(&[]);
     team.reach(BUCKET_MEMBER, "one", bucket_member("ann"), "InSync");
@@ -77,7 +77,7 @@ fn a_revocation_that_an_outdated_kind_could_contest_waits_for_its_upgrade() {
 /// Starts the operator on a CRD that lacks `field`, with one member waiting.
 #[track_caller]
 fn start_outdated(name: &'static str, kind: &str, field: &str) -> (Team, Probes) {
-    let team = daily_team(Bed::idle(), name);
+    let team = connected_team(Bed::idle(), name);
     downgrade(&team, kind, field);
     team.apply(MEMBER, "one", member("ann"));
     let probes = start_with_probes(&team);
@@ -119,7 +119,7 @@ fn nothing_is_written_through_a_provider_until_its_crd_is_upgraded() {
 
 #[test]
 fn a_downgrade_is_noticed_with_no_restart() {
-    let team = daily_team(Bed::idle(), "downgraded");
+    let team = connected_team(Bed::idle(), "downgraded");
     let probes = start_with_probes(&team);
     team.reach(MEMBER, "one", member("ann"), "InSync");
     downgrade(&team, MEMBER, "spec.suspend");
@@ -146,7 +146,7 @@ fn a_downgrade_that_is_not_yet_noticed_gets_the_record_refused_and_nothing_grant
 
 #[test]
 fn a_kind_starts_when_its_crd_is_installed() {
-    let team = daily_team(Bed::idle(), "installed");
+    let team = connected_team(Bed::idle(), "installed");
     uninstall(&team, MEMBER);
     team.bed.start(&[]);
     team.reach(BUCKET_MEMBER, "one", bucket_member("ann"), "InSync");
@@ -186,4 +186,17 @@ fn a_kind_stops_when_its_crd_goes() {
     assert_eq!(probes.get("/readyz").0, 200);
     // A series that stayed at 0 would fire the alert for ever.
     assert_ne!(probes.metric(&format!(r#"moorline_watch_synced{{family="google",resource="{MEMBERS}"}}"#)), Some(0.0));
+}
+
+#[test]
+fn crds_that_cannot_be_read_stop_no_other_kind() {
+    let (team, gate) = gated_team("unreadable-crds");
+    for part in ["customresourcedefinitions/compu", "customresourcedefinitions/composer"] {
+        gate.always("GET", part, Obstacle::Refuse(403));
+    }
+    team.bed.start(&[]);
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    uninstall(&team, "GoogleIamMember");
+    install(&team, "GoogleIamMember");
+    team.reach(BUCKET_MEMBER, "one", bucket_member("bob"), "InSync");
 }

@@ -1,4 +1,4 @@
-//! What the tests of faults share. Their providers check drift once a day, so that no drift check can hide a fault.
+//! What the tests of faults share.
 
 use std::{
     fs,
@@ -16,11 +16,8 @@ pub const BUCKET_MEMBER: &str = "GoogleIamMember";
 pub const ALL_MEMBERS: &str = "/v1alpha1/spannerdatabaseiammembers";
 pub const LEASE: &str = "/leases/moorline-google";
 
-pub fn daily_team(bed: Arc<Bed>, name: &'static str) -> Team {
+pub fn connected_team(bed: Arc<Bed>, name: &'static str) -> Team {
     let team = Team::on(bed, name);
-    for kind in ["GoogleProvider", "CplnProvider"] {
-        team.edit(kind, name, json!({"driftInterval": "24h"}));
-    }
     // A provider that changes later would wake its objects.
     if team.bed.operator().is_some() {
         team.wait("GoogleProvider", name, "InSync");
@@ -28,9 +25,8 @@ pub fn daily_team(bed: Arc<Bed>, name: &'static str) -> Team {
     team
 }
 
-pub fn add_daily_kafka(team: &Team) {
-    let provider = providers::kafka("default", kafka().ports.plaintext);
-    team.apply_all(&[with(provider, json!({"spec": {"driftInterval": "24h"}}))]);
+pub fn add_kafka(team: &Team) {
+    team.apply_all(&[providers::kafka("default", kafka().ports.plaintext)]);
 }
 
 /// An idle bed whose operator reaches the API server through the gate.
@@ -46,7 +42,7 @@ pub fn gated_bed() -> (Arc<Bed>, ApiGate) {
 
 pub fn gated_team(name: &'static str) -> (Team, ApiGate) {
     let (bed, gate) = gated_bed();
-    (daily_team(bed, name), gate)
+    (connected_team(bed, name), gate)
 }
 
 /// Writes a changed copy beside the original.

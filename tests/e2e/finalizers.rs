@@ -1,6 +1,6 @@
-//! An admission policy that refuses the operator's finalizer.
+//! Admission policies and webhooks that refuse the operator's finalizer.
 
-use std::sync::Arc;
+use std::{net::TcpListener, sync::Arc};
 
 use jiff::Timestamp;
 
@@ -10,7 +10,7 @@ const WORDS: &str = "Ask the platform team first";
 
 /// A team in whose namespace no member whose name starts with `barred` may have a finalizer.
 fn team_under_policy(bed: Arc<Bed>, name: &'static str) -> Team {
-    let team = daily_team(bed, name);
+    let team = connected_team(bed, name);
     let manifest = |kind: &str, spec: Value| {
         let version = "admissionregistration.k8s.io/v1";
         json!({"apiVersion": version, "kind": kind, "metadata": {"name": name}, "spec": spec})
@@ -31,13 +31,17 @@ fn team_under_policy(bed: Arc<Bed>, name: &'static str) -> Team {
         manifest("ValidatingAdmissionPolicy", policy),
         manifest("ValidatingAdmissionPolicyBinding", json!({"policyName": name, "validationActions": ["Deny"]})),
     ]);
+    wait_until_finalizers_are_refused(&team, WORDS);
+    team
+}
+
+fn wait_until_finalizers_are_refused(team: &Team, words: &str) {
     let probe = team.manifest(MEMBER, "barred", member("ann"));
     let probe = with(probe, json!({"metadata": {"finalizers": ["example.com/probe"]}}));
-    team.until("the policy to apply", || {
+    team.until("admission to refuse finalizers", || {
         let outcome = team.cluster().kubectl(&["create", "--dry-run=server", "-f", "-"], &probe.to_string());
-        outcome.is_err_and(|error| error.to_string().contains(WORDS))
+        outcome.is_err_and(|error| error.to_string().contains(words))
     });
-    team
 }
 
 /// How often the policy has refused the operator.
@@ -82,4 +86,25 @@ fn hundreds_of_refused_objects_do_not_hold_a_newer_one_on_their_target() {
     team.until("a later second", || Timestamp::now().as_second() > created);
     team.reach(MEMBER, "newer", member("ann"), "InSync");
     assert!(team.grants("ann"));
+}
+
+#[test]
+fn an_object_says_that_a_webhook_does_not_answer() {
+    let team = connected_team(Bed::shared(), "webhook-hangs");
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let webhook = json!({
+        "name": "silent.example.com", "admissionReviewVersions": ["v1"], "sideEffects": "None", "timeoutSeconds": 1,
+        "clientConfig": {"url": format!("https://{}", silent.local_addr().unwrap())},
+        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": team.name}},
+        "matchConditions": [{"name": "finalizers", "expression": "has(object.metadata.finalizers)"}],
+        "rules": [{"apiGroups": ["moorline.dev"], "apiVersions": ["*"], "resources": ["*"], "operations": ["*"]}],
+    });
+    team.apply_all(&[json!({
+        "apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration",
+        "metadata": {"name": team.name}, "webhooks": [webhook],
+    })]);
+    wait_until_finalizers_are_refused(&team, "silent.example.com");
+    team.apply(MEMBER, "one", member("ann"));
+    team.wait_saying(MEMBER, "one", "Retrying", "silent.example.com");
+    assert!(!team.grants("ann"));
 }

@@ -57,7 +57,7 @@ fn relay(mut client: TcpStream, port: u16, relayed: &AtomicUsize) -> anyhow::Res
 
 #[test]
 fn a_plan_goes_through_a_socks5_proxy() {
-    let team = daily_team(Bed::shared(), "plan-socks");
+    let team = connected_team(Bed::shared(), "plan-socks");
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let (address, port) = (listener.local_addr().unwrap(), team.cluster().port);
     let relayed = Arc::new(AtomicUsize::new(0));
@@ -76,7 +76,7 @@ fn a_plan_goes_through_a_socks5_proxy() {
 
 #[test]
 fn a_plan_logs_in_with_an_oidc_token_that_has_not_expired() {
-    let team = daily_team(Bed::shared(), "plan-oidc");
+    let team = connected_team(Bed::shared(), "plan-oidc");
     let kubectl = |line: &str| team.cluster().kubectl(&Vec::from_iter(line.split(' ')), "").unwrap();
     kubectl("create serviceaccount person -n plan-oidc");
     kubectl("create clusterrolebinding plan-oidc --clusterrole=cluster-admin --serviceaccount=plan-oidc:person");

@@ -4,7 +4,7 @@ use crate::{fault_support::*, support::*};
 
 #[test]
 fn an_object_with_the_longest_name_gets_events() {
-    let team = daily_team(Bed::shared(), "long-names");
+    let team = connected_team(Bed::shared(), "long-names");
     // Wherever an event's name cuts them short, one of the two ends in a dash, which no part of a name may.
     for name in ["a-".repeat(126) + "a", "b".to_owned() + &"b-".repeat(125) + "bb"] {
         assert_eq!(name.len(), 253);

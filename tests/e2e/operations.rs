@@ -6,7 +6,7 @@ const COMPUTE_WORDS: &str = "could not be changed";
 const COMPOSER_WORDS: &str = "could not be completed";
 
 fn team(name: &'static str) -> Team {
-    daily_team(Bed::shared(), name)
+    connected_team(Bed::shared(), name)
 }
 
 /// Declares a proxy whose operations fail with `code`, and returns its name.

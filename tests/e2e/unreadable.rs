@@ -9,7 +9,7 @@ use crate::{fault_support::*, support::*};
 const FAR_FUTURE: &str = "9999-12-31T23:59:59Z";
 
 fn running_team(name: &'static str) -> Team {
-    daily_team(Bed::own(), name)
+    connected_team(Bed::own(), name)
 }
 
 fn topic_exists(name: &str) -> bool {
@@ -29,7 +29,7 @@ fn topic_status(team: &Team) -> anyhow::Result<Value> {
 
 /// Makes a topic with the team's name, and returns its record.
 fn sync_topic(team: &Team, deletion_policy: &str) -> Value {
-    add_daily_kafka(team);
+    add_kafka(team);
     let spec = json!({"config": {"retention.ms": 100_000}, "deletionPolicy": deletion_policy});
     team.reach(TOPIC, team.name, spec, "InSync")["status"]["claimed"].take()
 }
@@ -147,7 +147,7 @@ fn a_far_future_time_on_another_kind_holds_no_revocation() {
 
 #[track_caller]
 fn assert_grants_despite(name: &'static str, path: &str) {
-    let team = daily_team(Bed::idle(), name);
+    let team = connected_team(Bed::idle(), name);
     postdate(&team, path);
     team.bed.start(&[]);
     team.reach(MEMBER, "one", member("ann"), "InSync");
@@ -171,8 +171,8 @@ fn a_namespace_with_a_far_future_time_is_served_as_usual() {
 
 #[test]
 fn a_tenants_secret_with_a_far_future_time_is_used_as_usual() {
-    let team = daily_team(Bed::idle(), "future-login");
-    add_daily_kafka(&team);
+    let team = connected_team(Bed::idle(), "future-login");
+    add_kafka(&team);
     team.store_password("login", "postdated-Pa55");
     postdate(&team, "/api/v1/namespaces/future-login/secrets/login");
     team.bed.start(&[]);

@@ -131,3 +131,12 @@ fn a_watch_that_keeps_failing_is_tried_less_and_less_often() {
     let (team, gate, _) = watching("watch-pauses");
     assert_backs_off(&team, || refuse_the_next_watches(&gate, 403), || gate.calls("WATCH", ALL_MEMBERS));
 }
+
+#[test]
+fn a_list_whose_pages_are_too_slow_is_begun_again_with_smaller_ones() {
+    let (team, gate) = gated_team("large-pages");
+    gate.always("GET", &format!("{ALL_MEMBERS}?&limit=250"), Obstacle::Hang);
+    team.bed.start(&[]);
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    assert_eq!(gate.calls("GET", &format!("{ALL_MEMBERS}?&limit=250")), 1);
+}
