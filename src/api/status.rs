@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -49,7 +49,7 @@ pub struct Status {
     pub common: CommonStatus,
     /// The full name of the remote thing that `claimed` refers to.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub target: Option<String>,
+    pub target: Option<Arc<str>>,
     /// The record: the entries and map keys that this object may have written. Removal works from it.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     #[schemars(with = "Vec<String>")]
@@ -88,7 +88,7 @@ pub struct Condition {
     /// The cause, as one word.
     pub reason: String,
     /// The remote thing, the cause, and what to do.
-    pub message: String,
+    pub message: Arc<str>,
     /// When `status` last changed.
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub last_transition_time: Timestamp,

@@ -154,6 +154,6 @@ fn split(spec: Value) -> (Value, Value) {
 }
 
 fn record_alone(status: &Value) -> Status {
-    let target = status["target"].as_str().map(str::to_owned);
+    let target = status["target"].as_str().map(Arc::from);
     Status { target, claimed: Deserialize::deserialize(&status["claimed"]).unwrap_or_default(), ..Status::default() }
 }

@@ -1,5 +1,7 @@
 //! Derives status from a report. Nothing here reads a clock or counts, so the same report gives the same status.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use super::{report::Report, state::State};
@@ -11,7 +13,7 @@ use crate::{
 const MOST_PENDING: usize = 20;
 const LONGEST_VALUE: usize = 300;
 
-pub fn derive(before: &Status, generation: i64, target: Option<&str>, report: Report, now: Timestamp) -> Status {
+pub fn derive(before: &Status, generation: i64, target: Option<&Arc<str>>, report: Report, now: Timestamp) -> Status {
     let short = |value: Option<String>| value.map(|value| clip(&value, LONGEST_VALUE));
     let pending = report.pending.into_iter().take(MOST_PENDING).map(|each| Difference {
         field: clip(&each.field, LONGEST_VALUE),
@@ -20,7 +22,7 @@ pub fn derive(before: &Status, generation: i64, target: Option<&str>, report: Re
     });
     Status {
         common: common(&before.common, generation, &report.state, report.handled_request, now),
-        target: before.target.as_deref().or(target).filter(|_| !report.record.is_empty()).map(str::to_owned),
+        target: before.target.as_ref().or(target).filter(|_| !report.record.is_empty()).cloned(),
         claimed: report.record,
         pending_changes: pending.collect(),
         operation: report.operation,
@@ -42,7 +44,7 @@ pub fn common(
             r#type,
             status,
             reason: state.reason.to_string(),
-            message: state.message.to_string(),
+            message: state.message.clone(),
             last_transition_time: unchanged.map_or(now, |old| old.last_transition_time),
             observed_generation: generation,
         }

@@ -119,7 +119,8 @@ impl<S: Strategy> Runner for Controller<S> {
         let pass = async move {
             let Some(view) = self.index.lock().begin_pass(id) else { return };
             let kind = view.objects.first().map_or("", |object| object.id.names.kind);
-            let (name, priority) = (view.target.as_ref().map(ToString::to_string), view.priority.clone());
+            let (name, priority) =
+                (view.target.as_ref().map(|it| Arc::<str>::from(it.to_string())), view.priority.clone());
             let (span, began) = (tracing::info_span!("pass", target = name.as_deref()), Instant::now());
             let pass = Pass::new(self, id, name, view).run(&mut worker);
             let (state, next) = CURRENT.scope(priority, pass).instrument(span).await;

@@ -27,7 +27,7 @@ const GOOGLE_TOKEN_URL: &str = "https://oauth2.googleapis.com/token";
 const GOOGLE_LIFETIME: Duration = Duration::from_mins(3);
 
 pub enum Issuer {
-    ClientCredentials { endpoint: TokenEndpoint, scope: String },
+    ClientCredentials { endpoint: Box<TokenEndpoint>, scope: String },
     Google { account: String, credentials: GoogleCredentials },
 }
 
@@ -50,7 +50,7 @@ impl Issuer {
             (AUTHORIZATION, value)
         });
         let endpoint = TokenEndpoint::new(&url.0, HeaderMap::from_iter(header))?;
-        Ok(Self::ClientCredentials { endpoint, scope: scopes.join(" ") })
+        Ok(Self::ClientCredentials { endpoint: endpoint.into(), scope: scopes.join(" ") })
     }
 
     pub fn google(account: &str, file: Option<&SecretString>) -> Result<Self> {

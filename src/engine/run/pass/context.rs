@@ -43,7 +43,7 @@ pub struct Pass<'a, S: Strategy> {
     pub(super) id: TargetId,
     pub(super) target: Option<S::Target>,
     /// The target, as `status.target` has it.
-    pub(super) name: Option<String>,
+    pub(super) name: Option<Arc<str>>,
     pub(super) objects: Vec<ResolvedObject<S>>,
     pub(super) changed_keys: Option<ChangedKeys>,
     pub(super) hidden: Option<Hidden>,
@@ -80,7 +80,7 @@ pub struct Read<'a, S: Strategy> {
 }
 
 impl<'a, S: Strategy> Pass<'a, S> {
-    pub fn new(controller: &'a Controller<S>, id: TargetId, name: Option<String>, view: View<S>) -> Self {
+    pub fn new(controller: &'a Controller<S>, id: TargetId, name: Option<Arc<str>>, view: View<S>) -> Self {
         let View { target, objects, changed_keys, hidden, providers, secrets, state, .. } = view;
         let in_use: BTreeSet<_> = objects.iter().map(|object| object.provider()).collect();
         let intervals = in_use.into_iter().filter_map(|name| Some(providers.spec(name).ok()?.drift_interval()));

@@ -24,7 +24,7 @@ pub struct StatusWrite<S: Strategy> {
 
 impl<S: Strategy> StatusWrite<S> {
     /// `None` if the object already says it all.
-    pub fn of(object: &Arc<Object<S>>, target: Option<&str>, mut report: Report) -> Option<Self> {
+    pub fn of(object: &Arc<Object<S>>, target: Option<&Arc<str>>, mut report: Report) -> Option<Self> {
         let mut events = std::mem::take(&mut report.events);
         events.extend(events::failure(&object.status.common, &report.state));
         let status = status::derive(&object.status, object.generation, target, report, status::wall_clock());

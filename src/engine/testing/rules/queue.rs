@@ -97,9 +97,8 @@ async fn a_stream_of_new_objects_is_gathered_into_a_few_writes() {
 #[tokio::test(start_paused = true)]
 async fn a_stream_delays_neither_a_revocation_nor_a_lone_edit() {
     let edit = |rig: &Rig| rig.cluster.set("Member", "b/old", "entries", json!(["x", "y"]));
-    let changes: [(&dyn Fn(&Rig), _); 2] =
-        [(&|rig| rig.cluster.delete("Member", "b/old"), "Delete x"), (&edit, "Create y")];
-    for (change, write) in changes {
+    let delete: fn(&Rig) = |rig| rig.cluster.delete("Member", "b/old");
+    for (change, write) in [(delete, "Delete x"), (edit, "Create y")] {
         let rig = Rig::new();
         rig.cluster.apply("Member", "b/old", json!({"entries": ["x"]}));
         seconds(30).await;

@@ -38,6 +38,7 @@ fn exercise(team: &Team, probes: &Probes, who: &str) -> Facts {
 #[test]
 #[ignore = "builds earlier releases from git history; .ci/run runs it"]
 fn every_metric_keeps_the_name_type_and_labels_of_a_release() {
+    let documented = Regex::new(r"(?m)^\| `(\w+)` \|").unwrap();
     for release in releases() {
         let probes = Probes::new();
         let team = run_release(release, &["--http-address", &probes.0]);
@@ -45,7 +46,7 @@ fn every_metric_keeps_the_name_type_and_labels_of_a_release() {
         let old = exercise(&team, &probes, "ann");
         let docs = fs::read_to_string(release.source.join("docs/operations.md")).unwrap();
         let table = docs.split("\n## ").find(|section| section.starts_with("Metrics")).unwrap();
-        for row in Regex::new(r"(?m)^\| `(\w+)` \|").unwrap().captures_iter(table) {
+        for row in documented.captures_iter(table) {
             let is_seen =
                 |fact: &String| fact.starts_with(&format!("moorline_{}", &row[1])) && fact.ends_with("exists");
             assert!(old.iter().any(is_seen), "nothing here makes the release show {}", &row[1]);
