@@ -20,7 +20,7 @@ use crate::{
     api::Key,
     engine::{
         ChangedKeys, Failure, Problem, Result,
-        grants::{Grants, Reading},
+        grants::{Grants, Reading, Reply},
     },
 };
 
@@ -158,7 +158,7 @@ impl Grants for Acls {
         _: &HashSet<Key>,
         add: &[(&Key, &())],
         remove: &[&Key],
-    ) -> Result<BTreeMap<Key, Failure>, Failure> {
+    ) -> Result<Reply<HashSet<Key>>, Failure> {
         let mut failed = BTreeMap::new();
         // Over several batches, access is never wider than both before and after: a Deny comes first and goes last.
         let mut creations = encode(add.iter().map(|(key, ())| *key), |acl| acl.creation(), &mut failed);
@@ -167,7 +167,7 @@ impl Grants for Acls {
         let mut filters = encode(remove.iter().copied(), |acl| acl.exact_filter(), &mut failed);
         filters.sort_by_key(|(_, filter)| filter.permission_type == PermissionType::Deny as i8);
         send(filters, &mut failed, |batch| delete(client, batch)).await;
-        Ok(failed)
+        Ok(Reply::Failed(failed))
     }
 }
 

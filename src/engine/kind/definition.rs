@@ -1,6 +1,6 @@
 //! A kind is a value, so one implementation can serve many kinds that differ only in data.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use serde_json::Value;
 
@@ -66,6 +66,11 @@ pub trait Claims: Sized + Send + Sync + 'static {
 
     /// The key at and under which no other object may have a monopoly.
     fn monopoly(claim: &Self::Claim) -> Option<&Key>;
+
+    /// Whether an object with this record can be planned only with all objects of the target in view.
+    fn concerns_all(_record: &BTreeSet<Key>) -> bool {
+        false
+    }
 
     fn secret(_claim: &Self::Claim) -> Option<&LocalSecretKeyRef> {
         None

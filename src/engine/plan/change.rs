@@ -60,6 +60,8 @@ pub enum Outcome {
     Done,
     /// Done, and the new resource has this id. Where there are no marks, only that tells it from a namesake.
     Created(String),
+    /// Done, but the service stored this entry in its place.
+    StoredAs(Key),
     /// Accepted as the long-running operation of this name.
     Running(String),
     Failed(Failure),
@@ -71,7 +73,7 @@ pub enum Outcome {
 
 impl Outcome {
     pub fn is_done(&self) -> bool {
-        matches!(self, Self::Done | Self::Created(_))
+        matches!(self, Self::Done | Self::Created(_) | Self::StoredAs(_))
     }
 }
 
@@ -85,6 +87,16 @@ impl From<Result<Self, Failure>> for Outcome {
 pub enum Half {
     First,
     Second,
+}
+
+impl Half {
+    /// One for each change. Removals form the first half, so that no bad grant can hold up a revocation.
+    pub fn split<P>(batch: &[&Change<P>]) -> Vec<Self> {
+        let removes = |change: &&Change<P>| change.task.action == Action::Delete;
+        let is_mixed = batch.iter().any(removes) && !batch.iter().all(removes);
+        let is_first = |(index, change)| if is_mixed { removes(change) } else { index >= batch.len() / 2 };
+        batch.iter().enumerate().map(|it| if is_first(it) { Self::First } else { Self::Second }).collect()
+    }
 }
 
 /// What the entries of a target are.

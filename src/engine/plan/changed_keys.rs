@@ -31,6 +31,9 @@ pub fn narrow<S: Claims>(all: &[(&ResolvedObject<S>, bool)]) -> Option<(Vec<usiz
 pub fn keys_of<'a, S: Claims>(objects: impl IntoIterator<Item = &'a ResolvedObject<S>>) -> Option<ChangedKeys> {
     let mut keys = ChangedKeys::new();
     for object in objects {
+        if S::concerns_all(&object.status.claimed) {
+            return None;
+        }
         keys.extend(object.status.claimed.iter().cloned());
         if let Intent::Manage(claim) | Intent::Observe(claim) | Intent::Suspend(Some(claim)) = &object.intent {
             keys.extend(S::entries(claim)?.into_iter().cloned());

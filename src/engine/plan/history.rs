@@ -1,6 +1,10 @@
 //! What a target's passes remember about their writes. None of it has to survive a restart.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+    time::Duration,
+};
 
 use tokio::time::Instant;
 
@@ -17,7 +21,7 @@ use crate::{
     },
 };
 
-/// Ample time to put a receipt on record. Should that fail, the write is made again.
+/// Ample time to put a receipt or a rewrite on record. Should that fail, the write is made again.
 const RECEIPTS_KEPT: Duration = Duration::from_mins(1);
 
 #[derive(Default)]
@@ -34,6 +38,8 @@ pub struct WriteHistory {
     /// Why this pass may remove nothing.
     pub removals_held: Option<Problem>,
     receipts: HashMap<Key, Receipt>,
+    /// The entries that the service has just stored as others.
+    rewrites: BTreeMap<Key, (Key, Instant)>,
     providers: Vec<(Arc<str>, ProviderHistory)>,
 }
 
@@ -94,6 +100,10 @@ impl WriteHistory {
         self.receipts.get(key)
     }
 
+    pub fn rewrites(&self) -> impl Iterator<Item = (&Key, &Key)> {
+        self.rewrites.iter().map(|(sent, (stored, _))| (sent, stored))
+    }
+
     /// Until when it knows something that a read may not show.
     pub fn useful_until(&self) -> Option<Instant> {
         self.written.values().map(|written| written.until).chain(self.recheck).max()
@@ -124,6 +134,7 @@ impl WriteHistory {
         self.written.retain(|_, written| now < written.until);
         self.unsettled.retain(|_, until| now < *until);
         self.receipts.retain(|_, receipt| now < receipt.at + RECEIPTS_KEPT);
+        self.rewrites.retain(|_, (_, at)| now < *at + RECEIPTS_KEPT);
         self.removals_held = None;
         self.recheck.take_if(|at| *at <= now);
         self.providers.iter_mut().for_each(|(_, tried)| tried.outage = None);
@@ -158,6 +169,13 @@ impl WriteHistory {
         for (change, outcome) in changes.iter().zip(outcomes) {
             self.learn_receipt(sending, change, outcome);
             self.learn_effect(sending, &change.task, outcome);
+        }
+        // Last, since the same batch may have removed the entry that the service then stored again.
+        for (change, outcome) in changes.iter().zip(outcomes) {
+            if let Outcome::StoredAs(stored) = outcome {
+                self.rewrites.insert(change.task.key.clone(), (stored.clone(), sending.answered));
+                self.learn_effect(sending, &Task::whole(stored, Action::Create), &Outcome::Done);
+            }
         }
     }
 

@@ -26,12 +26,14 @@ pub struct ProviderHistory {
     /// For each task, the values that the service has accepted.
     attempts: HashMap<Task, Vec<Attempts>>,
     refusals: HashMap<Task, Refusal>,
-    /// The resources whose last write failed in a way that passes.
+    /// The entries whose last write, made by itself, failed in a way that passes.
     setbacks: HashMap<Task, Setback>,
-    /// The part of a rejected batch that a task is now tried with.
+    /// The part of a failed batch that a task is now tried with.
     suspects: HashMap<Task, u32>,
     next_group: u32,
     races: u32,
+    /// How many batches of grants in a row have failed in a way that may pass.
+    failed_batches: u32,
 }
 
 /// What the service has shown that the provider may do on this target.
@@ -53,6 +55,8 @@ pub struct Refusal {
     pub backoff: Backoff,
     /// Whether the entry was put on record only for this refused write, so that the record can be withdrawn.
     pub never_held: bool,
+    /// Whether it was found by halving a batch.
+    is_singled_out: bool,
 }
 
 struct Setback {
@@ -86,6 +90,8 @@ impl Backoff {
 pub enum BatchGroup {
     Anyone,
     Suspects(u32),
+    /// For all that is known, the provider may write nothing here, so there is no need to try them one by one.
+    Denied,
     Alone,
 }
 
@@ -141,10 +147,13 @@ impl ProviderHistory {
     }
 
     pub fn batch_group(&self, task: &Task) -> BatchGroup {
-        match self.refusal(task) {
-            // A lack of rights is no one entry's fault, so there is nothing to keep apart.
-            Some(refusal) if refusal.backoff.problem.reason != Reason::PermissionDenied => BatchGroup::Alone,
-            _ => self.suspects.get(task).copied().map_or(BatchGroup::Anyone, BatchGroup::Suspects),
+        match (self.suspects.get(task), self.refusal(task)) {
+            (Some(group), _) => BatchGroup::Suspects(*group),
+            (None, None) => BatchGroup::Anyone,
+            (None, Some(it)) if it.backoff.problem.reason == Reason::PermissionDenied && !it.is_singled_out => {
+                BatchGroup::Denied
+            }
+            (None, Some(_)) => BatchGroup::Alone,
         }
     }
 
@@ -190,14 +199,54 @@ impl ProviderHistory {
         let raced = outcomes.iter().any(|outcome| matches!(outcome, Outcome::Failed(Failure::Raced(_))));
         self.races = if raced { self.races + 1 } else { 0 };
         self.next_group += 2;
-        changes.iter().zip(outcomes).for_each(|(change, outcome)| self.learn_one(sending, change, outcome));
+        let all = || changes.iter().zip(outcomes);
+        if all().any(|(change, outcome)| change.task.action == Action::Delete && outcome.is_done()) {
+            // An entry that the service took for one that it had may be stored now.
+            let swallowed = self.refusals.values_mut().filter(|it| it.backoff.problem.reason == Reason::NotConverging);
+            swallowed.for_each(|it| it.backoff.retry = RetryTime::after(Duration::ZERO, sending.answered));
+        }
+        let failed: Vec<_> =
+            all().filter_map(|(it, outcome)| Some((it, self.learn_one(sending, it, outcome)?))).collect();
+        match sending.entries {
+            Entries::Grants => self.batch_failed(&failed, sending.answered),
+            Entries::Resources => {
+                for (change, problem) in failed {
+                    self.set_back(change.task.clone(), &change.fingerprint, problem, sending.answered);
+                }
+            }
+        }
     }
 
-    fn learn_one<P>(&mut self, sending: &Sending<'_>, change: &Change<P>, outcome: &Outcome) {
+    /// It looks like an outage. But one entry can be the cause of any error, so a batch that fails again is halved.
+    fn batch_failed<P>(&mut self, failed: &[(&Change<P>, &Problem)], now: Instant) {
+        self.failed_batches = if failed.is_empty() { 0 } else { self.failed_batches.saturating_add(1) };
+        let is_part = failed.iter().all(|(change, _)| self.suspects.contains_key(&change.task));
+        match failed {
+            [] => return,
+            [(change, problem)] if is_part => _ = self.set_back(change.task.clone(), "", problem, now),
+            [(_, problem), ..] => self.outage = Some((*problem).clone()),
+        }
+        if is_part || self.failed_batches > 1 {
+            let batch: Vec<_> = failed.iter().map(|(change, _)| *change).collect();
+            batch.iter().zip(Half::split(&batch)).for_each(|(change, half)| self.suspect(&change.task, half));
+        }
+    }
+
+    fn suspect(&mut self, task: &Task, half: Half) {
+        self.suspects.insert(task.clone(), self.next_group + u32::from(half == Half::Second));
+    }
+
+    /// Returns the problem, if it is one that may pass.
+    fn learn_one<'o, P>(
+        &mut self,
+        sending: &Sending<'_>,
+        change: &Change<P>,
+        outcome: &'o Outcome,
+    ) -> Option<&'o Problem> {
         let Change { task, fingerprint, .. } = change;
         self.setbacks.get_mut(task).into_iter().for_each(|setback| setback.is_certain = false);
         match outcome {
-            Outcome::Done | Outcome::Created(_) | Outcome::Running(_) => {
+            Outcome::Done | Outcome::Created(_) | Outcome::StoredAs(_) | Outcome::Running(_) => {
                 self.rights.has_written = true;
                 self.refusals.remove(task);
                 self.suspects.remove(task);
@@ -205,29 +254,26 @@ impl ProviderHistory {
             }
             Outcome::Suspected(half) => {
                 self.refusals.remove(task);
-                self.suspects.insert(task.clone(), self.next_group + u32::from(*half == Half::Second));
+                self.suspect(task, *half);
             }
             Outcome::Failed(Failure::Raced(_)) if self.races <= QUIET_RACES => {}
             Outcome::Failed(Failure::Refused(problem) | Failure::Blamed(_, problem)) if !problem.reason.is_outage() => {
                 let earlier = self.refusals.get(task);
                 let never_held = earlier.is_some_and(|it| it.never_held) || !sending.held.contains(&task.key);
+                let was_singled_out = earlier.is_some_and(|it| it.is_singled_out);
                 let earlier = earlier.map(|refusal| &refusal.backoff);
                 let backoff = Backoff::after(earlier, problem, fingerprint, sending.answered, sending.drift_interval);
-                self.suspects.remove(task);
-                self.refusals.insert(task.clone(), Refusal { backoff, never_held });
+                let is_singled_out = self.suspects.remove(task).is_some() || was_singled_out;
+                self.refusals.insert(task.clone(), Refusal { backoff, never_held, is_singled_out });
             }
             Outcome::Failed(failure) => {
                 // After a write that may have landed, the entry counts as held whatever comes next.
                 self.refusals.get_mut(task).into_iter().for_each(|refusal| refusal.never_held = false);
-                match sending.entries {
-                    Entries::Grants => self.outage = Some(failure.problem().clone()),
-                    Entries::Resources => {
-                        _ = self.set_back(task.clone(), fingerprint, failure.problem(), sending.answered)
-                    }
-                }
+                return Some(failure.problem());
             }
             Outcome::Skipped => {}
         }
+        None
     }
 
     fn accepted(&mut self, task: Task, fingerprint: &str, now: Instant) -> &mut Attempts {

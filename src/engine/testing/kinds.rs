@@ -1,14 +1,10 @@
 //! A provider and three kinds of grant over the model services.
 //!
 //! Entries that begin with `bad` are rejected, without naming them unless they begin with `bad-named`. Those that begin
-//! with `ignored` never read back.
+//! with `ignored` never read back. Those in `LASTING` fail every batch that they are in. `m|alias-of-NAME` is stored as
+//! `m|NAME`, and writes to entries that begin with `m|` carry an etag.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fmt,
-    str::FromStr,
-    time::Duration,
-};
+use std::{collections::BTreeSet, fmt, str::FromStr, time::Duration};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -20,12 +16,25 @@ use crate::{
     api::{AccessRule, Action, Key, Reason},
     engine::{
         ChangedKeys, Contents, Failure, KindInfo, Names, Problem, Provider, Result, Secrets, Spec, Target, TypedKind,
-        grants::{self, GrantStrategy, Grants, Reading, Scope},
+        grants::{self, GrantStrategy, Grants, Reading, Reply, Scope},
         preview::{Destination, LocalSecret, Portable},
     },
 };
 
 pub const DRIFT_INTERVAL: Duration = Duration::from_mins(5);
+
+type Class = fn(Problem) -> Failure;
+
+/// By the status code that each stands for.
+pub const LASTING: [(&str, Class, Reason); 7] = [
+    ("400", Failure::Refused, Reason::Rejected),
+    ("401", Failure::Refused, Reason::ProviderNotReady),
+    ("403", Failure::Refused, Reason::PermissionDenied),
+    ("404", Failure::Refused, Reason::DependencyMissing),
+    ("409", Failure::Raced, Reason::Retrying),
+    ("429", Failure::Refused, Reason::Retrying),
+    ("500", Failure::Unknown, Reason::Retrying),
+];
 
 pub const fn names(kind: &'static str) -> Names {
     Names { kind, plural: kind, short: "", columns: &[] }
@@ -174,7 +183,7 @@ impl Spec for Authority {
 
     fn claim(&self, _: &str, _: &Address<true>, _: &[&AccessRule]) -> Result<grants::Claim<()>> {
         let scope = self.scope.as_deref().map_or(Scope::everything(), |start| Scope::under(&Key::new([start])));
-        Ok(grants::Claim { entries: keys(&self.entries), scope: Some(scope) })
+        Ok(grants::Claim::authoritative(keys(&self.entries), scope))
     }
 }
 
@@ -196,7 +205,8 @@ impl<const ATOMIC: bool> Grants for Address<ATOMIC> {
             return Err(Problem::retrying("no answer"));
         }
         let matters = |entry: &String| {
-            changed_keys.is_none_or(|changed_keys| changed_keys.iter().any(|key| key.to_string() == *entry))
+            entry.starts_with("m|")
+                || changed_keys.is_none_or(|changed_keys| changed_keys.iter().any(|key| key.to_string() == *entry))
         };
         match services::read(|services| services.read_grants(&self.0).into_iter().filter(matters).collect()).await {
             Err(problem) if problem.reason == Reason::DependencyMissing => Ok(Reading::ParentGone(problem)),
@@ -216,6 +226,10 @@ impl<const ATOMIC: bool> Grants for Address<ATOMIC> {
         key.to_string()
     }
 
+    fn rewrite_group(key: &Key) -> Option<Key> {
+        key.begins_with("m").then(|| key.root())
+    }
+
     fn restricts(key: &Key) -> bool {
         key.to_string().starts_with("deny")
     }
@@ -223,15 +237,25 @@ impl<const ATOMIC: bool> Grants for Address<ATOMIC> {
     async fn write(
         &self,
         client: &ModelProvider,
-        _: &Self::Observed,
+        read: &Self::Observed,
         add: &[(&Key, &())],
         remove: &[&Key],
-    ) -> Result<BTreeMap<Key, Failure>, Failure> {
+    ) -> Result<Reply<Self::Observed>, Failure> {
         client.may_write()?;
         let adds = add.iter().map(|(key, ())| client.written(&self.0, Action::Create, &key.to_string()));
         let writes: Vec<_> =
             adds.chain(remove.iter().map(|key| client.written(&self.0, Action::Delete, &key.to_string()))).collect();
+        let (target, read) = (self.0.clone(), read.clone());
         services::write(move |services| {
+            let guarded = |entry: &&String| entry.starts_with("m|");
+            let has_etag = writes.iter().any(|write| guarded(&&write.what));
+            if has_etag && !services.entries(&target).iter().filter(guarded).eq(read.iter().filter(guarded)) {
+                return Err(Failure::Raced(Problem::retrying("stale")));
+            }
+            let is_added = |entry: &str| writes.iter().any(|it| it.action == Action::Create && it.what == entry);
+            if let Some((code, class, reason)) = LASTING.iter().find(|(code, ..)| is_added(code)) {
+                return Err(class(Problem::new(*reason, code)));
+            }
             let rejected = Problem::new(Reason::Rejected, "rejected");
             match writes.iter().find(|write| write.action == Action::Create && write.what.starts_with("bad")) {
                 Some(bad) if bad.what.starts_with("bad-named") => {
@@ -240,13 +264,22 @@ impl<const ATOMIC: bool> Grants for Address<ATOMIC> {
                 Some(_) => return Err(rejected.into()),
                 None => {}
             }
+            let stored_as = |write: &Written| write.what.split_once("-of-").map(|(_, name)| format!("m|{name}"));
+            let aliases = writes.iter().filter(|write| write.action == Action::Create).filter_map(stored_as);
+            let kept: Vec<_> = aliases.collect();
+            kept.iter().for_each(|entry| _ = services.set_grant(&target, entry, Some(Maker::Operator)));
             for write in writes {
+                if stored_as(&write).is_some() || kept.contains(&write.what) {
+                    services.writes.push(write);
+                    continue;
+                }
                 let maker =
                     (write.action == Action::Create && !write.what.starts_with("ignored")).then_some(Maker::Operator);
                 let effective = services.set_grant(&write.target, &write.what, maker);
                 services.writes.push(Written { effective, ..write });
             }
-            Ok(BTreeMap::new())
+            let stored = services.entries(&target).into_iter().collect();
+            Ok(if has_etag { Reply::Stored(stored) } else { Reply::Failed(Default::default()) })
         })
         .await
     }

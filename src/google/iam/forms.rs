@@ -173,5 +173,5 @@ fn authoritative(entries: BTreeMap<Key, String>, scope: Scope) -> Result<Claim<S
             LARGEST_RECORD >> 10
         )));
     }
-    Ok(Claim { entries: entries.into_iter().collect(), scope: Some(scope) })
+    Ok(Claim::authoritative(entries.into_iter().collect(), scope))
 }

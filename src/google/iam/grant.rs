@@ -69,6 +69,13 @@ pub fn fold(member: &str) -> String {
     }
 }
 
+/// The role and the type of member. Google stores an alias as the account's primary address, or primary domain.
+pub fn rewrite_group(key: &Key) -> Option<Key> {
+    let parts = key.parts();
+    let (kind, _) = parts.last()?.split_once(':')?;
+    Some(Key::new([parts.first()?.as_str(), kind]))
+}
+
 pub fn describe(key: &Key) -> String {
     match key.parts().as_slice() {
         [role, _, _, expression, member] if expression.is_empty() => format!("{role} for {member}"),

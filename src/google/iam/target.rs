@@ -1,4 +1,4 @@
-use std::{collections::BTreeMap, fmt, str::FromStr};
+use std::{fmt, str::FromStr};
 
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ use crate::{
     api::{Key, Reason},
     engine::{
         ChangedKeys, Failure, Problem, Result, Target,
-        grants::{Grants, Reading},
+        grants::{Grants, Reading, Reply},
     },
     google::{
         client::{Call, Client},
@@ -20,6 +20,9 @@ use crate::{
         provider::GoogleProvider,
     },
 };
+
+/// How the services say that someone else wrote first. A read may be too stale to show that.
+const STALE_ETAG: [&str; 2] = ["concurrent policy changes", "pre-conditions you specified did not hold"];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct IamPolicy {
@@ -57,6 +60,10 @@ impl IamPolicy {
             _ => (Method::POST, json!({"policy": policy})),
         };
         (Call::new(self.parent.service, method, self.path("setIamPolicy")), Some(body))
+    }
+
+    async fn is_unchanged(&self, client: &Client, read: &Policy) -> bool {
+        send(client, self.getter()).await.is_ok_and(|now| now["etag"] == read.document["etag"])
     }
 }
 
@@ -123,36 +130,51 @@ impl Grants for IamPolicy {
         remote: &Policy,
         add: &[(&Key, &String)],
         remove: &[&Key],
-    ) -> Result<BTreeMap<Key, Failure>, Failure> {
-        match send(client, self.setter(remote.edited(add, remove))).await {
+    ) -> Result<Reply<Policy>, Failure> {
+        let doubted = match send(client, self.setter(remote.edited(add, remove))).await {
             // Only a policy in reply shows that it was IAM that said yes.
-            Ok(stored) => Policy::new(stored).map(|_| BTreeMap::new()).map_err(Failure::Unknown),
-            Err(Failure::Refused(problem)) if problem.reason == Reason::Rejected => Err(blame(problem, add)),
-            // The parent has gone since the read, and the next read will say so.
-            Err(Failure::Refused(problem)) if problem.reason == Reason::DependencyMissing => {
-                Err(Failure::Raced(problem.with_reason(Reason::Retrying)))
+            Ok(stored) => return Policy::new(stored).map(Reply::Stored).map_err(Failure::Unknown),
+            Err(Failure::Refused(problem)) if problem.reason == Reason::Rejected => problem,
+            // Storage's 412 also stands for lasting refusals, and a 404 need not be about the parent.
+            Err(
+                Failure::Raced(problem) | Failure::Refused(problem @ Problem { reason: Reason::DependencyMissing, .. }),
+            ) => {
+                let is_race = STALE_ETAG.iter().any(|words| problem.message.contains(words));
+                if is_race || !self.is_unchanged(client, remote).await {
+                    return Err(Failure::Raced(problem.with_reason(Reason::Retrying)));
+                }
+                problem.with_reason(Reason::Rejected)
             }
-            Err(failure) => Err(failure),
-        }
+            Err(failure) => return Err(failure),
+        };
+        Err(blame(doubted, remote, add))
+    }
+
+    fn rewrite_group(key: &Key) -> Option<Key> {
+        grant::rewrite_group(key)
     }
 }
 
 /// One bad member or role fails the whole policy, but the message usually names it.
-fn blame(problem: Problem, add: &[(&Key, &String)]) -> Failure {
+fn blame(problem: Problem, read: &Policy, add: &[(&Key, &String)]) -> Failure {
     let words: Vec<_> =
         problem.message.split([' ', '\'', '"', '(', ')', ',']).map(|word| word.trim_end_matches('.')).collect();
     let is_named = |name: &str| words.iter().any(|word| word.eq_ignore_ascii_case(name));
     let culprits = |matches: &dyn Fn(&Key, &str) -> bool| -> Vec<Key> {
         add.iter().filter(|(key, member)| matches(key, member)).map(|(key, _)| (*key).clone()).collect()
     };
-    let members =
-        culprits(&|_, member| is_named(member) || member.split_once(':').is_some_and(|(_, name)| is_named(name)));
+    let names_member = |member: &str| is_named(member) || member.split_once(':').is_some_and(|(_, it)| is_named(it));
+    let members = culprits(&|_, member| names_member(member));
+    let is_missing = problem.message.contains("does not exist");
     // A message about a condition may name a role that innocent grants share.
     let roles = culprits(&|key, _| problem.message.starts_with("Role ") && is_named(&key.root().to_string()));
-    if !members.is_empty() && problem.message.contains("does not exist") {
+    if !members.is_empty() && is_missing {
         // A new account takes a while to become known, so this is waited for.
         let message = format!("{problem}. Create it, or mend the member.");
         Failure::Blamed(members, Problem::new(Reason::DependencyMissing, message))
+    } else if is_missing && read.grants.iter().filter_map(|key| key.parts().pop()).any(|it| names_member(&it)) {
+        // Someone's account has been deleted since the read. The next read shows it as a `deleted:` member.
+        Failure::Raced(problem.with_reason(Reason::Retrying))
     } else if members.is_empty() && roles.is_empty() {
         Failure::Refused(problem)
     } else {
@@ -174,7 +196,8 @@ mod tests {
     fn blamed(message: &str) -> (Vec<usize>, Reason) {
         let grants = GRANTS.map(|(role, member)| (grant::key([role, "", "", ""], member), member.to_owned()));
         let add: Vec<_> = grants.iter().map(|(key, member)| (key, member)).collect();
-        match blame(Problem::new(Reason::Rejected, message), &add) {
+        let theirs = json!({"etag": "1", "bindings": [{"role": "roles/viewer", "members": ["user:eve@acme.com"]}]});
+        match blame(Problem::new(Reason::Rejected, message), &Policy::new(theirs).unwrap(), &add) {
             Failure::Blamed(keys, problem) => {
                 ((0..GRANTS.len()).filter(|n| keys.contains(&grants[*n].0)).collect(), problem.reason)
             }
@@ -199,10 +222,11 @@ mod tests {
     }
 
     #[test]
-    fn only_a_missing_member_of_ours_is_waited_for() {
+    fn a_missing_member_is_waited_for_if_it_is_ours_and_a_race_if_it_is_in_the_policy() {
         for (message, reason) in [
             ("User jo@acme.com does not exist.", Reason::DependencyMissing),
             ("User stranger@acme.com does not exist.", Reason::Rejected),
+            ("User eve@acme.com does not exist.", Reason::Retrying),
             ("Role roles/viewer does not exist.", Reason::Rejected),
             ("Unknown member 'user:jo@acme.com'.", Reason::Rejected),
         ] {

@@ -92,6 +92,7 @@ impl<S: Strategy> Pass<'_, S> {
         let (objects, diff) = (objects.join(", "), Difference::lines(&change.differences).join("; "));
         let action = tracing::field::debug(change.task.action);
         match outcome {
+            Outcome::StoredAs(stored) => tracing::info!(provider, action, objects, diff, %stored, "remote write"),
             Outcome::Done | Outcome::Created(_) => tracing::info!(provider, action, objects, diff, "remote write"),
             Outcome::Running(operation) => tracing::info!(provider, action, objects, diff, operation, "remote write"),
             Outcome::Failed(failure) => {

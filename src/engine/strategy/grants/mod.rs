@@ -2,9 +2,11 @@
 //! its scope that nobody declares.
 
 mod authoritative;
+mod doubts;
 mod handover;
 mod planner;
 mod record;
+mod rewrites;
 mod scopes;
 mod strategy;
 mod target;
@@ -14,5 +16,5 @@ mod write;
 
 pub use self::{
     record::Scope,
-    target::{Claim, GrantStrategy, Grants, Reading},
+    target::{Claim, GrantStrategy, Grants, Reading, Reply},
 };

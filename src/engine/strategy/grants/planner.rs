@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{
+    doubts::Doubts,
     handover::Handovers,
     record::proof,
     scopes::{self, ScopeStatus},
@@ -31,6 +32,7 @@ pub struct Planner<'a, T: Grants> {
     pub history: &'a WriteHistory,
     scopes: &'a HashMap<usize, ScopeStatus<'a>>,
     pub handovers: Handovers<'a, T>,
+    doubts: Doubts<'a, T>,
     pub tried: &'a ProviderHistory,
     in_sync: State,
     /// Changes that nothing stands in the way of. An entry is either added or removed, never both.
@@ -58,6 +60,7 @@ impl<'a, T: Grants> Planner<'a, T> {
             history,
             scopes,
             handovers: Handovers::new(input, scopes, remote, history),
+            doubts: Doubts::new(input, remote, history),
             tried: history.of(input.provider),
             in_sync: State::in_sync(input.target),
             wanted: BTreeMap::new(),
@@ -98,6 +101,8 @@ impl<'a, T: Grants> Planner<'a, T> {
                 report.worsen(state);
             }
         }
+        let is_being_added = |key: &Key| self.wanted.get(key).is_some_and(|it| it.task.action == Action::Create);
+        self.doubts.report(object, is_being_added, &mut report);
         report
     }
 
@@ -188,6 +193,11 @@ impl<'a, T: Grants> Planner<'a, T> {
 
     /// Returns why the entry stays on the leaver's record, if it does.
     fn give_up(&mut self, index: usize, key: &Key, edit: &Replacements, report: &mut Report) -> Option<State> {
+        if let Some(doubt) = self.doubts.problem(&self.input.objects[index], key) {
+            // The write may yet land as it was sent, which would end the doubt.
+            self.history.unsettled_until(key, self.input.now).into_iter().for_each(|at| self.plan.wake.by(at));
+            return Some(doubt.into());
+        }
         let entry = T::describe(key);
         let keepers = self.handovers.keepers(key);
         if let Some(keeper) = keepers.iter().find(|keeper| self.handovers.has_taken_over(keeper, key)) {

@@ -2,13 +2,18 @@
 //!
 //! It is stored as the keys of its entries. An authoritative object adds `scope` for a whole target, else `scope|` and
 //! the start of the keys. An object that has kept an entry from another provider's object adds `proven`.
+//! Where the service rewrites entries, there are also the forms of [`Rewrite`] and [`Before`].
 
 use std::collections::BTreeSet;
 
-use crate::api::Key;
+use crate::api::{Key, digest};
 
 const SCOPE: &str = "scope";
 const PROVEN: &str = "proven";
+const STORED: &str = "stored";
+const BEFORE: &str = "before";
+/// Short, since a policy can have 1,500 entries. A new entry is then missed once in 10,000 times at worst.
+const HASH_LENGTH: usize = 6;
 
 /// A view, since a pass looks at the record of every object of a large target.
 #[derive(Clone, Copy)]
@@ -16,7 +21,7 @@ pub struct Record<'a>(pub &'a BTreeSet<Key>);
 
 impl<'a> Record<'a> {
     pub fn entries(self) -> impl Iterator<Item = &'a Key> {
-        self.0.iter().filter(|key| !key.begins_with(SCOPE) && key.as_str() != PROVEN)
+        self.0.iter().filter(|key| ![SCOPE, PROVEN, STORED, BEFORE].iter().any(|word| key.begins_with(word)))
     }
 
     pub fn scope(self) -> Option<Scope> {
@@ -26,6 +31,53 @@ impl<'a> Record<'a> {
     /// Whether the object's own provider has written the target.
     pub fn is_proven(self) -> bool {
         self.0.contains(&proof())
+    }
+
+    /// The hash of each declared entry that the service has stored as another, with that other.
+    pub fn rewrites(self) -> impl Iterator<Item = (String, Key)> {
+        self.0.iter().filter(|key| key.begins_with(STORED)).filter_map(|key| match key.parts().as_slice() {
+            [_, declared, stored @ ..] => Some((declared.clone(), Key::new(stored.iter().map(String::as_str)))),
+            _ => None,
+        })
+    }
+
+    pub fn has_doubts(self) -> bool {
+        self.0.iter().any(|key| key.begins_with(BEFORE))
+    }
+
+    pub fn before(self, group: &Key) -> Option<Before> {
+        let mut found = self.0.iter().filter(|key| key.begins_with(BEFORE)).map(Key::parts);
+        let hashes = found.find(|parts| parts.get(1) == Some(&digest(group.as_str())))?.pop()?;
+        let starts = (0..hashes.len()).step_by(HASH_LENGTH);
+        Some(Before(starts.filter_map(|start| Some(hashes.get(start..start + HASH_LENGTH)?.to_owned())).collect()))
+    }
+}
+
+/// Stored as `stored|`, a hash of the declared key, and the stored key. Both entries are on the record too.
+#[derive(Clone)]
+pub struct Rewrite {
+    pub declared: Key,
+    pub stored: Key,
+}
+
+impl Rewrite {
+    pub fn key(&self) -> Key {
+        Key::new([STORED, &digest(self.declared.as_str())]).join(&self.stored)
+    }
+}
+
+/// The entries of one group as they were before a write whose result has not been seen. Only one that is not among
+/// them can have come from that write. Stored as `before|`, a hash of the group, and a short hash of each.
+#[derive(Default)]
+pub struct Before(pub BTreeSet<String>);
+
+impl Before {
+    pub fn hash(entry: &Key) -> String {
+        digest(entry.as_str()).chars().take(HASH_LENGTH).collect()
+    }
+
+    pub fn key(&self, group: &Key) -> Key {
+        Key::new([BEFORE, &digest(group.as_str()), &self.0.iter().map(String::as_str).collect::<String>()])
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{
     planner::Planner,
     record::proof,
-    scopes,
+    rewrites, scopes,
     target::{Edit, GrantStrategy, Grants, Member, Reading},
     write,
 };
@@ -35,10 +35,12 @@ impl<T: Grants> Strategy for GrantStrategy<T> {
             Reading::Found(remote) => remote,
             Reading::ParentGone(problem) => return without_parent(input, problem),
         };
+        let as_stored = rewrites::as_stored(input, remote, history);
+        let input = &PlanInput { objects: as_stored.as_deref().unwrap_or(input.objects), ..*input };
         let scopes = scopes::scopes(input.objects, remote);
         let mut planner = Planner::new(input, remote, history, &scopes);
         for (index, object) in input.acting() {
-            let report = match &object.intent {
+            let mut report = match &object.intent {
                 Intent::Manage(claim) => match claim.scope.as_ref().zip(scopes.get(&index)) {
                     Some((scope, status)) => planner.manage_scope(index, object, &claim.entries, scope, status),
                     None if planner.has_no_news(object, &claim.entries) => continue,
@@ -51,6 +53,7 @@ impl<T: Grants> Strategy for GrantStrategy<T> {
                 }
                 Intent::Release | Intent::Blocked(_) | Intent::Denied(_) => continue,
             };
+            rewrites::report(object, &mut report);
             planner.plan.reports.push((index, with_proof(object, report)));
         }
         planner.finish()

@@ -1,8 +1,11 @@
 //! What a service with grants supplies, and what objects claim of it.
 
-use std::{collections::BTreeMap, marker::PhantomData};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    marker::PhantomData,
+};
 
-use super::record::{Record, Scope};
+use super::record::{Record, Rewrite, Scope};
 use crate::{
     api::Key,
     engine::{
@@ -30,34 +33,53 @@ pub trait Grants: Target {
     fn entries(remote: &Self::Observed) -> Vec<Key>;
     fn describe(key: &Key) -> String;
 
-    /// Returns the entries that failed by themselves; all others succeeded.
     fn write(
         &self,
         client: &ClientOf<Self>,
         remote: &Self::Observed,
         add: &[(&Key, &Self::Spelling)],
         remove: &[&Key],
-    ) -> impl Future<Output = Result<BTreeMap<Key, Failure>, Failure>> + Send;
+    ) -> impl Future<Output = Result<Reply<Self::Observed>, Failure>> + Send;
 
     /// Whether removing this entry widens access.
     fn restricts(_key: &Key) -> bool {
         false
     }
+
+    /// Where the service may store another entry than it was sent, as for an alias: what the two have in common. Such a
+    /// service is atomic, guards writes with an etag, reads all entries, and replies with what it stored.
+    fn rewrite_group(_key: &Key) -> Option<Key> {
+        None
+    }
+}
+
+/// The response to a write that was not refused as a whole.
+pub enum Reply<R> {
+    /// These entries failed by themselves. All others succeeded.
+    Failed(BTreeMap<Key, Failure>),
+    /// All succeeded, and the target is now this.
+    Stored(R),
 }
 
 pub struct Claim<S> {
     pub entries: Vec<(Key, S)>,
     /// Makes the claim authoritative.
     pub scope: Option<Scope>,
+    /// The declared entries that the service stores as others. `entries` has those in their place.
+    pub(super) rewrites: Vec<Rewrite>,
 }
 
 impl<S> Claim<S> {
     pub fn of(entries: Vec<(Key, S)>) -> Self {
-        Self { entries, scope: None }
+        Self { entries, scope: None, rewrites: Vec::new() }
+    }
+
+    pub fn authoritative(entries: Vec<(Key, S)>, scope: Scope) -> Self {
+        Self { scope: Some(scope), ..Self::of(entries) }
     }
 
     pub(super) fn declares(&self, key: &Key) -> bool {
-        self.entries.iter().any(|(declared, _)| declared == key)
+        self.entries.iter().any(|(declared, _)| declared == key) || self.rewrites.iter().any(|it| it.declared == *key)
     }
 }
 
@@ -90,6 +112,10 @@ impl<T: Grants> Claims for GrantStrategy<T> {
 
     fn monopoly(claim: &Self::Claim) -> Option<&Key> {
         claim.scope.as_ref().map(Scope::key)
+    }
+
+    fn concerns_all(record: &BTreeSet<Key>) -> bool {
+        Record(record).has_doubts()
     }
 }
 

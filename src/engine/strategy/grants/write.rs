@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::target::{Edit, Grants};
+use super::target::{Edit, Grants, Reply};
 use crate::{
     api::{Action, Key, Reason},
     engine::{
-        error::{Failure, Result},
+        error::{Failure, Problem},
         kind::ClientOf,
         plan::{Change, Half, Outcome},
     },
@@ -59,22 +59,93 @@ async fn send<T: Grants>(
     if batch.is_empty() {
         return Vec::new();
     }
-    let answer = target.write(client, remote, &add, &remove).await;
-    // Removals form a half of their own, so that no bad grant can hold up a revocation.
-    let first_half = if add.is_empty() || remove.is_empty() { batch.len() / 2 } else { add.len() };
-    let outcomes = batch.iter().enumerate().map(|(index, change)| {
-        let half = if index < first_half { Half::Second } else { Half::First };
-        (change.task.key.clone(), outcome(&answer, &change.task.key, (batch.len() > 1).then_some(half)))
-    });
-    outcomes.collect()
+    let (failed, failure) = match target.write(client, remote, &add, &remove).await {
+        Ok(Reply::Failed(failed)) => (failed, None),
+        Ok(Reply::Stored(stored)) => {
+            let mut found = compare(target, client, remote, &stored, batch).await;
+            return batch
+                .iter()
+                .map(|it| (it.task.key.clone(), found.remove(&it.task.key).unwrap_or(Outcome::Done)))
+                .collect();
+        }
+        Err(failure) => (BTreeMap::new(), Some(failure)),
+    };
+    let may_be_one_entry = match &failure {
+        Some(Failure::Refused(problem)) if batch.len() > 1 && problem.reason == Reason::PermissionDenied => {
+            // A right can be limited to some roles. If even a write that changes nothing is denied, it is not that.
+            let is_denied = |failure: Failure| failure.problem().reason == Reason::PermissionDenied;
+            T::ATOMIC && !target.write(client, remote, &[], &[]).await.is_err_and(is_denied)
+        }
+        Some(Failure::Refused(problem)) => batch.len() > 1 && !problem.reason.is_outage(),
+        _ => false,
+    };
+    let outcome = |(change, half): (&&Change<_>, Half)| {
+        let key = &change.task.key;
+        let outcome = match &failure {
+            None => failed.get(key).cloned().map_or(Outcome::Done, Outcome::Failed),
+            Some(Failure::Blamed(culprits, _)) if !culprits.contains(key) => Outcome::Skipped,
+            Some(_) if may_be_one_entry => Outcome::Suspected(half),
+            Some(failure) => Outcome::Failed(failure.clone()),
+        };
+        (key.clone(), outcome)
+    };
+    batch.iter().zip(Half::split(batch)).map(outcome).collect()
 }
 
-/// `half` is `None` for an entry that went alone.
-fn outcome(answer: &Result<BTreeMap<Key, Failure>, Failure>, key: &Key, half: Option<Half>) -> Outcome {
-    match (answer, half) {
-        (Ok(failed), _) => failed.get(key).cloned().map_or(Outcome::Done, Outcome::Failed),
-        (Err(Failure::Blamed(culprits, _)), _) if !culprits.contains(key) => Outcome::Skipped,
-        (Err(Failure::Refused(problem)), Some(half)) if problem.reason == Reason::Rejected => Outcome::Suspected(half),
-        (Err(failure), _) => Outcome::Failed(failure.clone()),
+/// The outcomes of the additions that the service accepted, but did not store as they were sent.
+async fn compare<T: Grants>(
+    target: &T,
+    client: &ClientOf<T>,
+    before: &T::Observed,
+    stored: &T::Observed,
+    batch: &Batch<'_, T>,
+) -> HashMap<Key, Outcome> {
+    let mut missing = BTreeMap::<_, Batch<T>>::new();
+    for change in batch.iter().filter(|it| it.task.action == Action::Create && !T::contains(stored, &it.task.key)) {
+        T::rewrite_group(&change.task.key).into_iter().for_each(|group| missing.entry(group).or_default().push(change));
     }
+    let was_sent = |key: &Key| match batch.iter().find(|change| change.task.key == *key) {
+        Some(change) => change.task.action == Action::Create,
+        None => T::contains(before, key),
+    };
+    let (mut outcomes, mut unmatched, mut unexplained) = (HashMap::new(), Vec::new(), Vec::new());
+    for (group, changes) in missing {
+        let alike = T::entries(stored).into_iter().filter(|key| T::rewrite_group(key).as_ref() == Some(&group));
+        let (old, new): (Vec<_>, Vec<_>) = alike.partition(was_sent);
+        match (changes.as_slice(), new.as_slice()) {
+            (_, []) => outcomes.extend(changes.iter().map(|it| (it.task.key.clone(), swallowed::<T>(&old)))),
+            ([change], [stored]) => _ = outcomes.insert(change.task.key.clone(), Outcome::StoredAs(stored.clone())),
+            _ => {
+                unmatched.extend(changes);
+                unexplained.extend(new);
+            }
+        }
+    }
+    if !unmatched.is_empty() {
+        // The etag shows that these are ours, but not which is whose. So they are taken back, and sent apart.
+        let undone = target.write(client, stored, &[], &Vec::from_iter(&unexplained)).await;
+        let outcome = |half| match &undone {
+            Err(failure) => Outcome::Failed(Failure::Unknown(failure.problem().clone().with_reason(Reason::Retrying))),
+            Ok(_) if unmatched.len() > 1 => Outcome::Suspected(half),
+            Ok(_) => {
+                Outcome::Failed(Problem::new(Reason::Rejected, "the service stores it as several entries.").into())
+            }
+        };
+        outcomes.extend(
+            unmatched.iter().zip(Half::split(&unmatched)).map(|(it, half)| (it.task.key.clone(), outcome(half))),
+        );
+    }
+    outcomes
+}
+
+fn swallowed<T: Grants>(alike: &[Key]) -> Outcome {
+    let candidates = alike.iter().map(T::describe).collect::<Vec<_>>().join("; ");
+    let message = match alike {
+        [] => "the service accepted this, but stored nothing.".to_owned(),
+        _ => format!(
+            "the service accepted this, but stored nothing new. It may be another name for an entry that is there \
+             already, which this object will not revoke. Declare that one instead. The candidates: {candidates}."
+        ),
+    };
+    Outcome::Failed(Problem::new(Reason::NotConverging, message).into())
 }

@@ -3,6 +3,7 @@
 //! `MOORLINE_SEEDS=FIRST..END` chooses the histories.
 
 mod judge;
+mod refusals;
 
 use std::{
     collections::{BTreeMap, BTreeSet},

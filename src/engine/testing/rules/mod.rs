@@ -5,10 +5,12 @@ mod collections;
 mod definitions;
 mod deleting;
 mod isolation;
+mod lasting_refusals;
 mod outputs;
 mod ownership;
 mod queue;
 mod refused_writes;
+mod rewrites;
 mod timing;
 mod unmarked;
 mod wakeups;
@@ -22,6 +24,10 @@ use crate::net::{Limiter, Rate};
 impl Rig {
     fn acl(&self, name: &str, entries: &[&str]) {
         self.cluster.apply("Acl", name, json!({"entries": entries}));
+    }
+
+    fn member(&self, name: &str, entries: &[&str]) {
+        self.cluster.apply("Member", name, json!({"entries": entries}));
     }
 
     fn thing(&self, name: &str, mut spec: Value) {
