@@ -31,7 +31,7 @@ pub struct Client {
     headers: HeaderMap,
     limiter: Limiter,
     /// By kind, with when each list was fetched.
-    permissions: Mutex<HashMap<String, (Permissions, Instant)>>,
+    permissions: Mutex<HashMap<String, (Option<Permissions>, Instant)>>,
 }
 
 impl Client {
@@ -48,7 +48,12 @@ impl Client {
     }
 
     pub async fn probe(&self) -> Result<()> {
-        let answer = self.call(Method::GET, &format!("/org/{}/policy/-schema/permissions", self.org), None).await?;
+        let answer = match self.call(Method::GET, &format!("/org/{}/policy/-schema/permissions", self.org), None).await
+        {
+            Ok(Some(answer)) => Some(answer),
+            // The list of permissions is the cheaper call, but a key can do its work without it.
+            _ => self.call(Method::GET, &format!("/org/{}/policy", self.org), None).await?,
+        };
         let missing = || Problem::new(Reason::DependencyMissing, format!("Org {} does not exist.", self.org));
         answer.map(drop).ok_or_else(missing)
     }
@@ -68,25 +73,28 @@ impl Client {
         }
     }
 
-    /// The permissions that exist for a kind. Empty if the service has no list for it.
-    pub async fn permissions(&self, org: &str, kind: &str) -> Result<Permissions> {
+    /// The permissions that exist for a kind. Empty if the service has none for it, and `None` if it will not say.
+    pub async fn permissions(&self, org: &str, kind: &str) -> Option<Permissions> {
         let mut known = self.permissions.lock().await;
         if let Some((permissions, _)) = known.get(kind).filter(|(_, fetched)| fetched.elapsed() < PERMISSIONS_KEPT) {
-            return Ok(permissions.clone());
+            return permissions.clone();
         }
-        let parent = if kind == "org" { "/org".to_owned() } else { format!("/org/{org}/{kind}") };
-        let permissions: Permissions =
-            match self.call(Method::GET, &format!("{parent}/-schema/permissions"), None).await? {
-                Some(list) => {
-                    let items = list["items"]
-                        .as_array()
-                        .ok_or_else(|| Problem::retrying("the answer lists no permissions."))?;
-                    Arc::new(items.iter().filter_map(|item| item["name"].as_str()).map(str::to_owned).collect())
-                }
-                None => Permissions::default(),
-            };
+        let list = async |kind: &str| {
+            let parent = if kind == "org" { "/org".to_owned() } else { format!("/org/{org}/{kind}") };
+            self.call(Method::GET, &format!("{parent}/-schema/permissions"), None).await
+        };
+        let permissions = match list(kind).await {
+            Ok(Some(list)) => {
+                let names = list["items"].as_array()?.iter().filter_map(|item| item["name"].as_str());
+                Some(Arc::new(names.map(str::to_owned).collect()))
+            }
+            // A 404 is about the kind only if the service has such lists at all.
+            Ok(None) => list("policy").await.ok()?.map(|_| Permissions::default()),
+            Err(failure) if failure.problem().reason.is_outage() => return None,
+            Err(_) => None,
+        };
         known.insert(kind.to_owned(), (permissions.clone(), Instant::now()));
-        Ok(permissions)
+        permissions
     }
 }
 
@@ -95,7 +103,7 @@ fn failure(status: StatusCode, body: &Value) -> Failure {
     let say = |reason, advice: &str| Problem::new(reason, format!("{words} ({status}){advice}"));
     match status {
         // The same status stands for an org's limit, which no waiting lifts, and for too many calls.
-        StatusCode::TOO_MANY_REQUESTS if words.to_lowercase().contains("quota") => {
+        StatusCode::TOO_MANY_REQUESTS if body.to_string().to_lowercase().contains("quota") => {
             Failure::Refused(say(Reason::Rejected, ". Have the org's quota raised, or delete what is not needed."))
         }
         StatusCode::TOO_MANY_REQUESTS => Failure::Refused(say(Reason::Retrying, "")),

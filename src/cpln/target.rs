@@ -52,7 +52,7 @@ pub struct Policy {
 
 pub struct Remote {
     policy: Option<Value>,
-    /// By target kind.
+    /// By target kind, as far as the service lists them.
     permissions: BTreeMap<String, Permissions>,
 }
 
@@ -65,6 +65,14 @@ impl Policy {
 
     async fn send(&self, client: &Client, remote: &Remote, request: &Request<Self>) -> Result<Outcome, Failure> {
         let (link, live) = (self.to_string(), remote.policy.as_ref().unwrap_or(&Value::Null));
+        // A deletion carries no version, and the service is not known to check that of a patch. So the time in which
+        // another's change could be lost is kept to one round trip.
+        if !matches!(request, Request::Create { .. })
+            && let Some(now) = client.call(Method::GET, &link, None).await.map_err(Problem::from)?
+            && ["id", "version"].iter().any(|field| now[field] != live[field])
+        {
+            return Err(Failure::Raced(Problem::retrying("it has been changed since it was read.")));
+        }
         let answer = match request {
             Request::Create { desired, mark } => {
                 let mut body = desired.creation(self).body;
@@ -72,7 +80,7 @@ impl Policy {
                 client.call(Method::POST, &format!("/org/{}/policy", self.org), Some(&body)).await?
             }
             Request::Update(patch) => {
-                // With these, the service refuses the write if the policy has been changed or replaced since the read.
+                // With these, the service should refuse the write if the policy has been changed or replaced.
                 let mut body = patch.clone();
                 (body["id"], body["version"]) = (live["id"].clone(), live["version"].clone());
                 client.call(Method::PATCH, &link, Some(&body)).await?
@@ -117,7 +125,8 @@ impl Resources for Policy {
     async fn read(&self, client: &Client, _: &BTreeSet<Key>, all: &[&Desired]) -> Result<Remote> {
         let mut permissions = BTreeMap::new();
         for desired in all {
-            permissions.insert(desired.target_kind.clone(), client.permissions(&self.org, &desired.target_kind).await?);
+            let listed = client.permissions(&self.org, &desired.target_kind).await;
+            permissions.extend(listed.map(|listed| (desired.target_kind.clone(), listed)));
         }
         match client.call(Method::GET, &self.to_string(), None).await? {
             Some(policy) if !policy["id"].is_string() || !policy["version"].is_number() => {
@@ -169,8 +178,9 @@ impl resources::Desired<Policy> for Desired {
         let mut patch = access(self);
         let mut differences = access_differences(&self.org, live, &patch);
         // A query is merged into the stored one, so an order that is no longer declared has to be cleared by name.
-        if patch["targetQuery"].is_object() && live["targetQuery"]["spec"]["sort"].is_object() {
-            patch["targetQuery"]["spec"]["sort"] = self.target_query["spec"]["sort"].clone();
+        let sort = |policy: &Value| policy["targetQuery"]["spec"]["sort"].is_object();
+        if patch["targetQuery"].is_object() && sort(live) && !sort(&patch) {
+            patch["targetQuery"]["spec"]["$drop"] = json!(["sort"]);
         }
         if let Some(description) = &self.description {
             patch["description"] = json!(description);
@@ -188,7 +198,8 @@ impl resources::Desired<Policy> for Desired {
         tags.retain(|key, value| difference(key, &live[TAGS][key], value).is_some());
         patch[TAGS] = json!(tags);
         let removes = removes.into_iter().map(|key| (TAGS, key)).collect();
-        let step = (!differences.is_empty()).then(|| Step::update("policy", &patch.clone(), differences, patch));
+        let step =
+            (!differences.is_empty()).then(|| Step::update("policy", &patch, differences, sendable(&patch, live)));
         Ok(Vec::from_iter(step.map(|step| step.removing(removes))))
     }
 
@@ -197,9 +208,26 @@ impl resources::Desired<Policy> for Desired {
     }
 }
 
+/// The patch in a form that has the same effect however the service reads what it does not document.
+fn sendable(patch: &Value, live: &Value) -> Value {
+    let mut patch = patch.as_object().cloned().unwrap_or_default();
+    // Tags may be merged or replaced, so all are sent or none.
+    if let Some(Value::Object(changed)) = patch.remove(TAGS).filter(|tags| *tags != json!({})) {
+        let kept = live[TAGS].as_object().cloned().unwrap_or_default();
+        patch.insert(TAGS.into(), kept.into_iter().chain(changed).collect());
+    }
+    // An empty list may be taken for none, which would leave the policy wide.
+    if patch.get("targetLinks").is_none_or(|links| items(links).is_empty()) {
+        patch.remove("targetLinks");
+        let links = items(&live["targetLinks"]);
+        patch.extend((!links.is_empty()).then(|| ("$drop/targetLinks".into(), json!(links))));
+    }
+    patch.into()
+}
+
 fn check_permissions(remote: &Remote, desired: &Desired) -> Result<()> {
-    let (kind, none) = (&desired.target_kind, Permissions::default());
-    let known = remote.permissions.get(kind).unwrap_or(&none);
+    let kind = &desired.target_kind;
+    let Some(known) = remote.permissions.get(kind) else { return Ok(()) };
     match desired.bindings.iter().flat_map(|binding| &binding.permissions).find(|name| !known.contains(*name)) {
         None => Ok(()),
         Some(_) if known.is_empty() => {

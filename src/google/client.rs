@@ -9,7 +9,7 @@ use reqwest::{
     header::{AUTHORIZATION, HeaderMap, HeaderValue},
 };
 use serde_json::{Value, json};
-use tokio::sync::Mutex;
+use tokio::{sync::Mutex, time::Instant};
 
 use super::{provider::GoogleProvider, request_ids::RequestIds, service::Service};
 use crate::{
@@ -67,7 +67,15 @@ impl Client {
 
     /// Fails with `DependencyMissing` only if Google itself says that the thing does not exist.
     pub async fn call(&self, call: Call<'_>) -> Result<Value, Failure> {
-        self.send(call, self.authorize()).await
+        let began = Instant::now();
+        match self.send(call.clone(), self.authorize()).await {
+            Err(Failure::Refused(problem))
+                if problem.reason == Reason::ProviderNotReady && self.source.exchange_key(began).await =>
+            {
+                self.send(call, self.authorize()).await
+            }
+            answer => answer,
+        }
     }
 
     /// One resource; `None` if it does not exist. An answer without the text `field` is from something in between.
@@ -111,6 +119,8 @@ impl Client {
                 problem.about(format_args!("Cannot act as {account}")).with_reason(reason)
             })?;
             headers.insert(AUTHORIZATION, token);
+            // That is the first identity's, and the account may have no right to it.
+            headers.remove(QUOTA_PROJECT);
         }
         if let Some(project) = &self.quota_project {
             headers.insert(QUOTA_PROJECT, project.clone());

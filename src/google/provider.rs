@@ -115,6 +115,11 @@ impl Provider for GoogleProvider {
             Some(reference) => Source::from_file(&secrets.text(reference)?)?,
             None => Source::application_default()?,
         };
+        if let (Some(universe), None) = (&source.other_universe, &self.endpoints) {
+            return Err(Problem::invalid(format!(
+                "The credentials are for {universe}, and are not sent to googleapis.com. Set spec.endpoints."
+            )));
+        }
         Client::new(self, source)
     }
 

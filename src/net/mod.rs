@@ -3,6 +3,7 @@
 pub mod google_credentials;
 mod http;
 mod limiter;
+pub mod oauth;
 
 pub use http::{Body, Endpoint, Http, Reply, is_refusal};
 pub use limiter::{Limiter, Rate};

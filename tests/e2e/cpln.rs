@@ -1,3 +1,5 @@
+use testbed::emulator::Patches;
+
 use crate::support::*;
 
 const PROVIDER: &str = "CplnProvider";
@@ -191,4 +193,71 @@ fn a_token_rotates_without_a_restart_and_is_never_shown() {
     team.cpln.service().tokens.insert("s-rotated-key-81f".into());
     team.wait(POLICY, "readers", "InSync");
     team.assert_hidden("s-rotated-key-81f");
+}
+
+#[test]
+fn policies_are_written_though_permissions_cannot_be_listed() {
+    for (name, status) in [("cpln-list-403", 403), ("cpln-list-404", 404)] {
+        let team = Team::new(name);
+        team.cpln.service().permissions_refused = Some(status);
+        team.edit(PROVIDER, team.name, json!({"requestsPerSecond": 30}));
+        team.wait(PROVIDER, team.name, "InSync");
+        team.reach(POLICY, "readers", policy(), "InSync");
+        assert_eq!(writes(&team), ["POST 201"]);
+    }
+}
+
+/// Applies both specs in turn under each reading of a patch, and checks what is stored.
+fn assert_edit(names: [&'static str; 2], (before, after): (Value, Value), check: impl Fn(Value)) {
+    for (name, patches) in names.into_iter().zip([Patches::Exact, Patches::Loose]) {
+        let team = Team::new(name);
+        team.cpln.service().patches = patches;
+        team.reach(POLICY, "readers", with(policy(), before.clone()), "InSync");
+        let tags = with(live(&team)["tags"].take(), json!({"theirs": 7}));
+        ask(&team, Method::PATCH, json!({"tags": tags}));
+        team.edit(POLICY, "readers", after.clone());
+        team.wait(POLICY, "readers", "InSync");
+        check(live(&team));
+    }
+}
+
+#[test]
+fn the_last_target_link_is_removed_however_the_service_reads_a_patch() {
+    let edit = (json!({"target": null, "targetLinks": ["one"]}), json!({"targetLinks": null}));
+    assert_edit(["cpln-links-a", "cpln-links-b"], edit, |live| assert_eq!(live["targetLinks"], json!([])));
+}
+
+#[test]
+fn other_peoples_tags_outlast_a_change_of_tags_however_the_service_reads_a_patch() {
+    let edit = (json!({"tags": {"old": "1", "same": "2"}}), json!({"tags": {"old": null, "new": "3"}}));
+    assert_edit(["cpln-tags-a", "cpln-tags-b"], edit, |mut live| {
+        assert!(live["tags"]["moorline-owner"].is_string());
+        let others = with(live["tags"].take(), json!({"moorline-owner": null}));
+        assert_eq!(others, json!({"same": "2", "new": "3", "theirs": 7}));
+    });
+}
+
+#[test]
+fn an_order_is_cleared_and_no_tag_is_lost_however_the_service_reads_a_patch() {
+    let sorted = json!({"target": null, "targetQuery": {"spec": {"terms": [{"tag": "a", "op": "exists"}], "sort": {"by": "name"}}}});
+    assert_edit(["cpln-sort-a", "cpln-sort-b"], (sorted, json!({"targetQuery": {"spec": {"sort": null}}})), |live| {
+        assert_eq!(live["targetQuery"]["spec"]["sort"], Value::Null);
+        assert_eq!(live["tags"]["theirs"], 7);
+    });
+}
+
+#[test]
+fn a_change_since_the_read_is_not_lost_though_the_service_has_no_lock() {
+    let team = Team::new("cpln-no-lock");
+    team.cpln.service().patches = Patches::Loose;
+    team.reach(POLICY, "readers", policy(), "InSync");
+    let tags = live(&team)["tags"].take();
+    // The newest fault comes first: the pass's own read goes through, and the one before the write is held.
+    team.cpln.inject(Fault::once("/policy/readers", Effect::Slow(3000)));
+    team.cpln.inject(Fault::once("/policy/readers", Effect::Slow(0)));
+    team.edit(POLICY, "readers", json!({"tags": {"ours": "1"}}));
+    team.until("the call after the read", || team.cpln.faults_left() == 0);
+    ask(&team, Method::PATCH, json!({"tags": with(tags, json!({"theirs": "2"}))}));
+    team.wait(POLICY, "readers", "InSync");
+    assert_eq!(live(&team)["tags"]["theirs"], "2");
 }

@@ -111,3 +111,75 @@ fn access_ends_when_the_provider_drops_its_rules() {
     team.edit(PROVIDER, team.name, json!({"access": null}));
     team.wait(MEMBER, "one", "NotPermitted");
 }
+
+/// A person's credentials of this type, with a quota project of their own.
+fn as_a_person(name: &'static str, kind: &str, refresh_token: Option<&str>) -> Team {
+    let team = Team::new(name);
+    let url = format!("{}/token", team.google.url());
+    let file = json!({
+        "type": kind, "client_id": "id", "client_secret": "secret", "token_uri": url, "token_url": url,
+        "refresh_token": refresh_token.unwrap_or(&team.google.token), "quota_project_id": "personal", "audience": "pool",
+    });
+    store_key(&team, &file.to_string());
+    team
+}
+
+fn last_quota_project(team: &Team) -> Option<String> {
+    let request = matching(team.google.calls(), "setIamPolicy").pop().unwrap().request;
+    request.header("x-goog-user-project").map(str::to_owned)
+}
+
+fn wait_for_new_credentials(team: &Team) {
+    team.until("a token to be fetched", || !matching(team.google.calls(), "/token").is_empty());
+    team.wait(PROVIDER, team.name, "InSync");
+}
+
+#[test]
+fn a_persons_quota_project_is_not_charged_for_the_account_that_they_act_as() {
+    let team = as_a_person("google-person", "authorized_user", None);
+    wait_for_new_credentials(&team);
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    assert_eq!(last_quota_project(&team).as_deref(), Some("personal"));
+    team.edit(PROVIDER, team.name, json!({"impersonateServiceAccount": "ops@x.com"}));
+    team.wait(PROVIDER, team.name, "InSync");
+    team.reach(MEMBER, "two", member("bob"), "InSync");
+    assert_eq!(last_quota_project(&team), None);
+}
+
+#[test]
+fn a_workforce_users_credentials_reach_the_service() {
+    let team = as_a_person("google-workforce", "external_account_authorized_user", None);
+    wait_for_new_credentials(&team);
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    assert!(team.grants("ann"));
+}
+
+#[test]
+fn a_refusal_of_the_credentials_gives_its_status_and_code_and_nothing_else() {
+    let team = as_a_person("google-refused", "authorized_user", Some("very-private-9d2"));
+    team.wait_saying(PROVIDER, team.name, "PermissionDenied", "401 Unauthorized, invalid_grant");
+    team.assert_hidden("very-private-9d2");
+}
+
+#[test]
+fn credentials_for_another_universe_are_refused_without_endpoints() {
+    let team = Team::new("google-universe");
+    let key = with(team.google.service().issue_key("next@x.com"), json!({"universe_domain": "example.net"}));
+    store_key(&team, &key.to_string());
+    team.edit(PROVIDER, team.name, json!({"endpoints": null}));
+    team.wait_saying(PROVIDER, team.name, "InvalidSpec", "are for example.net");
+}
+
+#[test]
+fn a_key_is_exchanged_for_an_access_token_if_storage_refuses_a_signed_one() {
+    let team = Team::new("google-exchange");
+    team.google.service().storage_needs_access_tokens = true;
+    let key = team.google.service().issue_key("next@x.com");
+    store_key(&team, &with(key, json!({"token_uri": format!("{}/token", team.google.url())})).to_string());
+    for who in ["ann", "bob"] {
+        let spec = json!({"resource": "gs://google-exchange", "role": "roles/x", "member": member(who)["member"]});
+        team.reach("GoogleIamMember", who, spec, "InSync");
+    }
+    assert_eq!(matching(team.google.calls(), "/token").len(), 1);
+    team.assert_hidden("ya29.");
+}

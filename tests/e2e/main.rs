@@ -14,6 +14,8 @@ mod finalizers;
 mod gitops;
 mod google_provider;
 mod iam;
+mod iam_aliases;
+mod iam_refusals;
 mod kafka_acl;
 mod kafka_oauth;
 mod kafka_provider;

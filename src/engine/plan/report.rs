@@ -79,7 +79,11 @@ impl Report {
 
     /// What to say when the target could not be read. An outage is no news for an object that has nothing to do.
     pub fn unread<S: Claims>(object: &Object<S>, problem: &Problem) -> Option<Self> {
-        if !problem.reason.is_outage() {
+        if problem.reason == Reason::PermissionDenied && object.deleted.is_some() {
+            let advice = "A project or other parent that has been deleted can answer like this too. If so, set \
+                          deletionPolicy: Orphan to let the object go.";
+            Some(Self::answered(object, &Problem::new(problem.reason, format!("{problem} {advice}"))))
+        } else if !problem.reason.is_outage() {
             Some(Self::answered(object, problem))
         } else if !object.is_at_rest() {
             Some(Self::unchanged(object, problem.clone().into()))

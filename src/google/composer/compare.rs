@@ -12,7 +12,7 @@ use super::{
 use crate::{
     api::{Difference, Scalar},
     google::names,
-    json::{get, is_under},
+    json::{get, is_under, text},
 };
 
 /// Blocks whose other fields the service drops while this field has this value: (block, field, value).
@@ -32,8 +32,15 @@ pub fn differences(declared: &Value, live: &Value) -> Vec<Difference> {
             is_under(path, block) && path != switch && Scalar::text_of(get(declared, &switch)) == *off
         })
     };
+    let is_first_version = Image::parse(text(live, IMAGE)).and_then(|image| image.major()) == Some(1);
     let difference = |(path, wanted): (String, &Value)| {
-        let current = if path == NETWORKING_TYPE { networking_type(live) } else { get(live, &path).clone() };
+        let current = match (path.as_str(), get(live, &path)) {
+            (NETWORKING_TYPE, _) => networking_type(live),
+            // Always so from Composer 2 on, and left out of what it shows.
+            ("config.nodeConfig.ipAllocationPolicy.useIpAliases", Value::Null) if !is_first_version => json!(true),
+            ("config.softwareConfig.pythonVersion", Value::Null) if !is_first_version => json!("3"),
+            (_, current) => current.clone(),
+        };
         (!is_switched_off(&path) && !satisfies(&path, wanted, &current)).then(|| Difference {
             current: (!current.is_null()).then(|| Scalar::text_of(&current)),
             desired: Some(Scalar::text_of(wanted)),
@@ -188,6 +195,22 @@ mod tests {
         let (block, off) = ("config.workloadsConfig.triggerer", json!({"count": 0, "cpu": 1}));
         assert_eq!(differing(block, &off, &json!({})), [""; 0]);
         assert_eq!(differing(block, &off, &json!({"count": 1, "cpu": 2})), [format!("{block}.count")]);
+    }
+
+    #[test]
+    fn what_is_always_so_from_composer_2_on_is_met_though_it_is_not_shown() {
+        let declared = |aliases: bool, python: &str| {
+            let aliases = json!({"ipAllocationPolicy": {"useIpAliases": aliases}});
+            json!({"nodeConfig": aliases, "softwareConfig": {"pythonVersion": python}})
+        };
+        for (image, declared, count) in [
+            ("composer-2.9.0-airflow-2.9.3", declared(true, "3"), 0),
+            ("composer-2.9.0-airflow-2.9.3", declared(true, "2"), 1),
+            ("composer-1.20.0-airflow-2.3.4", declared(true, "3"), 2),
+        ] {
+            let live = json!({"softwareConfig": {"imageVersion": image}});
+            assert_eq!(differing("config", &declared, &live).len(), count, "{declared} on {image}");
+        }
     }
 
     #[test]

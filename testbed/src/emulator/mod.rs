@@ -24,7 +24,7 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 pub use self::{
-    cpln::Cpln,
+    cpln::{Cpln, Patches},
     fault::{Effect, Fault},
     google::Google,
     json::merge,

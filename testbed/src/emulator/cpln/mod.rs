@@ -43,7 +43,19 @@ pub struct Cpln {
     pub tokens: BTreeSet<String>,
     /// How many policies of its own an org may have.
     pub quota: usize,
+    pub patches: Patches,
+    /// The status with which lists of permissions are refused, if they are.
+    pub permissions_refused: Option<u16>,
     orgs: BTreeMap<String, BTreeMap<String, Value>>,
+}
+
+/// The two readings of what the service does not document about a patch.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Patches {
+    /// `id` and `version` are a lock, tags merge, and empty lists and nulls clear.
+    Exact,
+    /// There is no lock, tags are replaced, and an empty `targetLinks` and a null order are ignored.
+    Loose,
 }
 
 type Answer = Result<Reply, Reply>;
@@ -54,7 +66,13 @@ fn refuse(status: u16, message: impl AsRef<str>) -> Reply {
 
 impl Service for Cpln {
     fn new(token: &str) -> Self {
-        Self { tokens: BTreeSet::from([token.to_owned()]), quota: 5000, orgs: BTreeMap::new() }
+        Self {
+            tokens: BTreeSet::from([token.to_owned()]),
+            quota: 5000,
+            patches: Patches::Exact,
+            permissions_refused: None,
+            orgs: BTreeMap::new(),
+        }
     }
 
     fn handle(&mut self, request: &Request) -> Reply {
@@ -78,6 +96,9 @@ impl Cpln {
             return Err(refuse(415, "Unsupported media type"));
         }
         let (body, quota) = (&request.body, self.quota);
+        if let Some(status) = self.permissions_refused.filter(|_| request.path.ends_with("/-schema/permissions")) {
+            return Err(refuse(status, "No"));
+        }
         match (request.method.as_str(), request.segments().as_slice()) {
             ("GET", ["org", "-schema", "permissions"]) => permissions("org"),
             (_, ["org", org, ..]) if org.starts_with("missing") => {
@@ -96,7 +117,7 @@ impl Cpln {
                     ("PUT", []) => org.put(text(body, "name"), body),
                     ("GET", [name]) => Ok(Reply::new(200, org.find(name)?.clone())),
                     ("PUT", [name]) => org.put(name, body),
-                    ("PATCH", [name]) => org.patch(name, body),
+                    ("PATCH", [name]) => org.patch(name, body, self.patches),
                     ("DELETE", [name]) => org.delete(name),
                     _ => Err(refuse(405, "Method not allowed")),
                 }
@@ -178,7 +199,10 @@ impl Org<'_> {
             return Err(refuse(409, format!("Policy {name} already exists")));
         }
         if self.policies.values().filter(|policy| policy["origin"] != "builtin").count() >= self.quota {
-            return Err(refuse(429, "Quota policies-per-org exceeded"));
+            return Err(Reply::new(
+                429,
+                json!({"status": 429, "message": "Too many policies", "code": "QUOTA_EXCEEDED"}),
+            ));
         }
         let mut policy = policy::normalised(self.name, body)?;
         merge(&mut policy, &server_fields(self.name, name, "default"));
@@ -190,8 +214,9 @@ impl Org<'_> {
         if self.policies.contains_key(name) { self.replace(&self.writable(name)?, body) } else { self.create(body) }
     }
 
-    fn patch(&mut self, name: &str, body: &Value) -> Answer {
+    fn patch(&mut self, name: &str, body: &Value, patches: Patches) -> Answer {
         let stored = self.writable(name)?;
+        let body = &if patches == Patches::Loose { loosened(body) } else { body.clone() };
         if ["id", "version"].iter().any(|lock| !body[lock].is_null() && body[lock] != stored[lock]) {
             return Err(refuse(409, "The policy was modified since it was read"));
         }
@@ -221,6 +246,20 @@ impl Org<'_> {
         self.policies.remove(name);
         Ok(Reply::new(202, Value::Null))
     }
+}
+
+fn loosened(patch: &Value) -> Value {
+    let mut patch = patch.as_object().cloned().unwrap_or_default();
+    patch.retain(|key, value| {
+        !(["id", "version"].contains(&key.as_str()) || key == "targetLinks" && *value == json!([]))
+    });
+    if let Some(tags) = patch.remove("tags") {
+        patch.insert("$replace/tags".into(), tags);
+    }
+    if let Some(Value::Object(spec)) = patch.get_mut("targetQuery").and_then(|query| query.get_mut("spec")) {
+        spec.retain(|_, value| !value.is_null());
+    }
+    patch.into()
 }
 
 /// The service's own dialect: objects merge, lists replace, and keys that begin with `$` are operators.

@@ -74,6 +74,11 @@ impl Auth {
                 let owner = self.signer(text(&request.body, "assertion")).ok_or_else(|| refuse("invalid_grant"))?;
                 self.mint(&owner)
             }
+            "refresh_token" => {
+                let owner =
+                    self.owner_of(text(&request.body, "refresh_token")).ok_or_else(|| refuse("invalid_grant"))?;
+                self.mint(&owner)
+            }
             "client_credentials" => {
                 let basic =
                     request.header("authorization").and_then(|it| STANDARD.decode(it.strip_prefix("Basic ")?).ok());

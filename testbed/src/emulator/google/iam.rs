@@ -30,6 +30,14 @@ pub struct Iam {
     recent_calls: HashMap<(String, String), VecDeque<Instant>>,
     /// Parents that were deleted, though their names do not say so.
     pub deleted: BTreeSet<String>,
+    /// Members that are taken, and stored as another.
+    pub aliases: BTreeMap<String, String>,
+    /// Roles that no caller may grant or revoke, as under a condition on `modifiedGrantsByRole`.
+    pub forbidden_roles: BTreeSet<String>,
+    /// Buckets that refuse public members, members outside `example.com`, and conditions.
+    pub locked_buckets: BTreeSet<String>,
+    /// Members that make any write which holds them fail with this status.
+    pub failing: BTreeMap<String, u16>,
 }
 
 impl Iam {
@@ -50,6 +58,9 @@ impl Iam {
             self.charge(parent.split('/').nth(1).unwrap_or_default(), caller)?;
         }
         if has_part_starting(parent, "missing") || self.deleted.contains(parent) {
+            if route.api == Api::ResourceManager {
+                return Err(Google::error(403, "The caller does not have permission"));
+            }
             let what = if route.api == Api::Spanner { "Database" } else { "Resource" };
             return Err(Google::error(404, &format!("{what} not found: {parent}")));
         }
@@ -106,12 +117,14 @@ impl Iam {
         let has_etag = !sent["etag"].is_null();
         if has_etag && sent["etag"] != stored["etag"] {
             let message = "There were concurrent policy changes. Please retry the whole read-modify-write with \
-                exponential backoff.";
-            return Err(Google::error(
-                if matches!(route.api, Api::Storage | Api::Compute) { 412 } else { 409 },
-                message,
-            ));
+                           exponential backoff.";
+            return Err(match route.api {
+                Api::Storage => condition_not_met("At least one of the pre-conditions you specified did not hold."),
+                Api::Compute => Google::error(412, message),
+                _ => Google::error(409, message),
+            });
         }
+        self.check_rules(parent, sent, &stored)?;
         if version(&sent["version"])? < 3 && (has_conditions(sent) || (has_etag && has_conditions(&stored))) {
             return Err(invalid("Specified policy version (1) must be at least 3 based on the policy's contents."));
         }
@@ -128,12 +141,62 @@ impl Iam {
         if route.api == Api::PubSub && has_conditions(sent) {
             return Err(invalid("Conditions are not supported for this resource."));
         }
-        let bindings = regrouped(items(&sent["bindings"]), items(&stored["bindings"]))?;
+        let bindings = regrouped(&self.with_primary_names(sent), items(&stored["bindings"]))?;
         put(&mut policy, "bindings", &json!((!bindings.is_empty()).then_some(bindings)));
         policy["version"] = json!(if has_conditions(&policy) { 3 } else { 1 });
         self.plant(parent, policy);
         Ok(self.policy(parent))
     }
+
+    fn check_rules(&self, parent: &str, sent: &Value, stored: &Value) -> Result<(), Reply> {
+        let (sent_grants, stored_grants) = (grants(sent), grants(stored));
+        if sent_grants.symmetric_difference(&stored_grants).any(|(role, _)| self.forbidden_roles.contains(*role)) {
+            return Err(Google::error(403, "Policy update access denied."));
+        }
+        let added = || sent_grants.difference(&stored_grants).map(|(_, member)| *member);
+        if let Some(status) = added().find_map(|member| self.failing.get(member)) {
+            return Err(Google::error(*status, "The request could not be carried out."));
+        }
+        let message = match () {
+            () if !self.locked_buckets.contains(parent) => return Ok(()),
+            () if added().any(|member| member.starts_with("all")) => {
+                "The member bindings allUsers and allAuthenticatedUsers are not allowed since public access prevention \
+                 is enforced."
+            }
+            () if added().any(|member| !member.ends_with("@example.com")) => {
+                "One or more users named in the policy do not belong to a permitted customer."
+            }
+            () if has_conditions(sent) => "To set IAM conditions in this bucket, enable uniform bucket-level access.",
+            () => return Ok(()),
+        };
+        Err(condition_not_met(message))
+    }
+
+    fn with_primary_names(&self, policy: &Value) -> Vec<Value> {
+        let mut bindings = items(&policy["bindings"]).to_vec();
+        for member in bindings.iter_mut().filter_map(|binding| binding["members"].as_array_mut()).flatten() {
+            if let Some(primary) = member.as_str().and_then(|member| self.aliases.get(member)) {
+                *member = json!(primary);
+            }
+        }
+        bindings
+    }
+}
+
+/// Each as its role and member.
+fn grants(policy: &Value) -> BTreeSet<(&str, &str)> {
+    let mut grants = BTreeSet::new();
+    for binding in items(&policy["bindings"]) {
+        grants
+            .extend(items(&binding["members"]).iter().filter_map(Value::as_str).map(|it| (text(binding, "role"), it)));
+    }
+    grants
+}
+
+/// Storage has one status and one reason for a stale etag and for its lasting refusals.
+fn condition_not_met(message: &str) -> Reply {
+    let errors = [json!({"message": message, "domain": "global", "reason": "conditionNotMet"})];
+    Reply::new(412, json!({"error": {"code": 412, "message": message, "errors": errors}}))
 }
 
 fn version(value: &Value) -> Result<u64, Reply> {

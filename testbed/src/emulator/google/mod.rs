@@ -19,6 +19,8 @@ pub struct Google {
     pub iam: Iam,
     pub composer: Composer,
     pub compute: Compute,
+    /// Google's own clients disagree on whether Storage takes a token that a service account has signed itself.
+    pub storage_needs_access_tokens: bool,
 }
 
 type Answer = Result<Value, Reply>;
@@ -65,8 +67,11 @@ impl Google {
         if request.path == "/token" {
             return self.auth.grant(request);
         }
-        let caller =
-            self.caller(request).ok_or_else(|| Self::error(401, "Request had invalid authentication credentials."))?;
+        let caller = match self.storage_needs_access_tokens && request.path.starts_with("/storage/") {
+            true => request.bearer().and_then(|token| self.owner_of(token)),
+            false => self.caller(request),
+        };
+        let caller = caller.ok_or_else(|| Self::error(401, "Request had invalid authentication credentials."))?;
         let reads = request.method == "GET" || request.path.ends_with(":getIamPolicy");
         let charged_to_missing =
             request.header("x-goog-user-project").is_some_and(|project| project.starts_with("missing"));
@@ -92,7 +97,13 @@ impl Google {
 
 impl Service for Google {
     fn new(token: &str) -> Self {
-        Self { auth: Auth::new(token), iam: Iam::default(), composer: Composer::default(), compute: Compute::default() }
+        Self {
+            auth: Auth::new(token),
+            iam: Iam::default(),
+            composer: Composer::default(),
+            compute: Compute::default(),
+            storage_needs_access_tokens: false,
+        }
     }
 
     fn handle(&mut self, request: &Request) -> Reply {
