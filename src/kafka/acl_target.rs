@@ -14,7 +14,7 @@ use super::{
     batch::{self, Answers},
     client::{Client, check, text},
     targets::Acls,
-    words::{Operation, PatternType, PermissionType, ResourceType},
+    words::{Dialect, Operation, PatternType, PermissionType, ResourceType},
 };
 use crate::{
     api::Key,
@@ -103,11 +103,16 @@ impl Grants for Acls {
     async fn read(&self, client: &Client, focus: Option<&ChangedKeys>) -> Result<Reading<HashSet<Key>>> {
         let wanted: Vec<_> = focus.into_iter().flatten().map(Key::parts).collect();
         let wanted: Vec<_> = wanted.iter().filter_map(|parts| Acl::from_parts(parts)).collect();
+        let principal = match client.dialect {
+            Dialect::Apache => in_common(wanted.iter().map(|acl| acl.principal)),
+            // With any other filter, it gives service accounts by their old numeric ids.
+            Dialect::ConfluentCloud => Some(text("UserV2:*")),
+        };
         let filter = DescribeAclsRequest::default()
             .with_resource_type_filter(ANY)
             .with_pattern_type_filter(ANY)
             .with_resource_name_filter(in_common(wanted.iter().map(|acl| acl.resource_name)))
-            .with_principal_filter(in_common(wanted.iter().map(|acl| acl.principal)))
+            .with_principal_filter(principal)
             .with_host_filter(None)
             .with_operation(ANY)
             .with_permission_type(ANY);
@@ -116,11 +121,14 @@ impl Grants for Acls {
         // An ACL with a code that we do not know cannot be one of ours.
         let keys = response.resources.iter().flat_map(|resource| {
             resource.acls.iter().filter_map(move |acl| {
+                let renamed =
+                    acl.principal.strip_prefix("UserV2:").filter(|_| client.dialect == Dialect::ConfluentCloud);
+                let renamed = renamed.map(|id| format!("User:{id}"));
                 let acl = Acl {
                     resource_type: ResourceType::from_code(resource.resource_type)?,
                     pattern_type: PatternType::from_code(resource.pattern_type)?,
                     resource_name: &resource.resource_name,
-                    principal: &acl.principal,
+                    principal: renamed.as_deref().unwrap_or(&acl.principal),
                     host: &acl.host,
                     operation: Operation::from_code(acl.operation)?,
                     permission_type: PermissionType::from_code(acl.permission_type)?,

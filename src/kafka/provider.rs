@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    client::{Client, Server, connector},
+    client::{self, BrokerPattern, Client, Dialer, Server, Trust},
     login::Sasl,
-    words::listed,
+    words::{Dialect, listed},
 };
 use crate::{
     api::{AccessRule, Interval, Reason, SecretKeyRef, SecretRef},
@@ -18,7 +18,7 @@ use crate::{
         Column, Names, Problem, Provider, Result, Secrets,
         preview::{Destination, LocalSecret, Portable},
     },
-    net::Rate,
+    net::{CALL_TIMEOUT, CONNECT_TIMEOUT, Rate},
 };
 
 /// How to reach one Kafka cluster, and which namespaces may manage what on it.
@@ -30,9 +30,19 @@ pub struct KafkaProvider {
     access: Option<Vec<KafkaAccessRule>>,
     /// How often to look for changes made outside Moorline. Default `1m`.
     drift_interval: Option<Interval>,
-    /// Brokers as `host:port`. They are tried in turn, and no others are contacted.
+    /// Brokers as `host:port`. They are tried in turn. No others are contacted, unless `allowedBrokers` has them.
     #[schemars(length(min = 1, max = 32))]
     bootstrap_servers: Vec<Server>,
+    /// Other brokers that may be sent the credentials, as `host:port` or `*.domain:port`. Under ZooKeeper, each broker
+    /// that can become the controller must be here or in `bootstrapServers`.
+    #[schemars(length(max = 32))]
+    allowed_brokers: Option<Vec<BrokerPattern>>,
+    /// `ConfluentCloud` lists ACLs in the way that gives principals by their resource ids there. Default `Apache`.
+    dialect: Option<Dialect>,
+    /// How long one address may take to connect, and then to log in. Default `5s`.
+    connect_timeout: Option<Interval>,
+    /// How long a request may take. Default `20s`.
+    request_timeout: Option<Interval>,
     /// The id that the cluster must have. Needed only to confirm a move to another cluster.
     #[schemars(length(min = 1, max = 255))]
     cluster_id: Option<String>,
@@ -85,6 +95,9 @@ pub fn permit(rules: &[&KafkaAccessRule], name: Option<&str>, what: impl Display
 #[schemars(extend("x-kubernetes-validations" = [{
     "rule": "self.enabled || !(has(self.caSecretRef) || has(self.clientCertSecretRef))",
     "message": "certificates are used only with enabled: true",
+}, {
+    "rule": "self.enabled || !(has(self.serverName) || has(self.insecureSkipVerify))",
+    "message": "serverName and insecureSkipVerify are used only with enabled: true",
 }]))]
 struct Tls {
     /// Whether to connect with TLS.
@@ -94,6 +107,11 @@ struct Tls {
     ca_secret_ref: Option<SecretKeyRef>,
     /// A Secret with `tls.crt` and `tls.key` in PEM, for mutual TLS.
     client_cert_secret_ref: Option<SecretRef>,
+    /// The name that the brokers' certificates must have, where that is not their host, as through a tunnel.
+    #[schemars(length(min = 1, max = 253))]
+    server_name: Option<String>,
+    /// Accepts any certificate. Whoever is on the way can then read the credentials and pose as the cluster.
+    insecure_skip_verify: Option<bool>,
 }
 
 fn on() -> bool {
@@ -102,7 +120,13 @@ fn on() -> bool {
 
 impl Default for Tls {
     fn default() -> Self {
-        Self { enabled: on(), ca_secret_ref: None, client_cert_secret_ref: None }
+        Self {
+            enabled: on(),
+            ca_secret_ref: None,
+            client_cert_secret_ref: None,
+            server_name: None,
+            insecure_skip_verify: None,
+        }
     }
 }
 
@@ -134,14 +158,29 @@ impl Provider for KafkaProvider {
             });
             let identity = identity.transpose()?;
             let identity = identity.as_ref().map(|(chain, key)| (chain.expose_secret(), key.expose_secret()));
-            connector(ca.as_ref().map(ExposeSecret::expose_secret), identity)
+            let trust = match &ca {
+                _ if self.tls.insecure_skip_verify == Some(true) => Trust::Anyone,
+                Some(ca) => Trust::Authorities(ca.expose_secret()),
+                None => Trust::System,
+            };
+            client::Tls::new(trust, identity, self.tls.server_name.clone())
         };
-        Ok(Client::new(
-            self.bootstrap_servers.clone(),
-            self.tls.enabled.then(tls).transpose()?,
-            self.sasl.as_ref().map(|sasl| sasl.login(secrets)).transpose()?,
-            self.requests_per_second.unwrap_or(Rate::per_second(50)),
-        ))
+        let dialer = Dialer {
+            servers: self.bootstrap_servers.clone(),
+            allowed_brokers: self.allowed_brokers.clone().unwrap_or_default(),
+            tls: self.tls.enabled.then(tls).transpose()?,
+            login: self.sasl.as_ref().map(|sasl| sasl.login(secrets)).transpose()?,
+            connect_timeout: self.connect_timeout.map_or(CONNECT_TIMEOUT, Interval::duration),
+            request_timeout: self.request_timeout.map_or(CALL_TIMEOUT, Interval::duration),
+            cluster_id: Default::default(),
+        };
+        let rate = self.requests_per_second.unwrap_or(Rate::per_second(50));
+        Ok(Client::new(dialer, rate, self.dialect.unwrap_or_default()))
+    }
+
+    fn warning(&self) -> Option<&'static str> {
+        let warning = "spec.tls.insecureSkipVerify is true, so anyone on the way can pose as the cluster.";
+        (self.tls.insecure_skip_verify == Some(true)).then_some(warning)
     }
 
     async fn probe(client: &Client) -> Result<Option<String>> {
@@ -161,12 +200,13 @@ impl Portable for KafkaProvider {
     /// Without TLS, or under another authority, someone else can read or answer for the same address. And another
     /// way to log in hands over more: PLAIN the password itself, and Google's form a token for all of Google Cloud.
     fn destinations(&self) -> Vec<Destination> {
+        let Tls { enabled, ca_secret_ref, server_name, insecure_skip_verify, .. } = &self.tls;
+        let method = self.sasl.as_ref().map(Sasl::method);
         let protection =
-            format!("{} {:?} {:?}", self.tls.enabled, self.tls.ca_secret_ref, self.sasl.as_ref().map(Sasl::method));
-        let servers = self
-            .bootstrap_servers
-            .iter()
-            .map(|it| Destination { address: it.to_string(), protection: protection.clone() });
+            format!("{:?}", (enabled, ca_secret_ref, server_name, *insecure_skip_verify == Some(true), method));
+        let allowed = self.allowed_brokers.iter().flatten().map(|pattern| pattern.0.clone());
+        let addresses = self.bootstrap_servers.iter().map(ToString::to_string).chain(allowed);
+        let servers = addresses.map(|address| Destination { address, protection: protection.clone() });
         servers.chain(self.sasl.as_ref().and_then(Sasl::token_url).map(Destination::url)).collect()
     }
 
@@ -176,7 +216,8 @@ impl Portable for KafkaProvider {
             let authority = local.file(&["KAFKA_CA_CERT"], PEM)?.map(|pem| local.store("KAFKA_CA_CERT", pem));
             let has_identity =
                 spec["tls"]["clientCertSecretRef"].is_object() || local.first(&["KAFKA_CLIENT_CERT"]).is_some();
-            spec["tls"] = json!({"caSecretRef": authority});
+            let kept = ["serverName", "insecureSkipVerify"].map(|field| (field, spec["tls"][field].clone()));
+            spec["tls"] = kept.into_iter().chain([("caSecretRef", json!(authority))]).collect();
             if has_identity {
                 local.store("tls.crt", local.require_file("KAFKA_CLIENT_CERT", PEM)?);
                 local.store("tls.key", local.require_file("KAFKA_CLIENT_KEY", PEM)?);

@@ -118,3 +118,11 @@ impl ResourceType {
         }
     }
 }
+
+/// Where a service departs from Apache Kafka's protocol.
+#[derive(Clone, Copy, Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+pub enum Dialect {
+    #[default]
+    Apache,
+    ConfluentCloud,
+}

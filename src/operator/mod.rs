@@ -121,7 +121,7 @@ impl Process {
             let cluster = Arc::new(ApiServer::new(self.client.clone(), self.namespace.clone(), leadership.clone()));
             let settings = Settings {
                 cluster_name: options.cluster_name.clone(),
-                settling_time: options.settling_time,
+                settling_time: options.settling_time.unwrap_or(name.settling_time()),
                 read_tenant_secrets: options.read_tenant_secrets,
                 write_permits: self.write_permits.clone(),
             };

@@ -16,9 +16,10 @@ pub struct Options {
     /// Goes into the owner marks on remote resources. Give each cluster its own, and never change it
     #[arg(long, env = "MOORLINE_CLUSTER_NAME", default_value = "default", value_name = "NAME")]
     pub cluster_name: String,
-    /// How long a remote write that got no answer may take to land. Its record is kept that long
-    #[arg(long, env = "MOORLINE_SETTLING_TIME", default_value = "20s", value_parser = duration, value_name = "TIME")]
-    pub settling_time: Duration,
+    /// How long a remote write that got no answer may take to land. Its record is kept that long. Kafka
+    /// gets 90s unless this is given [default: 20s]
+    #[arg(long, env = "MOORLINE_SETTLING_TIME", value_parser = duration, value_name = "TIME")]
+    pub settling_time: Option<Duration>,
     /// Let objects name Secrets in their own namespaces, as KafkaScramUser does. Needs the right to read all Secrets
     #[arg(long, env = "MOORLINE_READ_TENANT_SECRETS")]
     pub read_tenant_secrets: bool,
@@ -48,6 +49,14 @@ impl FamilyName {
             Self::Google => "google",
             Self::Kafka => "kafka",
             Self::Cpln => "cpln",
+        }
+    }
+
+    pub fn settling_time(self) -> Duration {
+        match self {
+            Self::Google | Self::Cpln => Duration::from_secs(20),
+            // A broker goes on forwarding a write to the controller for 60 s, even after its client has gone.
+            Self::Kafka => Duration::from_secs(90),
         }
     }
 

@@ -49,12 +49,30 @@ pub struct Ports {
     pub sasl_tls: u16,
 }
 
+/// How a broker finds the controller.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quorum {
+    Dynamic,
+    /// Only at the address that it was given, so that a gate can stand in between.
+    Static,
+}
+
+impl Quorum {
+    fn property(self, port: u16) -> String {
+        match self {
+            Self::Dynamic => format!("controller.quorum.bootstrap.servers=127.0.0.1:{port}\n"),
+            Self::Static => format!("controller.quorum.voters=1@127.0.0.1:{port}\n"),
+        }
+    }
+}
+
 pub struct Kafka {
     pub ports: Ports,
     pub cluster_id: String,
     pub authority: Authority,
     pub install: KafkaInstall,
-    controller_port: u16,
+    pub controller_port: u16,
+    quorum: Quorum,
     process: Mutex<Option<Process>>,
     scratch: Scratch,
 }
@@ -62,6 +80,10 @@ pub struct Kafka {
 impl Kafka {
     /// `overrides` are lines for `server.properties`.
     pub fn start(overrides: &[&str]) -> Result<Self> {
+        Self::start_with(overrides, Quorum::Dynamic)
+    }
+
+    pub fn start_with(overrides: &[&str], quorum: Quorum) -> Result<Self> {
         let ports =
             Ports { plaintext: free_port()?, sasl: free_port()?, mutual_tls: free_port()?, sasl_tls: free_port()? };
         let kafka = Self {
@@ -70,20 +92,18 @@ impl Kafka {
             authority: Authority::new()?,
             install: tools::kafka()?,
             controller_port: free_port()?,
+            quorum,
             process: Mutex::default(),
             scratch: Scratch::new()?,
         };
         let broker = kafka.authority.issue("broker")?;
         kafka.scratch.write("broker.pem", broker.key + &broker.certificate)?;
         kafka.scratch.write("ca.pem", kafka.authority.certificate())?;
-        kafka.scratch.write("server.properties", properties(ports, kafka.controller_port) + &overrides.join("\n"))?;
+        let settings = properties(ports, kafka.controller_port) + &quorum.property(kafka.controller_port);
+        kafka.scratch.write("server.properties", settings + &overrides.join("\n"))?;
         let mut format = kafka.java("kafka.tools.StorageTool");
-        format.args([
-            "format",
-            "--standalone",
-            "--config=server.properties",
-            &format!("--cluster-id={}", kafka.cluster_id),
-        ]);
+        format.args(["format", "--config=server.properties", &format!("--cluster-id={}", kafka.cluster_id)]);
+        format.args((quorum == Quorum::Dynamic).then_some("--standalone"));
         for bits in [256, 512] {
             format.args(["--add-scram", &format!("SCRAM-SHA-{bits}=[name=admin,password={ADMIN_PASSWORD}]")]);
         }
@@ -106,11 +126,16 @@ impl Kafka {
 
     /// Another broker, with a plain-text port only. It runs until the result is dropped.
     pub fn add_broker(&self, id: u32, rack: &str) -> Result<Process> {
-        let (port, file) = (free_port()?, format!("broker-{id}.properties"));
+        self.add_broker_at(id, rack, free_port()?, self.controller_port)
+    }
+
+    /// `controller` is the port at which it looks for the controller.
+    pub fn add_broker_at(&self, id: u32, rack: &str, port: u16, controller: u16) -> Result<Process> {
+        let file = format!("broker-{id}.properties");
         let own = format!(
             "process.roles=broker\nnode.id={id}\nlog.dirs=data-{id}\nbroker.rack={rack}\n\
-             listeners=PLAINTEXT://127.0.0.1:{port}\ncontroller.quorum.bootstrap.servers=127.0.0.1:{}\n",
-            self.controller_port
+             listeners=PLAINTEXT://127.0.0.1:{port}\n{}",
+            self.quorum.property(controller)
         );
         self.scratch.write(&file, [include_str!("server.properties"), &own].concat())?;
         let mut format = self.java("kafka.tools.StorageTool");
@@ -162,17 +187,7 @@ impl Kafka {
 
     /// Every ACL as `kafka-acls` lists it, in the form `ALLOW User:a * READ TOPIC LITERAL orders`.
     pub fn acls(&self) -> Result<BTreeSet<String>> {
-        let resource = Regex::new(r"resourceType=(\w+), name=(.*), patternType=(\w+)\)")?;
-        let entry = Regex::new(r"\(principal=(.*), host=(.*), operation=(\w+), permissionType=(\w+)\)")?;
-        let (mut acls, mut current) = (BTreeSet::new(), String::new());
-        for line in self.tool("kafka-acls", &["--list"])?.lines() {
-            if let Some(found) = resource.captures(line) {
-                current = format!("{} {} {}", &found[1], &found[3], &found[2]);
-            } else if let Some(found) = entry.captures(line) {
-                acls.insert(format!("{} {} {} {} {current}", &found[4], &found[1], &found[2], &found[3]));
-            }
-        }
-        Ok(acls)
+        parse_acls(&self.tool("kafka-acls", &["--list"])?)
     }
 
     /// Logs in with Kafka's own client.
@@ -196,6 +211,20 @@ impl Kafka {
         producer.args(["--bootstrap-server", &format!("127.0.0.1:{}", self.ports.sasl), "--sync", "--topic", topic]);
         output(producer.arg("--producer.config").arg(settings), "hello\n").map(drop)
     }
+}
+
+pub(crate) fn parse_acls(listing: &str) -> Result<BTreeSet<String>> {
+    let resource = Regex::new(r"resourceType=(\w+), name=(.*), patternType=(\w+)\)")?;
+    let entry = Regex::new(r"\(principal=(.*), host=(.*), operation=(\w+), permissionType=(\w+)\)")?;
+    let (mut acls, mut current) = (BTreeSet::new(), String::new());
+    for line in listing.lines() {
+        if let Some(found) = resource.captures(line) {
+            current = format!("{} {} {}", &found[1], &found[3], &found[2]);
+        } else if let Some(found) = entry.captures(line) {
+            acls.insert(format!("{} {} {} {} {current}", &found[4], &found[1], &found[2], &found[3]));
+        }
+    }
+    Ok(acls)
 }
 
 /// The settings with which a Kafka client logs in as `user` on the SASL port.
@@ -224,9 +253,6 @@ fn properties(Ports { plaintext, sasl, mutual_tls, sasl_tls }: Ports, controller
              listener.name.{listener}.scram-sha-512.sasl.jaas.config={SCRAM} required;\n"
         )
     });
-    let addresses = format!(
-        "controller.quorum.bootstrap.servers=127.0.0.1:{controller}\nlisteners={listeners}\n\
-         advertised.listeners={listeners}\n"
-    );
+    let addresses = format!("listeners={listeners}\nadvertised.listeners={listeners}\n");
     [include_str!("server.properties"), &addresses, &logins.concat()].concat()
 }

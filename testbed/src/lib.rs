@@ -14,6 +14,7 @@ pub mod providers;
 pub mod release;
 pub mod tofu;
 pub mod tools;
+pub mod zookeeper;
 
 use std::{
     path::{Path, PathBuf},

@@ -43,7 +43,7 @@ pub fn kafka() -> Result<KafkaInstall> {
     let install = || -> Result<_> {
         let libs = match env::var_os("KAFKA_HOME") {
             Some(home) => Path::new(&home).join("libs"),
-            None => cached(&format!("kafka-{KAFKA_VERSION}"), fetch_kafka)?.join("libs"),
+            None => kafka_libs(KAFKA_VERSION, &["kafka_2.13", "kafka-tools"])?,
         };
         anyhow::ensure!(libs.is_dir(), "{} does not exist", libs.display());
         Ok(KafkaInstall { java: java()?, libs })
@@ -51,6 +51,15 @@ pub fn kafka() -> Result<KafkaInstall> {
     install().map_err(|error| {
         anyhow!("Kafka could not be installed; set KAFKA_HOME to an unpacked Apache Kafka 4 release ({error:#})")
     })
+}
+
+/// A broker of an older release, with its ZooKeeper. It has no tools.
+pub fn old_kafka(version: &str) -> Result<KafkaInstall> {
+    Ok(KafkaInstall { java: java()?, libs: kafka_libs(version, &["kafka_2.13"])? })
+}
+
+fn kafka_libs(version: &str, artifacts: &[&str]) -> Result<PathBuf> {
+    Ok(cached(&format!("kafka-{version}"), |folder| fetch_kafka(folder, version, artifacts))?.join("libs"))
 }
 
 fn java() -> Result<PathBuf> {
@@ -64,23 +73,19 @@ fn java() -> Result<PathBuf> {
     }
 }
 
-fn fetch_kafka(folder: &Path) -> Result<()> {
+fn fetch_kafka(folder: &Path, version: &str, artifacts: &[&str]) -> Result<()> {
     let dependency = |(group, artifact, version): (&str, &str, &str)| {
         format!(
             "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId>\
              <version>{version}</version></dependency>"
         )
     };
-    let dependencies = [
-        ("org.apache.kafka", "kafka_2.13", KAFKA_VERSION),
-        ("org.apache.kafka", "kafka-tools", KAFKA_VERSION),
-        ("org.slf4j", "slf4j-api", SLF4J_VERSION),
-        ("org.slf4j", "slf4j-simple", SLF4J_VERSION),
-    ];
+    let logging = ["slf4j-api", "slf4j-simple"].map(|artifact| ("org.slf4j", artifact, SLF4J_VERSION));
+    let dependencies = artifacts.iter().map(|artifact| ("org.apache.kafka", *artifact, version)).chain(logging);
     let pom = format!(
         "<project><modelVersion>4.0.0</modelVersion><groupId>dev.moorline</groupId><artifactId>kafka</artifactId>\
          <version>0</version><dependencies>{}</dependencies></project>",
-        dependencies.map(dependency).concat()
+        dependencies.map(dependency).collect::<String>()
     );
     fs::create_dir_all(folder)?;
     fs::write(folder.join("pom.xml"), pom)?;

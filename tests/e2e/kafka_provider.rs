@@ -225,3 +225,76 @@ fn a_port_that_announces_absurd_lengths_gives_a_clear_error_and_costs_no_memory(
         testbed::process::output(std::process::Command::new("ps").args(["-o", "rss=", "-p", &id]), "").unwrap();
     assert!(resident.trim().parse::<u32>().unwrap() < 128 << 10, "{resident} KiB");
 }
+
+fn with_tls(name: &'static str, tls: Value) -> Team {
+    let team = Team::alone(name);
+    store_passwords(&team, ADMIN_PASSWORD);
+    let spec = json!({"sasl": sasl("PLAIN", "admin", "admin"), "tls": with(tls, json!({"enabled": true}))});
+    provide(&team, kafka().ports.sasl_tls, spec);
+    team
+}
+
+#[test]
+fn the_certificate_is_checked_against_the_server_name() {
+    let tls = json!({"caSecretRef": {"name": "kafka", "key": "ca.crt"}, "serverName": "other.example"});
+    let team = with_tls("kafka-server-name", tls);
+    team.wait_saying(PROVIDER, "default", "Retrying", "other.example");
+    team.edit(PROVIDER, "default", json!({"tls": {"serverName": "localhost"}}));
+    team.wait(PROVIDER, "default", "InSync");
+}
+
+#[test]
+fn skipping_verification_connects_to_an_unknown_authority_with_a_warning() {
+    let team = with_tls("kafka-unverified", json!({"insecureSkipVerify": true}));
+    team.wait_saying(PROVIDER, "default", "InSync", "Warning: spec.tls.insecureSkipVerify");
+}
+
+#[test]
+fn a_silent_server_is_given_up_after_the_connect_timeout() {
+    let (gate, team) = (Gate::to(kafka().ports.plaintext).unwrap(), Team::alone("kafka-timeout"));
+    gate.set(Passage::Silent);
+    provide(&team, gate.port, json!({"connectTimeout": "1s"}));
+    team.wait_saying(PROVIDER, "default", "Retrying", "did not answer in 1s");
+}
+
+#[test]
+fn a_refusal_of_the_first_request_is_named() {
+    use std::io::{Read, Write};
+
+    let (team, listener) = (Team::alone("kafka-versions"), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    provide(&team, listener.local_addr().unwrap().port(), json!({}));
+    std::thread::spawn(move || {
+        for mut client in listener.incoming().flatten().take(20) {
+            let unsupported_version = [0, 0, 0, 10, 0, 0, 0, 1, 0, 35, 0, 0, 0, 0];
+            let _ = client.write_all(&unsupported_version).and_then(|()| client.read_to_end(&mut Vec::new()));
+        }
+    });
+    team.wait_saying(PROVIDER, "default", "Rejected", "refuses version 0 of ApiVersions");
+}
+
+#[test]
+fn confluent_clouds_dialect_lists_by_its_filter_and_reads_its_principals_as_users() {
+    // Apache Kafka takes the filter literally, so it lists only this ACL.
+    let add = ["--add", "--allow-principal", "UserV2:*", "--operation", "Write", "--topic", "confluent"];
+    kafka().tool("kafka-acls", &add).unwrap();
+    let team = Team::alone("kafka-confluent");
+    provide(&team, kafka().ports.plaintext, json!({}));
+    team.reach(ACL, "all", with(acl("*", "confluent"), json!({"managementPolicy": "Observe"})), "Drifted");
+    team.edit(PROVIDER, "default", json!({"dialect": "ConfluentCloud"}));
+    team.wait(ACL, "all", "InSync");
+}
+
+#[test]
+fn topics_that_are_throttled_say_so_and_hold_up_no_acl() {
+    let (broker, team) = (Kafka::start(&[]).unwrap(), Team::alone("kafka-throttled"));
+    let quota = ["--alter", "--client", "moorline", "--add-config", "controller_mutation_rate=0.1"];
+    broker.tool("kafka-configs", &quota).unwrap();
+    provide(&team, broker.ports.plaintext, json!({}));
+    team.reach(ACL, "old", acl("throttled", "orders"), "InSync");
+    team.reach(TOPIC, "large", json!({"partitions": 30}), "InSync");
+    team.apply(TOPIC, "next", json!({}));
+    team.wait_saying(TOPIC, "next", "Retrying", "asked for a pause");
+    team.delete(ACL, "old");
+    assert!(broker.acls().unwrap().is_empty());
+    team.wait(TOPIC, "next", "Retrying");
+}

@@ -84,7 +84,7 @@ fn a_change_that_kafka_cannot_make_is_named_and_replaces_no_topic() {
     let team = Team::with_kafka("topic-refused");
     let id = create(&team);
     for (change, reason, words) in [
-        (json!({"partitions": 1}), "ImmutableField", "partitions: 2 -> 1"),
+        (json!({"partitions": 1}), "ImmutableField", "Set spec.partitions to 2 or more"),
         (json!({"partitions": 2, "config": {"retention.mss": 1}}), "Rejected", "retention.mss"),
         (json!({"replicationFactor": 2, "config": {"retention.mss": null}}), "Rejected", "1 are up"),
     ] {
@@ -263,4 +263,51 @@ fn prefixes_bind_topics_quotas_and_users() {
     {
         team.reach(kind, &format!("case-{n}"), spec, reason);
     }
+}
+
+#[test]
+fn configs_go_on_for_a_topic_that_someone_has_grown() {
+    let team = Team::with_kafka("topic-grown");
+    create(&team);
+    topics("--alter --topic topic-grown --partitions 6");
+    team.edit(TOPIC, team.name, json!({"config": {"retention.ms": 1_000_000}}));
+    team.wait_saying(TOPIC, team.name, "ImmutableField", "has 6 partitions");
+    assert_contains(&describe(kafka(), team.name), "retention.ms=1000000");
+}
+
+#[test]
+fn numbers_that_helm_has_printed_as_floats_reach_kafka_whole() {
+    let team = Team::with_kafka("topic-helm");
+    let config = json!({"max.compaction.lag.ms": 9.223372036854776e+18, "retention.ms": "6.048e+08"});
+    team.reach(TOPIC, team.name, json!({"config": config}), "InSync");
+    let described = describe(kafka(), team.name);
+    assert_contains(&described, "max.compaction.lag.ms=9223372036854775807");
+    assert_contains(&described, "retention.ms=604800000");
+}
+
+#[test]
+fn a_topic_whose_replicas_are_all_in_sync_is_read_without_the_controller() {
+    let (team, gate) = (Team::alone("topic-no-moves"), Gate::to(kafka().ports.plaintext).unwrap());
+    team.apply_all(&[providers::kafka("default", gate.port)]);
+    team.reach(TOPIC, team.name, json!({"replicationFactor": 1}), "InSync");
+    team.request(TOPIC, team.name);
+    assert_eq!(gate.kafka_requests(46), 0, "requests to list reassignments");
+}
+
+#[test]
+fn replicas_are_left_alone_where_moves_cannot_be_listed() {
+    let (team, port) = (Team::alone("topic-unlisted"), kafka().ports.sasl);
+    let rights = ["--add", "--allow-principal", "User:alice", "--operation", "All", "--topic", team.name];
+    kafka().tool("kafka-acls", &rights).unwrap();
+    let sasl = json!({"mechanism": "PLAIN", "username": "alice", "passwordSecretRef": {"name": "alice", "key": "it"}});
+    team.apply_all(&[
+        providers::secret("alice", json!({"it": testbed::kafka::USER_PASSWORD})),
+        with(providers::kafka("default", port), json!({"spec": {"sasl": sasl}})),
+    ]);
+    team.reach(TOPIC, team.name, json!({"partitions": 1, "replicationFactor": 1}), "InSync");
+    team.edit(TOPIC, team.name, json!({"partitions": 2, "replicationFactor": 2, "config": {"retention.ms": 1000}}));
+    team.wait_saying(TOPIC, team.name, "PermissionDenied", "Describe the Cluster");
+    let described = describe(kafka(), team.name);
+    assert_contains(&described, "PartitionCount: 1");
+    assert_contains(&described, "retention.ms=1000");
 }

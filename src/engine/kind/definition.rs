@@ -67,6 +67,11 @@ pub trait Claims: Sized + Send + Sync + 'static {
     /// The key at and under which no other object may have a monopoly.
     fn monopoly(claim: &Self::Claim) -> Option<&Key>;
 
+    /// Two claims with different keys cannot both be met if this is the same.
+    fn collides_as(_claim: &Self::Claim) -> Option<String> {
+        None
+    }
+
     /// Whether an object with this record can be planned only with all objects of the target in view.
     fn concerns_all(_record: &BTreeSet<Key>) -> bool {
         false

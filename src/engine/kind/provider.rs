@@ -27,6 +27,11 @@ pub trait Provider: DeserializeOwned + JsonSchema + PartialEq + Send + Sync + 's
     /// Shows that the credentials work. Returns the cluster's id where targets are named after their provider.
     fn probe(client: &Self::Client) -> impl Future<Output = Result<Option<String>>> + Send;
 
+    /// What its status should say even while it is Ready.
+    fn warning(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The cluster id that the spec insists on.
     fn cluster_id(&self) -> Option<&str> {
         None

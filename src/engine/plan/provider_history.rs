@@ -9,7 +9,7 @@ use super::{
     wake::{RetryTime, STALE_READS, Wake, retry_delay},
 };
 use crate::{
-    api::{Reason, StateClass},
+    api::{Action, Reason, StateClass},
     engine::error::{Failure, Problem},
 };
 
@@ -103,6 +103,11 @@ impl ProviderHistory {
 
     pub fn refusal(&self, task: &Task) -> Option<&Refusal> {
         self.refusals.get(task)
+    }
+
+    /// Whether it has failed by itself, in a way that may pass.
+    pub fn is_set_back(&self, task: &Task) -> bool {
+        self.setbacks.contains_key(task)
     }
 
     /// Whether the last operation for this task failed, and is to be tried again.

@@ -45,6 +45,15 @@ where
     }
     for (target, mut monopolies) in by_target {
         monopolies.sort_by(|one, other| (&one.0, one.1).cmp(&(&other.0, other.1)));
+        let mut names = HashMap::new();
+        for (_, index, key, object) in &monopolies {
+            let Some(name) = object.declared().and_then(S::collides_as) else { continue };
+            let (other, rival) = *names.entry(name).or_insert((key, &object.id));
+            if other != key {
+                let message = format!("{key} and {other}, of {rival}, count as one name in {target}. Rename one.");
+                problems.push((*index, Problem::new(Reason::Conflict, message)));
+            }
+        }
         let mut widest: Option<(_, ResolvedObject<S>)> = None;
         for (_, index, key, object) in monopolies {
             match widest.as_ref().filter(|(wide, _)| key.is_within(wide)) {

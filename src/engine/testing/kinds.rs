@@ -27,13 +27,13 @@ type Class = fn(Problem) -> Failure;
 
 /// By the status code that each stands for.
 pub const LASTING: [(&str, Class, Reason); 7] = [
-    ("400", Failure::Refused, Reason::Rejected),
-    ("401", Failure::Refused, Reason::ProviderNotReady),
-    ("403", Failure::Refused, Reason::PermissionDenied),
-    ("404", Failure::Refused, Reason::DependencyMissing),
-    ("409", Failure::Raced, Reason::Retrying),
-    ("429", Failure::Refused, Reason::Retrying),
-    ("500", Failure::Unknown, Reason::Retrying),
+    ("error-400", Failure::Refused, Reason::Rejected),
+    ("error-401", Failure::Refused, Reason::ProviderNotReady),
+    ("error-403", Failure::Refused, Reason::PermissionDenied),
+    ("error-404", Failure::Refused, Reason::DependencyMissing),
+    ("error-409", Failure::Raced, Reason::Retrying),
+    ("error-429", Failure::Refused, Reason::Retrying),
+    ("error-500", Failure::Unknown, Reason::Retrying),
 ];
 
 pub const fn names(kind: &'static str) -> Names {

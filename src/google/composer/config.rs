@@ -160,7 +160,7 @@ struct NodeConfig {
     /// The machine type of the nodes. Composer 1. Fixed at creation.
     machine_type: Option<String>,
     /// The disk size of the nodes. Composer 1. Fixed at creation.
-    #[schemars(range(min = 30))]
+    #[schemars(range(min = 20))]
     disk_size_gb: Option<u32>,
     /// The API scopes of the nodes. Composer 1. Fixed at creation.
     oauth_scopes: Option<Vec<String>>,

@@ -9,16 +9,17 @@ use crate::api::Key;
 #[schemars(extend("maxLength" = 256, "x-kubernetes-validations" = [{
     "rule": "self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') \
              && !self.contains('_withcond_')",
-    "message": "write roles/NAME, or for a custom role projects/ID/roles/NAME or organizations/NUMBER/roles/NAME",
+    "message": "write roles/NAME, or for a custom role projects/ID/roles/NAME or organizations/NUMBER/roles/NAME; \
+                NAME has only letters, digits, _ and ., and no hyphen",
 }]))]
 pub struct Role(pub String);
 
 const MEMBER: &str = "^(allUsers|allAuthenticatedUsers\
                       |(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+\
-                      |serviceAccount:[^,[:space:]]+[.]svc[.]id[.]goog\\[[^,[:space:]]+\\]\
+                      |serviceAccount:[^,[:space:]]+[.]id[.]goog\\[[^,[:space:]]+\\]\
                       |domain:[A-Za-z0-9.-]+\
                       |project(Owner|Editor|Viewer):[a-z0-9.:-]+\
-                      |principal(Set|Hierarchy)?://[^[:space:]]+)$";
+                      |principal(Set|Hierarchy)?://[^[:space:]]+( +[^[:space:]]+)*)$";
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 1024, "x-kubernetes-validations" = [{

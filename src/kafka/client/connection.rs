@@ -1,29 +1,32 @@
-use std::{collections::HashMap, fmt, io, ops::RangeInclusive};
+use std::{collections::HashMap, fmt, io, ops::RangeInclusive, time::Duration};
 
-use bytes::{BufMut, Bytes, BytesMut};
+use bytes::{Buf, BufMut, Bytes, BytesMut};
 use futures::FutureExt;
 use kafka_protocol::{
-    messages::{ApiVersionsRequest, MetadataRequest, MetadataResponse, RequestHeader, ResponseHeader},
+    ResponseError,
+    messages::{ApiKey, ApiVersionsRequest, MetadataRequest, MetadataResponse, RequestHeader, ResponseHeader},
     protocol::{Decodable, Encodable, HeaderVersion, Request, StrBytes},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
-    net::TcpStream,
+    net::{TcpStream, lookup_host},
     time::{Instant, timeout},
 };
-use tokio_rustls::{TlsConnector, rustls::pki_types::ServerName};
+use tokio_rustls::rustls::pki_types::ServerName;
 
 use super::{
     sasl::Attempt,
     shape::{Call, Layout},
+    tls::Tls,
 };
 use crate::{
     api::Reason,
     engine::{Failure, Problem, Result},
-    net::CALL_TIMEOUT,
 };
+
+const LONGEST_THROTTLE: Duration = Duration::from_mins(5);
 
 #[derive(Clone, PartialEq, Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 260, "x-kubernetes-validations" = [{
@@ -33,6 +36,10 @@ use crate::{
 pub struct Server(String);
 
 impl Server {
+    pub(super) fn new(host: &str, port: i32) -> Self {
+        Self(if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") })
+    }
+
     fn host(&self) -> &str {
         self.0.rsplit_once(':').map_or(self.0.as_str(), |(host, _)| host).trim_matches(['[', ']'])
     }
@@ -55,6 +62,9 @@ pub struct Connection {
     correlation_id: i32,
     /// The broker closes a connection whose login has expired, without a word.
     renew_at: Option<Instant>,
+    request_timeout: Duration,
+    /// Until when the broker has said that it reads nothing more.
+    pub throttled_until: Option<Instant>,
 }
 
 /// Asks for no topics, and so can create none.
@@ -70,20 +80,42 @@ impl Connection {
     /// Returns the connection, logged in, and the id of its cluster.
     pub async fn open(
         server: &Server,
-        tls: Option<&TlsConnector>,
+        tls: Option<&Tls>,
         login: Option<&Attempt<'_>>,
+        (connect_timeout, request_timeout): (Duration, Duration),
     ) -> Result<(Self, String)> {
-        let stream = dial(server, tls).await?;
-        let versions = HashMap::from([(ApiVersionsRequest::KEY, 0..=0)]);
-        let mut connection = Self { server: server.clone(), stream, versions, correlation_id: 0, renew_at: None };
+        let tcp = dial(server, connect_timeout).await?;
+        let greeted = timeout(connect_timeout, Self::greet(server, tcp, tls, login, request_timeout)).await;
+        greeted.unwrap_or_else(|_| Err(Problem::retrying(format!("{server} did not answer in {connect_timeout:?}."))))
+    }
+
+    async fn greet(
+        server: &Server,
+        tcp: TcpStream,
+        tls: Option<&Tls>,
+        login: Option<&Attempt<'_>>,
+        request_timeout: Duration,
+    ) -> Result<(Self, String)> {
+        let mut connection = Self {
+            server: server.clone(),
+            stream: secure(server, tcp, tls).await?,
+            versions: HashMap::from([(ApiVersionsRequest::KEY, 0..=0)]),
+            correlation_id: 0,
+            renew_at: None,
+            request_timeout,
+            throttled_until: None,
+        };
         let hint =
             |hint: &'static str| move |failure: Failure| Problem::retrying(format!("{} {hint}", failure.problem()));
         let tls_hint = match tls {
             Some(_) => "Does it want a client certificate?",
             None => "Is this a Kafka port, and one without TLS?",
         };
-        let spoken = connection.call(&ApiVersionsRequest::default()).await.map_err(hint(tls_hint))?.api_keys;
-        connection.versions.extend(spoken.iter().map(|api| (api.api_key, api.min_version..=api.max_version)));
+        let spoken = connection.call(&ApiVersionsRequest::default()).await.map_err(hint(tls_hint))?;
+        if let Some(error) = ResponseError::try_from_code(spoken.error_code) {
+            return Err(Problem::new(Reason::Rejected, format!("{server} refuses version 0 of ApiVersions: {error}.")));
+        }
+        connection.versions.extend(spoken.api_keys.iter().map(|api| (api.api_key, api.min_version..=api.max_version)));
         if let Some(login) = login {
             let began = Instant::now();
             let lifetime = login.authenticate(&mut connection).await.map_err(|problem| problem.about(server))?;
@@ -103,16 +135,9 @@ impl Connection {
         let theirs = self.versions.get(&R::KEY);
         let mut ours = R::LAYOUTS.iter().flat_map(|layout| layout.versions.clone().rev().map(move |it| (it, layout)));
         let version = ours.find(|(version, _)| theirs.is_some_and(|theirs| theirs.contains(version)));
-        let (version, layout) = version.ok_or_else(|| {
-            let message = format!(
-                "{} has no version of {} that Moorline speaks; ACLs need Kafka 2.5 or later, and the rest 3.5.",
-                self.server,
-                R::NAME
-            );
-            Problem::new(Reason::Rejected, message)
-        })?;
+        let (version, layout) = version.ok_or_else(|| lacks::<R>(&self.server, theirs))?;
         let frame = self.encode(request, version)?;
-        let answer = timeout(CALL_TIMEOUT, self.exchange::<R>(&frame, version, layout)).await;
+        let answer = timeout(self.request_timeout, self.exchange::<R>(&frame, version, layout)).await;
         answer.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())).map_err(|error| {
             let cause = match error.kind() {
                 io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset | io::ErrorKind::BrokenPipe => {
@@ -162,21 +187,79 @@ impl Connection {
         let mut frame = layout.fits(&frame).then(|| Bytes::from(frame)).ok_or_else(garbled)?;
         let header = ResponseHeader::decode(&mut frame, R::Response::header_version(version)).ok();
         header.filter(|header| header.correlation_id == self.correlation_id).ok_or_else(garbled)?;
+        // Every response but those of the login begins with the time for which the client is throttled.
+        let is_login = [ApiKey::ApiVersions, ApiKey::SaslHandshake, ApiKey::SaslAuthenticate].map(|key| key as i16);
+        let throttle = frame.clone().try_get_i32().ok().filter(|time| *time > 0 && !is_login.contains(&R::KEY));
+        let throttle = throttle.map(|time| Duration::from_millis(time.unsigned_abs().into()).min(LONGEST_THROTTLE));
+        self.throttled_until = throttle.map(|time| Instant::now() + time);
         R::Response::decode(&mut frame, version).map_err(|_| garbled())
     }
 }
 
-async fn dial(server: &Server, tls: Option<&TlsConnector>) -> Result<Box<dyn Stream>> {
+fn lacks<R: Call>(server: &Server, theirs: Option<&RangeInclusive<i16>>) -> Problem {
+    let words = |versions: &RangeInclusive<i16>| match (versions.start(), versions.end()) {
+        (first, last) if first == last => first.to_string(),
+        (first, last) => format!("{first} to {last}"),
+    };
+    let ours = R::LAYOUTS.iter().map(|layout| words(&layout.versions)).collect::<Vec<_>>().join(" or ");
+    let message = match theirs.map(words) {
+        Some(theirs) => format!("{server} has version {theirs} of the request {}, and this needs {ours}.", R::NAME),
+        None => format!("{server} does not support the request {}, which this needs.", R::NAME),
+    };
+    Problem::new(Reason::Rejected, message)
+}
+
+/// Each address of the name gets the whole time, so that one which never answers does not hide the others.
+async fn dial(server: &Server, limit: Duration) -> Result<TcpStream> {
+    let addresses = timeout(limit, lookup_host(&server.0)).await.map_err(io::Error::from).flatten();
     let unreachable = |error| Problem::retrying(format!("{server} cannot be reached: {error}."));
-    let tcp = TcpStream::connect(&server.0).await.map_err(unreachable)?;
-    tcp.set_nodelay(true).map_err(unreachable)?;
+    let mut last = io::Error::from(io::ErrorKind::NotFound);
+    for address in addresses.map_err(unreachable)? {
+        match timeout(limit, TcpStream::connect(address)).await.map_err(io::Error::from).flatten() {
+            Ok(tcp) => return tcp.set_nodelay(true).map(|()| tcp).map_err(unreachable),
+            Err(error) => last = error,
+        }
+    }
+    Err(unreachable(last))
+}
+
+async fn secure(server: &Server, tcp: TcpStream, tls: Option<&Tls>) -> Result<Box<dyn Stream>> {
     let Some(tls) = tls else { return Ok(Box::new(tcp)) };
-    let name = ServerName::try_from(server.host().to_owned());
-    let name = name.map_err(|_| Problem::invalid(format!("{server} is not a host name or address.")))?;
-    let stream = tls.connect(name, tcp).await.map_err(|error| {
+    let host = tls.server_name.as_deref().unwrap_or(server.host());
+    let name = ServerName::try_from(host.to_owned());
+    let name = name.map_err(|_| Problem::invalid(format!("{host} is not a host name or address.")))?;
+    let stream = tls.connector.connect(name, tcp).await.map_err(|error| {
         Problem::retrying(format!(
             "The TLS handshake with {server} failed: {error}. Check spec.tls; a port without TLS needs enabled: false."
         ))
     })?;
     Ok(Box::new(stream))
+}
+
+#[cfg(test)]
+mod tests {
+    use kafka_protocol::messages::{DescribeAclsRequest, DescribeConfigsRequest};
+
+    use super::*;
+
+    #[test]
+    fn a_request_that_the_service_lacks_is_named_with_the_versions() {
+        let server = &Server::new("hub", 9093);
+        for (problem, message) in [
+            (
+                lacks::<DescribeAclsRequest>(server, None),
+                "does not support the request DescribeAcls, which this needs.",
+            ),
+            (
+                lacks::<DescribeAclsRequest>(server, Some(&(1..=1))),
+                "1 of the request DescribeAcls, and this needs 2 to 3.",
+            ),
+            (
+                lacks::<DescribeConfigsRequest>(server, Some(&(0..=2))),
+                "0 to 2 of the request DescribeConfigs, and this needs 4.",
+            ),
+        ] {
+            assert!(problem.message.ends_with(message), "{problem}");
+        }
+    }
 }

@@ -1,57 +1,72 @@
-//! A small admin client: one connection to any one broker, which forwards writes to the controller.
+//! A small admin client.
 
 mod connection;
+mod controller;
+mod dialer;
 mod sasl;
 mod shape;
 mod tls;
 mod token;
 
-use futures::future::OptionFuture;
-use kafka_protocol::{ResponseError, protocol::StrBytes};
-use secrecy::ExposeSecret;
-use tokio::{sync::Mutex, time::timeout};
-use tokio_rustls::TlsConnector;
+use std::time::Duration;
 
-use self::{connection::Connection, shape::Call};
+use kafka_protocol::{ResponseError, messages::ApiKey, protocol::StrBytes};
+use secrecy::ExposeSecret;
+use tokio::{
+    sync::Mutex,
+    time::{Instant, sleep_until},
+};
+
+use self::{connection::Connection, controller::ControllerCall, shape::Call};
 pub use self::{
     connection::Server,
+    controller::BrokerPattern,
+    dialer::Dialer,
     sasl::{Login, Scram, random_bytes},
-    tls::connector,
+    tls::{Tls, Trust},
     token::Issuer,
 };
+use super::words::Dialect;
 use crate::{
     api::Reason,
     engine::{Failure, Problem, Result},
     metrics::{CallOutcome, METRICS},
-    net::{CONNECT_TIMEOUT, Limiter, Rate},
+    net::{Limiter, Rate},
 };
 
+/// A longer throttle fails the call, so that the objects say why they wait.
+const LONGEST_THROTTLE_WAITED: Duration = Duration::from_secs(2);
+
+/// A broker serves one request of a connection at a time, and mutes a connection that it throttles. So there are three.
 pub struct Client {
-    servers: Vec<Server>,
-    tls: Option<TlsConnector>,
-    login: Option<Login>,
+    pub dialect: Dialect,
+    dialer: Dialer,
     limiter: Limiter,
-    state: Mutex<State>,
+    acls: Mutex<Channel>,
+    controller: Mutex<Channel>,
+    others: Mutex<Channel>,
 }
 
 #[derive(Default)]
-struct State {
+struct Channel {
     /// Taken out while in use, so that a call that is cut short leaves no half-read connection behind.
     connection: Option<Connection>,
-    /// The server to try first.
+    /// The bootstrap server to try first.
     next: usize,
-    /// The cluster first met. A name in DNS can come to mean another.
-    cluster_id: Option<String>,
+    /// A broker to try before those.
+    preferred: Option<Server>,
+    throttled_until: Option<Instant>,
 }
 
 impl Client {
-    pub fn new(servers: Vec<Server>, tls: Option<TlsConnector>, login: Option<Login>, rate: Rate) -> Self {
-        Self { servers, tls, login, limiter: Limiter::new("kafka", rate), state: Mutex::default() }
+    pub fn new(dialer: Dialer, rate: Rate, dialect: Dialect) -> Self {
+        let (acls, controller, others) = Default::default();
+        Self { dialect, dialer, limiter: Limiter::new("kafka", rate), acls, controller, others }
     }
 
     /// The user that it logs in as with a password.
     pub fn username(&self) -> Option<&str> {
-        match &self.login {
+        match &self.dialer.login {
             Some(Login::Password { username, .. }) => Some(username.expose_secret()),
             _ => None,
         }
@@ -71,46 +86,56 @@ impl Client {
     }
 
     pub async fn write<R: Call>(&self, request: &R) -> Result<R::Response, Failure> {
+        let is_acl = matches!(R::KEY.try_into(), Ok(ApiKey::DescribeAcls | ApiKey::CreateAcls | ApiKey::DeleteAcls));
         self.limiter.wait().await;
-        let answer = self.call(request).await;
+        self.call(&mut *if is_acl { &self.acls } else { &self.others }.lock().await, request).await
+    }
+
+    /// Under KRaft any broker forwards such a request. Under ZooKeeper only the controller takes it.
+    pub async fn ask_controller<R: ControllerCall>(&self, request: &R) -> Result<R::Response, Failure> {
+        self.limiter.wait().await;
+        let (mut channel, mut controller) = (self.controller.lock().await, None);
+        // A bootstrap server may be the controller under another name, so each gets its turn.
+        for _ in 0..=self.dialer.servers.len() {
+            let response = self.call(&mut channel, request).await?;
+            if !R::went_astray(&response) {
+                return Ok(response);
+            }
+            let metadata = self.call(&mut channel, &connection::cluster_query()).await.map_err(Problem::from)?;
+            controller = controller::address(&metadata);
+            (channel.connection, channel.preferred) = (None, controller.clone().filter(|it| self.dialer.allows(it)));
+        }
+        Err(Problem::retrying(match controller.filter(|_| channel.preferred.is_none()) {
+            Some(address) => format!(
+                "only the controller takes {}, and that is {address}. Credentials go only to known brokers, so add it \
+                 to the provider's spec.allowedBrokers.",
+                R::NAME
+            ),
+            None => "the cluster's controller is moving, or cannot be reached.".to_owned(),
+        })
+        .into())
+    }
+
+    async fn call<R: Call>(&self, channel: &mut Channel, request: &R) -> Result<R::Response, Failure> {
+        match channel.throttled_until {
+            Some(until) if until > Instant::now() + LONGEST_THROTTLE_WAITED => {
+                return Err(Problem::retrying("the broker has asked for a pause, because of a quota.").into());
+            }
+            Some(until) => sleep_until(until).await,
+            None => {}
+        }
+        let answer = async {
+            let mut connection = match channel.connection.take().and_then(Connection::if_usable) {
+                Some(connection) => connection,
+                None => self.dialer.connect(channel.preferred.as_ref(), &mut channel.next).await?,
+            };
+            let response = connection.call(request).await?;
+            (channel.throttled_until, channel.connection) = (connection.throttled_until, Some(connection));
+            Ok(response)
+        };
+        let answer = answer.await;
         METRICS.called(self.limiter.service, if answer.is_ok() { CallOutcome::Success } else { CallOutcome::Error });
         answer
-    }
-
-    async fn call<R: Call>(&self, request: &R) -> Result<R::Response, Failure> {
-        let mut state = self.state.lock().await;
-        let mut connection = match state.connection.take().and_then(Connection::if_usable) {
-            Some(connection) => connection,
-            None => self.connect(&mut state).await?,
-        };
-        let response = connection.call(request).await?;
-        state.connection = Some(connection);
-        Ok(response)
-    }
-
-    async fn connect(&self, state: &mut State) -> Result<Connection> {
-        let login = OptionFuture::from(self.login.as_ref().map(Login::prepare)).await.transpose()?;
-        let mut problems = Vec::new();
-        for (place, server) in self.servers.iter().enumerate().cycle().skip(state.next).take(self.servers.len()) {
-            let opened = timeout(CONNECT_TIMEOUT, Connection::open(server, self.tls.as_ref(), login.as_ref()));
-            let timed_out = || Problem::retrying(format!("{server} did not answer in {CONNECT_TIMEOUT:?}."));
-            match opened.await.unwrap_or_else(|_| Err(timed_out())) {
-                Ok((connection, found)) if *state.cluster_id.get_or_insert_with(|| found.clone()) == found => {
-                    // Should this connection fail, its server is the last to be tried again.
-                    state.next = (place + 1) % self.servers.len();
-                    return Ok(connection);
-                }
-                Ok((_, found)) => {
-                    problems.push((place, Problem::retrying(format!("{server} now belongs to cluster {found}."))));
-                }
-                Err(problem) => problems.push((place, problem)),
-            }
-        }
-        // In a fixed order, so that the same outage gives the same status.
-        problems.sort_by_key(|(place, problem)| (problem.reason == Reason::Retrying, *place));
-        let reason = problems.first().map_or(Reason::InvalidSpec, |(_, problem)| problem.reason);
-        let messages: Vec<_> = problems.iter().map(|(_, problem)| &*problem.message).collect();
-        Err(Problem::new(reason, messages.join(" ")))
     }
 }
 

@@ -4,28 +4,49 @@ use rustls_platform_verifier::BuilderVerifierExt;
 use tokio_rustls::{
     TlsConnector,
     rustls::{
-        ClientConfig, RootCertStore,
+        ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+        client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
         crypto::aws_lc_rs,
-        pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+        pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime, pem::PemObject},
     },
 };
 
 use crate::engine::{Problem, Result};
 
-/// All arguments are PEM. `identity` is a certificate chain and its key.
-pub fn connector(ca: Option<&str>, identity: Option<(&str, &str)>) -> Result<TlsConnector> {
+pub struct Tls {
+    pub(super) connector: TlsConnector,
+    /// The name to ask for and to verify, in place of the broker's host.
+    pub(super) server_name: Option<String>,
+}
+
+pub enum Trust<'a> {
+    System,
+    /// In PEM.
+    Authorities(&'a str),
+    Anyone,
+}
+
+impl Tls {
+    /// `identity` is a certificate chain and its key, in PEM.
+    pub fn new(trust: Trust<'_>, identity: Option<(&str, &str)>, server_name: Option<String>) -> Result<Self> {
+        Ok(Self { connector: connector(trust, identity)?, server_name })
+    }
+}
+
+fn connector(trust: Trust<'_>, identity: Option<(&str, &str)>) -> Result<TlsConnector> {
     let unusable = |what: &'static str| move |error| Problem::invalid(format!("{what} cannot be used: {error}."));
     let builder = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()));
     let builder = builder.with_safe_default_protocol_versions().map_err(unusable("TLS"))?;
-    let builder = match ca {
-        Some(ca) => {
+    let builder = match trust {
+        Trust::Authorities(ca) => {
             let mut roots = RootCertStore::empty();
             for certificate in certificates(ca, "caSecretRef")? {
                 roots.add(certificate).map_err(unusable("The certificate in caSecretRef"))?;
             }
             builder.with_root_certificates(roots)
         }
-        None => builder.with_platform_verifier().map_err(unusable("The system's certificates"))?,
+        Trust::Anyone => builder.dangerous().with_custom_certificate_verifier(Arc::new(Unverified)),
+        Trust::System => builder.with_platform_verifier().map_err(unusable("The system's certificates"))?,
     };
     let config = match identity {
         Some((chain, key)) => {
@@ -43,4 +64,43 @@ pub fn connector(ca: Option<&str>, identity: Option<(&str, &str)>) -> Result<Tls
 fn certificates(pem: &str, source: &str) -> Result<Vec<CertificateDer<'static>>> {
     let parsed: Option<Vec<_>> = CertificateDer::pem_slice_iter(pem.as_bytes()).map(|each| each.ok()).collect();
     parsed.filter(|all| !all.is_empty()).ok_or_else(|| Problem::invalid(format!("{source} holds no PEM certificate.")))
+}
+
+/// Not even the handshake's signature is checked: that would parse the certificate, which may be the very trouble.
+#[derive(Debug)]
+struct Unverified;
+
+impl ServerCertVerifier for Unverified {
+    fn verify_server_cert(
+        &self,
+        _: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        _: &ServerName<'_>,
+        _: &[u8],
+        _: UnixTime,
+    ) -> Result<ServerCertVerified, Error> {
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        _: &[u8],
+        _: &CertificateDer<'_>,
+        _: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        Ok(HandshakeSignatureValid::assertion())
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        _: &[u8],
+        _: &CertificateDer<'_>,
+        _: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        Ok(HandshakeSignatureValid::assertion())
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        aws_lc_rs::default_provider().signature_verification_algorithms.supported_schemes()
+    }
 }

@@ -31,7 +31,7 @@ pub enum Issuer {
 pub enum GoogleCredentials {
     /// For a key, the library signs tokens of its own, which Google's APIs take but are not access tokens.
     Key(Box<ServiceAccountKey>),
-    Other(Source),
+    Other(Box<Source>),
 }
 
 impl Issuer {
@@ -50,8 +50,8 @@ impl Issuer {
         let parsed = file.and_then(|file| serde_json::from_str::<Value>(file.expose_secret()).ok());
         let credentials = match (file, parsed.filter(|parsed| parsed["type"] == "service_account")) {
             (_, Some(key)) => GoogleCredentials::Key(ServiceAccountKey::new(&key)?.into()),
-            (Some(file), None) => GoogleCredentials::Other(Source::from_file(file)?),
-            (None, None) => GoogleCredentials::Other(Source::application_default()?),
+            (Some(file), None) => GoogleCredentials::Other(Source::from_file(file)?.into()),
+            (None, None) => GoogleCredentials::Other(Source::application_default()?.into()),
         };
         Ok(Self::Google { account: account.to_owned(), credentials })
     }

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     api::LocalSecretKeyRef,
     engine::{
-        Column, Contents, KindInfo, Names, Result, Spec, TypedKind,
+        Column, Contents, KindInfo, Names, Problem, Result, Spec, TypedKind,
         resources::{Claim, ResourceStrategy},
     },
 };
@@ -83,6 +83,10 @@ impl Spec for KafkaScramUser {
     fn claim(&self, object_name: &str, _: &Users, rules: &[&KafkaAccessRule]) -> Result<Claim<Desired>> {
         let username = self.username.as_deref().unwrap_or(object_name);
         permit(rules, Some(username), format_args!("user {username}"))?;
+        if !username.is_ascii() {
+            let rule = "Kafka stores such a user, but its SCRAM login takes only ASCII. Choose another name";
+            return Err(Problem::invalid(format!("spec.username: {username} could never log in. {rule}.")));
+        }
         let key = Credential { mechanism: self.mechanism, username: username.into() }.key();
         let desired = Desired { iterations: self.iterations, password: self.password_secret_ref.clone() };
         Ok(Claim { key, desired: Arc::new(desired) })

@@ -174,7 +174,7 @@ async fn alter(client: &Client, batch: Vec<Alteration>) -> Answers {
             Alteration::Delete(deletion) => asked.push(request.deletions.push_mut(deletion).name.clone()),
         }
     }
-    let given = client.write(&request).await?.results.into_iter().map(|it| match it.error_code {
+    let given = client.ask_controller(&request).await?.results.into_iter().map(|it| match it.error_code {
         code if code == ResponseError::ResourceNotFound.code() => (it.user, Ok(())),
         code => (it.user, check(code, it.error_message.as_ref(), "Alter")),
     });

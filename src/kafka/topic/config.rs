@@ -60,13 +60,33 @@ pub fn checked(config: BTreeMap<String, String>) -> Result<BTreeMap<String, Stri
     match config.iter().find(|(key, value)| !is_name(key) || value.len() > LONGEST) {
         Some((key, _)) if is_name(key) => Err(Problem::invalid(format!("spec.config: {key} is over {LONGEST} bytes."))),
         Some((key, _)) => Err(Problem::invalid(format!("spec.config: {key:?} is not the name of a config."))),
-        None => Ok(config),
+        None => Ok(config.into_iter().map(|(key, value)| (key, without_exponent(value))).collect()),
     }
+}
+
+/// Helm prints large whole numbers as floats, and rounds the largest one that Kafka takes up.
+fn without_exponent(value: String) -> String {
+    let is_whole = |number: &f64| value.contains("e+") && number.fract() == 0.0 && number.abs() <= i64::MAX as f64;
+    value.parse().ok().filter(is_whole).map_or(value.clone(), |number| (number as i64).to_string())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_whole_number_that_helm_has_printed_as_a_float_is_sent_whole() {
+        for (given, sent) in [
+            ("6.048e+08", "604800000"),
+            ("9.223372036854776e+18", "9223372036854775807"),
+            ("1e+19", "1e+19"),
+            ("1.25e+00", "1.25e+00"),
+            ("0.5", "0.5"),
+            ("delete+compact", "delete+compact"),
+        ] {
+            assert_eq!(without_exponent(given.into()), sent);
+        }
+    }
 
     #[test]
     fn values_compare_by_their_type() {

@@ -38,7 +38,7 @@ impl Importable for KafkaTopic {
             });
             Ok(Draft::new(Name::Own(key.to_string()), spec))
         };
-        read::read(client, &keys).await?.topics.into_iter().map(draft).collect()
+        read::read(client, &keys, &[]).await?.topics.into_iter().map(draft).collect()
     }
 
     fn from_id(id: &str) -> Result<Identified> {

@@ -14,6 +14,7 @@ use kafka_protocol::{
 use uuid::Uuid;
 
 use super::{
+    Desired,
     config::{Override, Type},
     placement::{Brokers, Partition},
 };
@@ -37,6 +38,7 @@ pub struct Cluster {
     pub topics: HashMap<Key, Result<Topic>>,
 }
 
+#[derive(Default)]
 pub struct Topic {
     pub id: Uuid,
     pub is_internal: bool,
@@ -46,10 +48,22 @@ pub struct Topic {
     pub is_resizing: bool,
     /// The partitions that it does so for, and that have an old replica in sync to go back to.
     pub revertible: BTreeSet<i32>,
+    /// Why moves could not be listed, where one may be under way.
+    pub moves_hidden: Option<Problem>,
     pub config: BTreeMap<String, Override>,
+    /// Redpanda shows some overrides as defaults if they have the default's value.
+    pub possible_overrides: BTreeMap<String, Override>,
 }
 
-pub async fn read(client: &Client, keys: &BTreeSet<Key>) -> Result<Cluster> {
+impl Topic {
+    /// A move ends once its new replicas are in sync. One that has just begun may not show yet.
+    fn may_be_moving(&self, factor: Option<i16>) -> bool {
+        let is_off = |count: usize| factor.is_some_and(|factor| usize::try_from(factor) != Ok(count));
+        self.partitions.iter().any(|it| it.in_sync.len() != it.replicas.len() || is_off(it.replicas.len()))
+    }
+}
+
+pub async fn read(client: &Client, keys: &BTreeSet<Key>, desired: &[&Desired]) -> Result<Cluster> {
     let mut cluster = Cluster::default();
     for batch in Vec::from_iter(keys).chunks(BATCH) {
         let named = |key: &&Key| MetadataRequestTopic::default().with_name(Some(TopicName(text(&key.to_string()))));
@@ -67,8 +81,13 @@ pub async fn read(client: &Client, keys: &BTreeSet<Key>) -> Result<Cluster> {
         }
         add_configs(client, batch, &mut cluster).await?;
     }
-    if !cluster.topics.is_empty() {
-        add_moves(client, &mut cluster).await?;
+    // Only the controller knows of moves, and it may be down while the brokers can answer the rest.
+    let factors: HashMap<_, _> = desired.iter().map(|it| (it.name.as_str(), it.replication_factor)).collect();
+    let may_move = |key: &Key, topic: &Topic| topic.may_be_moving(factors.get(key.as_str()).copied().flatten());
+    let doubtful = cluster.topics.iter().filter(|(key, topic)| topic.as_ref().is_ok_and(|it| may_move(key, it)));
+    let doubtful: Vec<_> = doubtful.map(|(key, _)| key.clone()).collect();
+    if !doubtful.is_empty() {
+        add_moves(client, &mut cluster, &doubtful).await;
     }
     Ok(cluster)
 }
@@ -76,7 +95,10 @@ pub async fn read(client: &Client, keys: &BTreeSet<Key>) -> Result<Cluster> {
 fn topic(listed: &MetadataResponseTopic) -> Result<Topic> {
     check(listed.error_code, None, "Describe")?;
     if listed.topic_id.is_nil() {
-        return Err(Problem::new(Reason::Rejected, "the broker gives no topic ids; topics need Kafka 3.5 or later."));
+        return Err(Problem::new(
+            Reason::Rejected,
+            "the service gives no topic ids, which tell a topic from a namesake.",
+        ));
     }
     let partitions = listed.partitions.iter().map(|partition| Partition {
         index: partition.partition_index,
@@ -86,7 +108,7 @@ fn topic(listed: &MetadataResponseTopic) -> Result<Topic> {
     let mut partitions: Vec<_> = partitions.collect();
     partitions.sort_by_key(|partition| partition.index);
     let (id, is_internal) = (listed.topic_id, listed.is_internal);
-    Ok(Topic { id, is_internal, partitions, is_resizing: false, revertible: BTreeSet::new(), config: BTreeMap::new() })
+    Ok(Topic { id, is_internal, partitions, ..Topic::default() })
 }
 
 /// As Kafka's tools print it.
@@ -115,9 +137,16 @@ async fn add_configs(client: &Client, batch: &[&Key], cluster: &mut Cluster) -> 
         if let Err(failure) = check(result.error_code, result.error_message.as_ref(), "DescribeConfigs") {
             *topic = Err(failure.into());
         } else if let Ok(topic) = topic {
-            for own in result.configs.iter().filter(|config| config.config_source == SET_ON_TOPIC) {
+            for own in &result.configs {
+                let configs = match own.name.as_str() {
+                    _ if own.config_source == SET_ON_TOPIC => &mut topic.config,
+                    name if name.starts_with("redpanda.") || name.ends_with(".schema.validation") => {
+                        &mut topic.possible_overrides
+                    }
+                    _ => continue,
+                };
                 let value = own.value.as_deref().filter(|_| !own.is_sensitive).map(str::to_owned);
-                topic.config.insert(own.name.to_string(), Override { value, r#type: Type::from_code(own.config_type) });
+                configs.insert(own.name.to_string(), Override { value, r#type: Type::from_code(own.config_type) });
             }
         }
     }
@@ -125,17 +154,21 @@ async fn add_configs(client: &Client, batch: &[&Key], cluster: &mut Cluster) -> 
 }
 
 /// During a move, the metadata lists old and new replicas together.
-async fn add_moves(client: &Client, cluster: &mut Cluster) -> Result<()> {
+async fn add_moves(client: &Client, cluster: &mut Cluster, doubtful: &[Key]) {
     let request = ListPartitionReassignmentsRequest::default().with_timeout_ms(BROKER_TIMEOUT_MS).with_topics(None);
-    let listed = client.read(&request).await.and_then(|response| {
+    let listed = client.ask_controller(&request).await.and_then(|response| {
         check(response.error_code, response.error_message.as_ref(), "Describe")?;
         Ok(response.topics)
     });
-    let moving = match listed {
-        // Managed services keep placement to themselves, and would refuse a move of ours too.
-        Err(problem) if !problem.reason.is_outage() => Vec::new(),
-        listed => listed?,
-    };
+    let moving = listed.map_err(Problem::from).unwrap_or_else(|problem| {
+        for key in doubtful {
+            match cluster.topics.get_mut(key) {
+                Some(Ok(topic)) if !problem.reason.is_outage() => topic.moves_hidden = Some(problem.clone()),
+                topic => topic.into_iter().for_each(|topic| *topic = Err(problem.clone())),
+            }
+        }
+        Vec::new()
+    });
     for moving in moving {
         let Some(Ok(topic)) = cluster.topics.get_mut(&Key::new([moving.name.as_str()])) else { continue };
         for moved in moving.partitions {
@@ -149,5 +182,4 @@ async fn add_moves(client: &Client, cluster: &mut Cluster) -> Result<()> {
             }
         }
     }
-    Ok(())
 }

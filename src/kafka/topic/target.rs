@@ -1,6 +1,9 @@
 //! The topics of one cluster, as a target.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cmp::Ordering,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use serde_json::json;
 
@@ -10,9 +13,9 @@ use super::{
     write,
 };
 use crate::{
-    api::{self, Action, Difference, Key},
+    api::{self, Action, Difference, Key, Reason},
     engine::{
-        Outcome, Result,
+        Outcome, Problem, Result,
         resources::{self, Creation, Entry, Existing, Holding, MapKey, Phase, Progress, Resources, Step, Write},
     },
     kafka::{client::Client, targets::Topics},
@@ -43,8 +46,8 @@ impl Resources for Topics {
     type Observed = Cluster;
     type Patch = Patch;
 
-    async fn read(&self, client: &Client, keys: &BTreeSet<Key>, _: &[&Desired]) -> Result<Cluster> {
-        read::read(client, keys).await
+    async fn read(&self, client: &Client, keys: &BTreeSet<Key>, all: &[&Desired]) -> Result<Cluster> {
+        read::read(client, keys, all).await
     }
 
     fn describe(&self, key: &Key) -> String {
@@ -101,6 +104,11 @@ impl resources::Desired<Topics> for Desired {
         Ok([config_step(topic, edits), factor, partitions].into_iter().flatten().collect())
     }
 
+    /// Kafka's metrics cannot tell the two characters apart.
+    fn collides_as(&self) -> Option<String> {
+        Some(self.name.replace('.', "_"))
+    }
+
     fn owned_keys(&self) -> Vec<MapKey> {
         self.config.keys().map(|name| (CONFIG, name.clone())).collect()
     }
@@ -117,8 +125,8 @@ fn counts(field: &str, current: usize, desired: usize) -> Vec<Difference> {
 fn config_edits(topic: &Topic, desired: &Desired, holding: &Holding<'_>) -> Edits {
     let mut removed = holding.once_set(CONFIG);
     removed.retain(|name| !desired.config.contains_key(name) && topic.config.contains_key(name));
-    let changed =
-        desired.config.iter().filter(|(name, value)| !topic.config.get(*name).is_some_and(|own| own.means(value)));
+    let live = |name: &String| topic.config.get(name).or(topic.possible_overrides.get(name));
+    let changed = desired.config.iter().filter(|(name, value)| !live(name).is_some_and(|own| own.means(value)));
     let changed = changed.map(|(name, value)| (name.clone(), Some(value.clone())));
     changed.chain(removed.into_iter().map(|name| (name, None))).collect()
 }
@@ -157,6 +165,9 @@ fn config_step(topic: &Topic, edits: Edits) -> Option<Step<Patch>> {
 fn factor_step(topic: &Topic, desired: &Desired, holding: &Holding<'_>) -> Option<Step<Patch>> {
     let (field, desired) = ("replicationFactor", usize::try_from(desired.replication_factor?).ok()?);
     let differences = counts(field, factors(topic).find(|factor| *factor != desired)?, desired);
+    if let Some(problem) = &topic.moves_hidden {
+        return Some(Step::refused(differences, unlisted(problem)));
+    }
     if !topic.is_resizing {
         return Some(Step::update(field, &json!(desired), differences, Patch::ReplicationFactor(desired)));
     }
@@ -168,12 +179,45 @@ fn factor_step(topic: &Topic, desired: &Desired, holding: &Holding<'_>) -> Optio
 }
 
 fn partitions_step(topic: &Topic, desired: &Desired) -> Option<Step<Patch>> {
+    let is_off = desired.replication_factor.is_some_and(|it| usize::try_from(it).ok() != factors(topic).max());
     let (field, total) = ("partitions", desired.partitions?);
     let (current, desired) = (topic.partitions.len(), usize::try_from(total).ok()?);
     let differences = counts(field, current, desired);
-    match desired.cmp(&current) {
-        std::cmp::Ordering::Less => Some(Step::impossible(differences)),
-        std::cmp::Ordering::Equal => None,
-        std::cmp::Ordering::Greater => Some(Step::update(field, &json!(total), differences, Patch::Partitions(total))),
+    let hidden = topic.moves_hidden.as_ref().filter(|_| factors(topic).min() != factors(topic).max() || is_off);
+    match (desired.cmp(&current), hidden) {
+        (Ordering::Equal, _) => None,
+        (Ordering::Less, _) => {
+            let message = format!(
+                "the topic has {current} partitions, and Kafka cannot take any away. Set spec.partitions to {current} \
+                 or more, not {desired}."
+            );
+            Some(Step::refused(differences, Problem::new(Reason::ImmutableField, message)))
+        }
+        (Ordering::Greater, Some(problem)) => Some(Step::refused(differences, unlisted(problem))),
+        (Ordering::Greater, None) => Some(Step::update(field, &json!(total), differences, Patch::Partitions(total))),
+    }
+}
+
+/// During a move, a partition has its old and new replicas together.
+fn unlisted(problem: &Problem) -> Problem {
+    problem
+        .about("its replicas differ, but are left alone since it may be in the middle of a move that cannot be listed")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kafka::topic::config::{Override, Type};
+
+    #[test]
+    fn an_override_that_redpanda_shows_as_a_default_is_written_only_if_it_differs() {
+        let (name, key) = ("redpanda.remote.delete".to_owned(), Key::new(["orders"]));
+        let live = Override { value: Some("true".into()), r#type: Type::Boolean };
+        let topic = Topic { possible_overrides: [(name.clone(), live)].into(), ..Topic::default() };
+        for (value, edits) in [("true", 0), ("false", 1)] {
+            let config = [(name.clone(), value.to_owned())].into();
+            let desired = Desired { name: key.to_string(), partitions: None, replication_factor: None, config };
+            assert_eq!(config_edits(&topic, &desired, &Holding::nothing(&key)).len(), edits, "{value}");
+        }
     }
 }

@@ -134,7 +134,7 @@ fn cancellation(name: TopicName, partitions: &[i32]) -> ReassignableTopic {
 async fn create(client: &Client, topics: Vec<CreatableTopic>) -> Answers<Outcome> {
     let asked = topics.iter().map(|topic| topic.name.clone()).collect();
     let request = CreateTopicsRequest::default().with_topics(topics).with_timeout_ms(BROKER_TIMEOUT_MS);
-    let given = client.write(&request).await?.topics.into_iter();
+    let given = client.ask_controller(&request).await?.topics.into_iter();
     let created = |id: Uuid| if id.is_nil() { Outcome::Done } else { Outcome::Created(read::id_text(id)) };
     in_order(
         asked,
@@ -154,14 +154,14 @@ async fn alter(client: &Client, resources: Vec<AlterConfigsResource>) -> Answers
 async fn grow(client: &Client, topics: Vec<CreatePartitionsTopic>) -> Answers {
     let asked = topics.iter().map(|topic| topic.name.clone()).collect();
     let request = CreatePartitionsRequest::default().with_topics(topics).with_timeout_ms(BROKER_TIMEOUT_MS);
-    let given = client.write(&request).await?.results.into_iter();
+    let given = client.ask_controller(&request).await?.results.into_iter();
     in_order(asked, given.map(|it| (it.name, check(it.error_code, it.error_message.as_ref(), "Alter"))))
 }
 
 async fn reassign(client: &Client, topics: Vec<ReassignableTopic>) -> Answers {
     let asked: Vec<_> = topics.iter().map(|topic| topic.name.clone()).collect();
     let request = AlterPartitionReassignmentsRequest::default().with_topics(topics).with_timeout_ms(BROKER_TIMEOUT_MS);
-    let response = client.write(&request).await?;
+    let response = client.ask_controller(&request).await?;
     check(response.error_code, response.error_message.as_ref(), "Alter")?;
     let given = response.responses.into_iter().map(|topic| {
         let mut partitions =
@@ -175,7 +175,7 @@ async fn reassign(client: &Client, topics: Vec<ReassignableTopic>) -> Answers {
 async fn delete(client: &Client, topics: Vec<DeleteTopicState>) -> Answers {
     let asked = topics.iter().map(|topic| topic.topic_id).collect();
     let request = DeleteTopicsRequest::default().with_topics(topics).with_timeout_ms(BROKER_TIMEOUT_MS);
-    let given = client.write(&request).await?.responses.into_iter().map(|it| match it.error_code {
+    let given = client.ask_controller(&request).await?.responses.into_iter().map(|it| match it.error_code {
         code if code == ResponseError::UnknownTopicId.code() => (it.topic_id, Ok(())),
         code => (it.topic_id, check(code, it.error_message.as_ref(), "Delete")),
     });

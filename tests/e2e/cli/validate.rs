@@ -295,3 +295,30 @@ fn merge_keys_take_effect_in_the_order_that_kubectl_gives_them() {
         assert_eq!(!validate(&document).out.contains(" merged:"), is_valid, "validate on {merge}");
     }
 }
+
+#[test]
+fn members_of_any_workload_pool_and_with_inner_spaces_are_valid() {
+    let subject = "principal://iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/ci/subject/Prod EU";
+    for member in ["serviceAccount:acme-prod.hub.id.goog[agents/connector]", subject] {
+        let grant = json!({"resource": "gs://files", "role": "roles/viewer"});
+        validate(object("GoogleIamMember", "one", with(grant.clone(), json!({"member": member}))).to_string()).exits(0);
+        validate(object("GoogleIamBinding", "all", with(grant, json!({"members": [member]}))).to_string()).exits(0);
+    }
+}
+
+#[test]
+fn topics_that_differ_only_in_dots_and_underscores_are_named_as_a_pair() {
+    let topics = [object(TOPIC, "pay.events", json!({})), object(TOPIC, "pay-events", json!({"name": "pay_events"}))];
+    validate(providers::list(&topics)).exits(1).says(&["pay_events and pay.events", "count as one name"]);
+}
+
+#[test]
+fn a_scram_user_who_could_never_log_in_is_refused() {
+    validate(object("KafkaScramUser", "zoe", scram_user("zoë")).to_string()).exits(1).says(&["zoë", "only ASCII"]);
+}
+
+#[test]
+fn a_role_with_a_hyphen_is_told_the_rule() {
+    let grant = json!({"resource": "gs://files", "role": "projects/acme/roles/log-reader", "member": "allUsers"});
+    validate(object("GoogleIamMember", "one", grant).to_string()).exits(1).says(&["no hyphen"]);
+}

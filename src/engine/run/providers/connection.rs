@@ -133,7 +133,9 @@ impl<P: Provider> Session<'_, P> {
                 ),
             ));
         }
-        self.registry.serve_cluster(&self.object.id.name, &found).map_err(|other| {
+        // Two services that give no id need not be the same one.
+        let served = if found.is_empty() { Ok(()) } else { self.registry.serve_cluster(&self.object.id.name, &found) };
+        served.map_err(|other| {
             let kind = P::NAMES.kind;
             let message = format!("{kind} {other} already serves cluster {found}. Use it, and add to its spec.access.");
             Problem::new(Reason::DuplicateCluster, message)
@@ -150,7 +152,10 @@ impl<P: Provider> Session<'_, P> {
                 problem.with_reason(Reason::PermissionDenied).into()
             }
             Some(problem) => problem.into(),
-            None => State::new(Reason::InSync, "The provider is ready."),
+            None => match self.object.spec.as_ref().ok().and_then(|spec| spec.warning()) {
+                Some(warning) => State::new(Reason::InSync, format!("The provider is ready. Warning: {warning}")),
+                None => State::new(Reason::InSync, "The provider is ready."),
+            },
         };
         self.health.set_ready(state.reason == Reason::InSync);
         let (before, object) = (&latest.status.common, self.object);

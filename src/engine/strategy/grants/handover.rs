@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     api::{Action, Key, Reason},
-    engine::plan::{Effect, Intent, PlanInput, Task, WriteHistory},
+    engine::plan::{Effect, Eligibility, Intent, PlanInput, Task, WriteHistory},
 };
 
 pub struct Handovers<'a, T: Grants> {
@@ -122,6 +122,20 @@ impl<'a, T: Grants> Handovers<'a, T> {
         let all = self.by_entry.get(key).into_iter().flat_map(|handover| handover.keepers.iter().copied());
         let holders = all.filter(|keeper| keeper.records(key) && !self.was_refused(keeper, key));
         keepers.into_iter().chain(holders).next().map_or(Protection::None, Protection::Unproven)
+    }
+
+    /// Another object that gives the entry up too, but keeps it until a replacement that always fails has landed. It
+    /// answers for the entry from here on, or `leaver` would wait for as long.
+    pub fn held_up_leaver(&self, leaver: &Member<T>, key: &Key) -> Option<&'a Member<T>> {
+        let is_held_up = |object: &Member<T>| {
+            let mut declared = object.declared().into_iter().flat_map(|claim| &claim.entries);
+            declared.any(|(key, _)| self.history.of(self.provider).is_set_back(&Task::whole(key, Action::Create)))
+        };
+        let can_inherit = |other: &&Member<T>| {
+            let holds = other.eligibility == Eligibility::Now && other.records(key) && other.has_finalizer();
+            holds && self.is_ours(other) && is_held_up(other)
+        };
+        self.leavers(key).iter().copied().find(can_inherit).filter(|_| !is_held_up(leaver))
     }
 
     pub fn has_taken_over(&self, keeper: &Member<T>, key: &Key) -> bool {

@@ -208,6 +208,10 @@ impl<'a, T: Grants> Planner<'a, T> {
             self.plan.wake.paced(Pace::Retry);
             return Some(self.working(index, format!("waiting for {} to take over {entry}", keeper.id)));
         }
+        if let Some(heir) = self.handovers.held_up_leaver(&self.input.objects[index], key) {
+            report.events.push(events::kept(&entry, &heir.id));
+            return None;
+        }
         let now = self.input.now;
         match self.history.written(key, now) {
             Some(written) if written.effect == Effect::Removed => return None,

@@ -135,8 +135,8 @@ impl<T: Resources> ResourcePlanner<'_, T> {
     ) -> State {
         let (info, secret) = (self.object.kind.info(), self.secret_state());
         self.report.pending = differences(&steps);
-        let impossible = differences(steps.iter().filter(|step| step.patch.is_none()));
-        if impossible.is_empty() || ownership != Ownership::MayAdopt {
+        let impossible = differences(steps.iter().filter(|step| step.patch.is_none() && step.refusal.is_none()));
+        if steps.iter().all(|step| step.patch.is_some()) || ownership != Ownership::MayAdopt {
             // With no mark to write, an adoption is complete once the Secret is written, if there is one.
             let is_current = secret == SecretState::Current;
             let is_adopted = info.held_by == HeldBy::Id && ownership != Ownership::Presumed && is_current;
@@ -166,6 +166,12 @@ impl<T: Resources> ResourcePlanner<'_, T> {
                 let advice = "Put the old value back, or declare a new resource under another name.";
                 self.say(Reason::ImmutableField, format!("cannot be changed in place ({summary}). {advice}"))
             }
+            // What does not fit the spec may be the wrong resource, so it is not adopted.
+            _ if ownership == Ownership::MayAdopt
+                && let Some(problem) = steps.iter().find_map(|it| it.refusal.as_ref()) =>
+            {
+                problem.about(&self.name).into()
+            }
             Phase::Dormant(problem) if !steps.is_empty() => problem.about(&self.name).into(),
             _ => self.next_step(steps),
         }
@@ -177,6 +183,7 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         let mut steps = steps.into_iter();
         while let Some(step) = steps.next() {
             let task = update_task(&self.key, &step);
+            first_obstacle = first_obstacle.or(step.refusal.map(|problem| problem.about(&self.name).into()));
             let Some(patch) = step.patch else { continue };
             match self.attempt(task, step.fingerprint, Request::Update(patch), step.differences) {
                 Ok(state) => {
@@ -184,7 +191,7 @@ impl<T: Resources> ResourcePlanner<'_, T> {
                     let has_failed = |step: &Step<_>| {
                         self.report.failed.iter().any(|it| it.fingerprint == step.fingerprint && it.field == step.field)
                     };
-                    for step in steps.filter(|step| !has_failed(step)) {
+                    for step in steps.filter(|step| step.patch.is_some() && !has_failed(step)) {
                         let halves = [step.differences].into_iter().chain(step.second_half);
                         later.extend(halves.map(|differences| (step.field.clone(), differences)));
                     }

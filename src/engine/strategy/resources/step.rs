@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::api::{self, Difference, Key};
+use crate::{
+    api::{self, Difference, Key},
+    engine::error::Problem,
+};
 
 /// The name of a map, such as a resource's labels, and one of its keys.
 pub type MapKey = (&'static str, String);
@@ -44,6 +47,8 @@ pub struct Step<P> {
     pub differences: Vec<Difference>,
     /// `None` if the service cannot apply these differences.
     pub patch: Option<P>,
+    /// Why there is no patch, where the other steps may go on all the same.
+    pub(super) refusal: Option<Problem>,
     /// The map keys that this step removes. They stay on record until they are gone.
     pub(super) removes: Vec<MapKey>,
     /// What a second update of the same field does, where this one only clears the way.
@@ -59,6 +64,7 @@ impl<P> Step<P> {
             fingerprint,
             differences,
             patch: Some(patch),
+            refusal: None,
             removes: Vec::new(),
             second_half: None,
         }
@@ -72,12 +78,18 @@ impl<P> Step<P> {
         Self { second_half, ..self }
     }
 
+    pub fn refused(differences: Vec<Difference>, problem: Problem) -> Self {
+        Self { refusal: Some(problem), ..Self::impossible(differences) }
+    }
+
+    /// It stops all other steps.
     pub fn impossible(differences: Vec<Difference>) -> Self {
         Self {
             field: String::new(),
             fingerprint: String::new(),
             differences,
             patch: None,
+            refusal: None,
             removes: Vec::new(),
             second_half: None,
         }

@@ -68,6 +68,11 @@ pub trait Desired<T: Resources>: Send + Sync {
     /// Fails if the read shows that the spec cannot work.
     fn diff(&self, observed: &T::Observed, holding: &Holding<'_>) -> Result<Vec<Step<T::Patch>>>;
 
+    /// Its name, where the service allows no two resources for which this is the same.
+    fn collides_as(&self) -> Option<String> {
+        None
+    }
+
     /// The map keys that it sets.
     fn owned_keys(&self) -> Vec<MapKey>;
 
@@ -212,6 +217,10 @@ impl<T: Resources> Claims for ResourceStrategy<T> {
 
     fn monopoly(claim: &Self::Claim) -> Option<&Key> {
         Some(&claim.key)
+    }
+
+    fn collides_as(claim: &Self::Claim) -> Option<String> {
+        claim.desired.collides_as()
     }
 
     fn secret(claim: &Self::Claim) -> Option<&LocalSecretKeyRef> {

@@ -48,7 +48,7 @@ async fn an_object_whose_entry_always_fails_can_be_deleted() {
 #[tokio::test(start_paused = true)]
 async fn a_denied_entry_is_not_tried_again_in_the_batch_of_another() {
     let rig = Rig::new();
-    rig.member("b/bad", &["403"]);
+    rig.member("b/bad", &["error-403"]);
     seconds(30).await;
     rig.request("Member", "b/bad", "again");
     rig.member("a/good", &["x"]);
@@ -65,4 +65,18 @@ async fn a_provider_that_may_write_nothing_is_not_tried_entry_by_entry() {
     seconds(400).await;
     assert_eq!(rig.reason("Member", "a/49"), "PermissionDenied");
     assert!(services().reads <= 4, "{} reads", services().reads);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_deletion_does_not_wait_for_another_objects_edit_that_always_fails() {
+    let rig = Rig::new();
+    ["a/one", "b/two"].iter().for_each(|name| rig.member(name, &["x"]));
+    seconds(30).await;
+    rig.member("b/two", &["error-500"]);
+    rig.cluster.delete("Member", "a/one");
+    seconds(30).await;
+    assert_eq!(rig.reason("Member", "a/one"), "Gone");
+    rig.member("b/two", &["y"]);
+    seconds(1).await;
+    assert_eq!(services().entries("policy"), ["y"]);
 }

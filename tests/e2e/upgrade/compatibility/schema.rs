@@ -3,12 +3,24 @@
 use super::assert_cases;
 use crate::support::*;
 
+/// Parts of patterns that have been widened since a release, each as it was and as it is.
+const WIDENED: [(&str, &str); 2] =
+    [("[.]svc[.]id[.]goog", "[.]id[.]goog"), ("://[^[:space:]]+)$", "://[^[:space:]]+( +[^[:space:]]+)*)$")];
+
+/// Rules that have been added about new fields only, so that no manifest of a release can break them.
+const ABOUT_NEW_FIELDS: [&str; 1] = ["self.enabled || !(has(self.serverName) || has(self.insecureSkipVerify))"];
+
+fn widened(text: &Value) -> Value {
+    let widen = |text: &str| WIDENED.iter().fold(text.to_owned(), |text, (was, is)| text.replace(was, is));
+    text.as_str().map(widen).into()
+}
+
 pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// The ways in which `new` may refuse, drop or read differently what `old` accepted.
-/// A changed pattern or rule counts, since nothing here can tell whether it is wider.
+/// A changed pattern or rule counts unless it is listed above, since nothing here can tell whether it is wider.
 pub fn narrowings(path: &str, old: &Value, new: &Value) -> Vec<String> {
     if new.is_null() {
         return vec![format!("{path} is lost")];
@@ -35,7 +47,7 @@ pub fn narrowings(path: &str, old: &Value, new: &Value) -> Vec<String> {
 
 fn is_no_narrower(keyword: &str, was: &Value, is: &Value) -> bool {
     let is_within = |some: &Value, all: &Value| items(some).iter().all(|item| items(all).contains(item));
-    let rules = |list: &Value| Value::from_iter(items(list).iter().map(|rule| rule["rule"].clone()));
+    let rules = |list: &Value| Vec::from_iter(items(list).iter().map(|rule| widened(&rule["rule"])));
     let bounds = was.as_f64().zip(is.as_f64());
     match keyword {
         "description" | "title" | "example" | "$schema" => true,
@@ -46,7 +58,10 @@ fn is_no_narrower(keyword: &str, was: &Value, is: &Value) -> bool {
         "type" => *was == "integer" && *is == "number",
         "enum" => !was.is_null() && is_within(was, is),
         "required" => is_within(is, was),
-        "x-kubernetes-validations" => is_within(&rules(is), &rules(was)),
+        "x-kubernetes-validations" => {
+            rules(is).iter().all(|it| rules(was).contains(it) || ABOUT_NEW_FIELDS.iter().any(|new| it == new))
+        }
+        "pattern" => widened(was) == *is,
         _ if keyword.starts_with("max") => bounds.is_some_and(|(was, is)| is >= was),
         _ if keyword.starts_with("min") => bounds.is_some_and(|(was, is)| is <= was),
         _ => false,
