@@ -44,7 +44,7 @@ pub struct GoogleProvider {
     /// Base URLs by the first part of the API's host name, such as `spanner`; `default` covers those not named.
     #[schemars(extend("maxProperties" = 32, "x-kubernetes-validations" = by_service()))]
     endpoints: Option<BTreeMap<String, Endpoint>>,
-    /// The most calls to make in a second, keyed like `endpoints`. Default: from 4 to 10, by service.
+    /// The most calls to make in a second, keyed like `endpoints`. Default: from 1 to 10, by service.
     #[schemars(extend("maxProperties" = 32, "x-kubernetes-validations" = by_service()))]
     requests_per_second: Option<BTreeMap<String, Rate>>,
 }

@@ -22,7 +22,8 @@ macro_rules! services {
     };
 }
 
-// Spanner allows 5 administrative calls a second; Resource Manager and IAM allow 600 writes a minute.
+// Spanner allows 5 administrative calls a second; Resource Manager, IAM and Secret Manager allow 600 writes a
+// minute, Cloud Run 180 and Cloud Functions 60; Billing allows 300 calls.
 services! {
     Composer = "composer" at 10,
     Spanner = "spanner" at 4,
@@ -34,6 +35,11 @@ services! {
     Storage = "storage" at 10,
     Compute = "compute" at 10,
     Deploy = "clouddeploy" at 10,
+    SecretManager = "secretmanager" at 8,
+    Run = "run" at 3,
+    Functions = "cloudfunctions" at 1,
+    ArtifactRegistry = "artifactregistry" at 10,
+    Billing = "cloudbilling" at 4,
 }
 
 impl Service {

@@ -31,8 +31,26 @@ impl Tofu {
             "access_token": google.token,
             "add_terraform_attribution_label": false,
         });
-        let in_v1 = ["spanner", "composer", "resource_manager", "pubsub", "kms", "iam", "iam_beta", "clouddeploy"];
-        let others = [("resource_manager_v3", "v3"), ("storage", "storage/v1"), ("compute", "compute/v1")];
+        let in_v1 = [
+            "spanner",
+            "composer",
+            "resource_manager",
+            "pubsub",
+            "kms",
+            "iam",
+            "iam_beta",
+            "clouddeploy",
+            "secret_manager",
+            "cloud_functions",
+            "artifact_registry",
+            "cloud_billing",
+        ];
+        let others = [
+            ("resource_manager_v3", "v3"),
+            ("cloud_run_v2", "v2"),
+            ("storage", "storage/v1"),
+            ("compute", "compute/v1"),
+        ];
         for (service, root) in in_v1.map(|service| (service, "v1")).into_iter().chain(others) {
             provider[format!("{service}_custom_endpoint")] = json!(format!("{}/{root}/", google.url()));
         }

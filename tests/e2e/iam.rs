@@ -5,7 +5,7 @@ const BINDING: &str = "GoogleIamBinding";
 const WHOLE: &str = "GoogleIamPolicy";
 
 /// Each as its service, and its path.
-pub const PARENTS: [(&str, &str); 13] = [
+pub const PARENTS: [(&str, &str); 19] = [
     ("spanner", "projects/acme-prod/instances/main/databases/orders"),
     ("spanner", "projects/acme-prod/instances/main"),
     ("cloudresourcemanager", "projects/acme-prod"),
@@ -19,6 +19,12 @@ pub const PARENTS: [(&str, &str); 13] = [
     ("storage", "projects/_/buckets/acme.assets"),
     ("compute", "projects/acme-prod/regions/us-central1/subnetworks/apps"),
     ("clouddeploy", "projects/acme-prod/locations/us-central1/targets/prod"),
+    ("secretmanager", "projects/acme-prod/secrets/Db_password"),
+    ("run", "projects/acme-prod/locations/us-central1/services/web"),
+    ("run", "projects/acme-prod/locations/us-central1/jobs/nightly"),
+    ("cloudfunctions", "projects/acme-prod/locations/us-central1/functions/onUpload"),
+    ("artifactregistry", "projects/acme-prod/locations/us/repositories/images"),
+    ("cloudbilling", "billingAccounts/0A0A0A-123456-BCDEF0"),
 ];
 
 pub fn full_name((service, path): (&str, &str)) -> String {
@@ -36,7 +42,7 @@ fn binding(role: &str, people: &[&str]) -> Value {
 
 fn audit_configs(service: &str) -> Value {
     match service {
-        "spanner" | "pubsub" | "storage" => Value::Null,
+        "spanner" | "pubsub" | "storage" | "artifactregistry" => Value::Null,
         _ => yaml("[{service: allServices, auditLogConfigs: [{logType: DATA_READ}]}]"),
     }
 }
@@ -61,8 +67,8 @@ fn with_every_parent(name: &'static str) -> Team {
 
 fn everywhere(team: &Team, kind: &str, spec: Value, reason: &str) {
     let spec_for = |n: usize| with(spec.clone(), json!({"resource": full_name(PARENTS[n])}));
-    team.apply_all(&Vec::from_iter((0..13).map(|n| team.manifest(kind, &format!("p{n}"), spec_for(n)))));
-    (0..13).for_each(|n| drop(team.wait(kind, &format!("p{n}"), reason)));
+    team.apply_all(&Vec::from_iter((0..PARENTS.len()).map(|n| team.manifest(kind, &format!("p{n}"), spec_for(n)))));
+    (0..PARENTS.len()).for_each(|n| drop(team.wait(kind, &format!("p{n}"), reason)));
 }
 
 /// Requires these bindings, the audit configs as they were, and that no call has failed.
@@ -201,6 +207,7 @@ fn a_wrong_parent_is_refused_with_the_right_form() {
         (viewer("//pubsub.googleapis.com/projects/p/topics/.."), "projects/ID/topics/ID or"),
         (viewer("//bigquery.googleapis.com/projects/p"), "one of these services"),
         (viewer("//iam.googleapis.com/projects/p/serviceAccounts/1234"), "serviceAccounts/EMAIL"),
+        (viewer("//cloudbilling.googleapis.com/billingAccounts/0a0a0a-123456-bcdef0"), "ID-IN-CAPITALS"),
         (with(viewer(&full_name(PARENTS[5])), conditional), "takes no conditions"),
     ] {
         team.apply(IAM_MEMBER, "wrong", spec);

@@ -92,7 +92,7 @@ fn opentofu_reads_back_the_environment_and_member_that_moorline_wrote() {
 }
 
 /// For each of `PARENTS`: the name of its resources, their fields that name it, and its import id.
-pub fn places() -> [(&'static str, Value, &'static str); 13] {
+pub fn places() -> [(&'static str, Value, &'static str); PARENTS.len()] {
     let path = |n: usize| PARENTS[n].1;
     [
         ("spanner_database", json!({"instance": "main", "database": "orders"}), "acme-prod/main/orders"),
@@ -108,6 +108,12 @@ pub fn places() -> [(&'static str, Value, &'static str); 13] {
         ("storage_bucket", json!({"bucket": "b/acme.assets"}), "b/acme.assets"),
         ("compute_subnetwork", json!({"subnetwork": path(11)}), path(11)),
         ("clouddeploy_target", json!({"name": path(12)}), path(12)),
+        ("secret_manager_secret", json!({"secret_id": path(13)}), path(13)),
+        ("cloud_run_v2_service", json!({"name": path(14)}), path(14)),
+        ("cloud_run_v2_job", json!({"name": path(15)}), path(15)),
+        ("cloudfunctions_function", json!({"cloud_function": path(16)}), path(16)),
+        ("artifact_registry_repository", json!({"repository": path(17)}), path(17)),
+        ("billing_account", json!({"billing_account_id": "0A0A0A-123456-BCDEF0"}), "0A0A0A-123456-BCDEF0"),
     ]
 }
 
@@ -133,9 +139,9 @@ fn on_every_parent(name: &'static str) -> (Team, Tofu) {
     // The parents have fixed names, so the objects of two tests on one cluster would conflict.
     let team = Team::alone(name);
     let spec = |n: usize| with(grant("ann"), json!({"resource": full_name(PARENTS[n])}));
-    team.apply_all(&Vec::from_iter((0..13).map(|n| team.manifest(IAM_MEMBER, &format!("p{n}"), spec(n)))));
+    team.apply_all(&Vec::from_iter((0..PARENTS.len()).map(|n| team.manifest(IAM_MEMBER, &format!("p{n}"), spec(n)))));
     team.reach(PROXY, "ann", with(proxy(), json!({"project": "acme-prod", "sslPolicy": "shop"})), "InSync");
-    (0..13).for_each(|n| drop(team.wait(IAM_MEMBER, &format!("p{n}"), "InSync")));
+    (0..PARENTS.len()).for_each(|n| drop(team.wait(IAM_MEMBER, &format!("p{n}"), "InSync")));
     let tofu = Tofu::new(&team.google, "acme-prod").unwrap();
     (team, tofu)
 }
@@ -172,7 +178,7 @@ fn opentofu_reads_back_moorlines_proxy_and_its_member_on_every_iam_parent() {
     let proxy = json!({"to": "google_compute_region_target_https_proxy.it", "id": "acme-prod/us-central1/ann"});
     let imports = [&members[..], &[proxy]].concat();
     let plan = tofu.run(&json!({"resource": members_and_proxy("ann", "shop"), "import": imports}), &["plan"]).unwrap();
-    assert_contains(&plan, "14 to import, 0 to add, 0 to change, 0 to destroy");
+    assert_contains(&plan, "20 to import, 0 to add, 0 to change, 0 to destroy");
 }
 
 #[track_caller]

@@ -24,21 +24,31 @@ use crate::{
     tfstate::{attribute, items, text},
 };
 
-/// Terraform's name for each parent, and the attribute that names one, in the order of `parents::ALL`.
-const TERRAFORM: [(&str, &str); parents::ALL.len()] = [
-    ("spannerdatabase", "database"),
-    ("spannerinstance", "instance"),
-    ("project", "project"),
-    ("folder", "folder"),
-    ("organization", "org_id"),
-    ("pubsubtopic", "topic"),
-    ("pubsubsubscription", "subscription"),
-    ("kmskeyring", "key_ring_id"),
-    ("kmscryptokey", "crypto_key_id"),
-    ("serviceaccount", "service_account_id"),
-    ("storagebucket", "bucket"),
-    ("computesubnetwork", "subnetwork"),
-    ("clouddeploytarget", "name"),
+/// For each of `parents::ALL`, in order: its names in Terraform and Pulumi, each with the attribute that names one.
+const IN_STATE: [&[(&str, &str)]; parents::ALL.len()] = [
+    &[("spannerdatabase", "database")],
+    &[("spannerinstance", "instance")],
+    &[("project", "project")],
+    &[("folder", "folder")],
+    &[("organization", "org_id")],
+    &[("pubsubtopic", "topic")],
+    &[("pubsubsubscription", "subscription")],
+    &[("kmskeyring", "key_ring_id")],
+    &[("kmscryptokey", "crypto_key_id")],
+    &[("serviceaccount", "service_account_id")],
+    &[("storagebucket", "bucket")],
+    &[("computesubnetwork", "subnetwork")],
+    &[("clouddeploytarget", "name")],
+    &[("secretmanagersecret", "secret_id")],
+    &[("cloudrunservice", "service"), ("cloudrun", "service"), ("cloudrunv2service", "name")],
+    &[("cloudrunv2job", "name")],
+    &[
+        ("cloudfunctionsfunction", "cloud_function"),
+        ("cloudfunctions2function", "cloud_function"),
+        ("cloudfunctionsv2function", "cloud_function"),
+    ],
+    &[("artifactregistryrepository", "repository")],
+    &[("billingaccount", "billing_account_id")],
 ];
 
 pub trait ImportedParentName: ParentName + DeserializeOwned {
@@ -94,9 +104,12 @@ impl ImportedParentName for Resource {
     fn selected(selection: &Selection) -> Result<Value> {
         let given = selection.get(Filter::Resource).ok_or_else(|| Problem::invalid("Pass --resource."))?;
         let path = match given.split_once('/') {
+            None if given.contains('-') && !given.starts_with(char::is_lowercase) => format!("billingAccounts/{given}"),
             None if given.starts_with(char::is_numeric) => format!("organizations/{given}"),
             None => format!("projects/{given}"),
             Some(("b", bucket)) => format!("projects/_/buckets/{bucket}"),
+            // Terraform's id of a Cloud Run service.
+            Some(("v1", path)) => path.to_owned(),
             Some(_) => given.to_owned(),
         };
         let collections: Vec<_> = path.split('/').step_by(2).collect();
@@ -176,8 +189,8 @@ pub fn from_state<P: ImportedParentName>(
         Extent::Policy => ("iampolicy", Value::Null),
     };
     let name = r#type.strip_prefix("google")?.strip_suffix(suffix)?;
-    let (parent, (_, field)) =
-        parents::ALL.iter().zip(TERRAFORM).find(|(parent, row)| row.0 == name && P::takes(parent))?;
+    let mut rows = parents::ALL.iter().zip(IN_STATE).filter(|(parent, _)| P::takes(parent));
+    let (parent, field) = rows.find_map(|(parent, names)| Some((parent, names.iter().find(|it| it.0 == name)?.1)))?;
     let bindings = match extent {
         Extent::Policy => serde_json::from_str::<Value>(text(attributes, "policy_data"))
             .ok()
@@ -196,14 +209,20 @@ pub fn from_state<P: ImportedParentName>(
 fn path_in_state(parent: &Parent, given: &str, attributes: &Value) -> String {
     let given = path(given);
     if given.split('/').next() == parent.levels.first().map(|level| level.0) && given.contains('/') {
-        return given.to_owned();
+        // Secret Manager names its project by number, which would be a second name for the policy.
+        let by_number = given.strip_prefix("projects/").filter(|rest| rest.starts_with(char::is_numeric));
+        return match (by_number.and_then(|rest| rest.split_once('/')), last_part(text(attributes, "project"))) {
+            (Some((_, rest)), project) if !project.is_empty() => format!("projects/{project}/{rest}"),
+            _ => given.to_owned(),
+        };
     }
     let (given, id): (Vec<_>, _) = (given.trim_start_matches("b/").split('/').collect(), text(attributes, "id"));
-    let mut from_id = id.split('/').filter(|part| parent.levels.iter().all(|(collection, _)| collection != part));
+    let mut from_id = path(id).split('/').filter(|part| parent.levels.iter().all(|(collection, _)| collection != part));
     let level = |(place, (collection, kind)): (usize, &(&str, Id))| {
         let own = (place + given.len()).checked_sub(parent.levels.len()).map(|place| given[place]);
-        let others =
-            [last_part(text(attributes, collection.trim_end_matches('s'))), from_id.next().unwrap_or_default()];
+        let region = if *collection == "locations" { text(attributes, "region") } else { "" };
+        let named = last_part(text(attributes, collection.trim_end_matches('s')));
+        let others = [named, region, from_id.next().unwrap_or_default()];
         let id = own.into_iter().chain(others).find(|id| !id.is_empty()).unwrap_or_default();
         format!("{collection}/{}", if *kind == Id::Anywhere { "_" } else { id })
     };

@@ -2,10 +2,13 @@
 
 use self::{
     Dialect::{Bucket, Compute, GetWithQuery, PostWithBody, PostWithQuery},
-    Id::{Anywhere, Email, Lower, Mixed, Number},
+    Id::{Anywhere, BillingAccount, Email, Lower, Mixed, Number},
     Traits::{Hierarchy, Ordinary, Unconditional},
 };
-use crate::google::service::Service::{self, Deploy, Iam, Kms, PubSub, ResourceManager, Spanner, Storage};
+use crate::google::service::Service::{
+    self, ArtifactRegistry, Billing, Deploy, Functions, Iam, Kms, PubSub, ResourceManager, Run, SecretManager, Spanner,
+    Storage,
+};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Parent {
@@ -45,6 +48,7 @@ pub enum Id {
     Mixed,
     Number,
     Email,
+    BillingAccount,
     Anywhere,
 }
 
@@ -57,6 +61,7 @@ impl Id {
             Mixed => (&|c| c != '.', &|c| c.is_ascii_alphanumeric() || "-_.~+%".contains(c)),
             Number => (&|c| c != '0', &|c| c.is_ascii_digit()),
             Email => (&|c| c.is_ascii_alphanumeric(), &|c| is_lower(c) || "-_.@".contains(c)),
+            BillingAccount => (&|c| c != '-', &|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '-'),
             Anywhere => return id == "_",
         };
         id.starts_with(first) && id.chars().all(rest) && (self != Email || id.contains('@'))
@@ -93,6 +98,12 @@ pub const ALL: &[Parent] = &[
     row(Storage, "storage/v1/b", &[("projects", Anywhere), ("buckets", Mixed)], Bucket, Ordinary),
     row(Service::Compute, "compute/v1", &[PROJECT, ("regions", Lower), ("subnetworks", Lower)], Compute, Ordinary),
     row(Deploy, "v1", &[PROJECT, LOCATION, ("targets", Lower)], GetWithQuery, Ordinary),
+    row(SecretManager, "v1", &[PROJECT, ("secrets", Mixed)], GetWithQuery, Ordinary),
+    row(Run, "v2", &[PROJECT, LOCATION, ("services", Lower)], GetWithQuery, Ordinary),
+    row(Run, "v2", &[PROJECT, LOCATION, ("jobs", Lower)], GetWithQuery, Ordinary),
+    row(Functions, "v2", &[PROJECT, LOCATION, ("functions", Mixed)], GetWithQuery, Ordinary),
+    row(ArtifactRegistry, "v1", &[PROJECT, LOCATION, ("repositories", Lower)], GetWithQuery, Ordinary),
+    row(Billing, "v1", &[("billingAccounts", BillingAccount)], GetWithQuery, Hierarchy),
 ];
 
 impl Parent {
@@ -108,6 +119,7 @@ impl Parent {
             Lower | Mixed => "ID",
             Number => "NUMBER",
             Email => "EMAIL",
+            BillingAccount => "ID-IN-CAPITALS",
             Anywhere => "_",
         };
         Vec::from_iter(self.levels.iter().map(|(collection, id)| format!("{collection}/{}", placeholder(*id))))

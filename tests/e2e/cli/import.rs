@@ -320,7 +320,7 @@ fn what_opentofu_made_comes_in_from_its_state_with_no_write_but_marks() {
         run.hides("state-secret").says(&[
             "terraform_data.other: Moorline has no kind",
             "left out: TOKEN",
-            "19 manifests printed, 1 left out",
+            "25 manifests printed, 1 left out",
         ])
     });
     assert_eq!(pulled.out, shown.out);

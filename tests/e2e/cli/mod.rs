@@ -1,6 +1,7 @@
 //! `validate`, `plan` and `import`.
 
 mod credentials;
+mod iam_parents;
 mod import;
 mod plan;
 mod state;

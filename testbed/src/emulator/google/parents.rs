@@ -18,6 +18,11 @@ pub enum Api {
     Storage,
     Compute,
     Deploy,
+    SecretManager,
+    Run,
+    Functions,
+    ArtifactRegistry,
+    Billing,
 }
 
 pub struct Route {
@@ -27,7 +32,7 @@ pub struct Route {
     pub is_read: bool,
 }
 
-const PATHS: [(Api, &str); 10] = [
+const PATHS: &[(Api, &str)] = &[
     (Api::Spanner, "/v1/projects/[^/]+/instances/[a-z][-a-z0-9]*(/databases/[a-z][-_a-z0-9]*)?"),
     (Api::ResourceManager, "/v[13]/projects/[-.:a-z0-9]+"),
     (Api::ResourceManager, "/v[23]/folders/([0-9]+|missing)"),
@@ -38,6 +43,11 @@ const PATHS: [(Api, &str); 10] = [
     (Api::Storage, "/storage/v1/b/[a-z0-9][-_.a-z0-9]+"),
     (Api::Compute, "/compute/v1/projects/[^/]+/regions/[^/]+/subnetworks/[a-z][-a-z0-9]*"),
     (Api::Deploy, "/v1/projects/[^/]+/locations/[^/]+/targets/[a-z][-a-z0-9]*"),
+    (Api::SecretManager, r"/v1/projects/[^/]+/secrets/[-\w]{1,255}"),
+    (Api::Run, "/v[12]/projects/[^/]+/locations/[^/]+/(services|jobs)/[a-z][-a-z0-9]*"),
+    (Api::Functions, r"/v[12]/projects/[^/]+/locations/[^/]+/functions/[A-Za-z][-\w]*"),
+    (Api::ArtifactRegistry, "/v1/projects/[^/]+/locations/[^/]+/repositories/[a-z][-a-z0-9._]*"),
+    (Api::Billing, "/v1/billingAccounts/[0-9A-F]{6}-[0-9A-F]{6}-[0-9A-F]{6}"),
 ];
 
 impl Route {
@@ -52,13 +62,15 @@ impl Route {
         };
         let api = PATHS.iter().find(|(_, pattern)| matches(pattern, path)).map(|(api, _)| *api);
         let api = api.ok_or_else(|| invalid(format!("Invalid resource name: {path}")))?;
+        let not_found = || Reply::new(404, Value::Null);
         let is_read = match (api, request.method.as_str(), end) {
             (Api::Storage, "GET", _) | (Api::Compute, "GET", "/getIamPolicy") => true,
             (Api::Storage, "PUT", _) | (Api::Compute, "POST", "/setIamPolicy") => false,
             (Api::Spanner | Api::ResourceManager | Api::Iam, "POST", ":getIamPolicy") => true,
-            (Api::PubSub | Api::Kms | Api::Deploy, "GET", ":getIamPolicy") => true,
+            (Api::Spanner | Api::ResourceManager | Api::Iam | Api::Compute, "GET", _) => return Err(not_found()),
+            (_, "GET", ":getIamPolicy") => true,
             (_, "POST", ":setIamPolicy") if api != Api::Compute => false,
-            _ => return Err(Reply::new(404, Value::Null)),
+            _ => return Err(not_found()),
         };
         let depth = if matches!(api, Api::Storage | Api::Compute) { 3 } else { 2 };
         Ok(Some(Self { api, parent: path.splitn(depth + 1, '/').last().unwrap_or_default().to_owned(), is_read }))
@@ -85,7 +97,8 @@ impl Route {
 
     /// The policy in a write, and the mask that goes with it if the service has masks.
     pub fn sent<'a>(&self, body: &'a Value) -> Result<(&'a Value, Option<&'a str>), Reply> {
-        let has_mask = matches!(self.api, Api::ResourceManager | Api::Kms | Api::Iam | Api::Deploy);
+        let has_mask =
+            !matches!(self.api, Api::Spanner | Api::PubSub | Api::Storage | Api::Compute | Api::ArtifactRegistry);
         match unknown_field(body, if has_mask { "policy updateMask" } else { "policy" }) {
             _ if self.api == Api::Storage => Ok((body, None)),
             Some(name) => Err(unknown_name(name)),
@@ -95,7 +108,7 @@ impl Route {
 
     pub fn policy_fields(&self) -> &'static [&'static str] {
         match self.api {
-            Api::Spanner | Api::PubSub => &["bindings", "etag", "version"],
+            Api::Spanner | Api::PubSub | Api::ArtifactRegistry => &["bindings", "etag", "version"],
             Api::Storage => &["bindings", "etag", "version", "kind", "resourceId"],
             _ => &["bindings", "etag", "version", "auditConfigs"],
         }
