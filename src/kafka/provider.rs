@@ -207,7 +207,7 @@ impl Portable for KafkaProvider {
         let allowed = self.allowed_brokers.iter().flatten().map(|pattern| pattern.0.clone());
         let addresses = self.bootstrap_servers.iter().map(ToString::to_string).chain(allowed);
         let servers = addresses.map(|address| Destination { address, protection: protection.clone() });
-        servers.chain(self.sasl.as_ref().and_then(Sasl::token_url).map(Destination::url)).collect()
+        servers.chain(self.sasl.as_ref().and_then(Sasl::token_service)).collect()
     }
 
     fn localise(spec: &mut Value, local: &mut LocalSecret<'_>) -> Result<()> {

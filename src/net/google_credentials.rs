@@ -97,7 +97,9 @@ impl Source {
             _ => return Err(failed(Reason::Retrying, "the token service does not answer")),
         };
         let exchanged = self.exchanged.lock().await.clone().filter(|(_, at)| at.elapsed() < EXCHANGED_TOKEN_KEPT);
-        headers.extend(exchanged.map(|(token, _)| (AUTHORIZATION, token)));
+        if let Some((token, _)) = exchanged {
+            headers.insert(AUTHORIZATION, token);
+        }
         Ok(headers)
     }
 

@@ -2,7 +2,7 @@ use std::{error::Error, time::Duration};
 
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use reqwest::{
-    Method, Request, RequestBuilder, StatusCode, Url,
+    Certificate, ClientBuilder, Method, Request, RequestBuilder, StatusCode, Url,
     header::{AUTHORIZATION, CONTENT_LENGTH, HeaderMap, RETRY_AFTER},
     redirect,
 };
@@ -56,7 +56,18 @@ pub struct Reply {
 
 impl Http {
     pub fn new() -> Result<Self> {
-        let client = reqwest::Client::builder()
+        Self::build(ClientBuilder::new())
+    }
+
+    /// Trusts only these authorities, given in PEM.
+    pub fn trusting(authorities: &str) -> Result<Self> {
+        let certificates = Certificate::from_pem_bundle(authorities.as_bytes()).ok().filter(|all| !all.is_empty());
+        let certificates = certificates.ok_or_else(|| Problem::invalid("caSecretRef holds no PEM certificate."))?;
+        Self::build(ClientBuilder::new().tls_certs_only(certificates))
+    }
+
+    fn build(builder: ClientBuilder) -> Result<Self> {
+        let client = builder
             .user_agent(concat!("moorline/", env!("CARGO_PKG_VERSION")))
             .redirect(redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT)

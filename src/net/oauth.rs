@@ -1,15 +1,13 @@
 //! Fetches OAuth tokens.
 
-use aws_lc_rs::{rand::SystemRandom, signature};
-use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use jiff::Timestamp;
 use reqwest::{Method, Url, header::HeaderMap};
 use secrecy::SecretString;
 use serde_json::{Value, json};
-use tokio_rustls::rustls::pki_types::{PrivatePkcs8KeyDer, pem::PemObject};
 
 use super::{
     http::{Body, Http, Reply},
+    jwt::SigningKey,
     limiter::{Limiter, Rate},
 };
 use crate::{
@@ -24,25 +22,22 @@ pub const ERROR_CODES: [&str; 6] =
 
 pub struct TokenEndpoint {
     url: Url,
-    headers: HeaderMap,
     http: Http,
     limiter: Limiter,
 }
 
 impl TokenEndpoint {
-    pub fn new(url: &str, headers: HeaderMap) -> Result<Self> {
+    pub fn new(url: &str, http: Http) -> Result<Self> {
         let url = Url::parse(url).map_err(|error| Problem::invalid(format!("The token URL is not valid: {error}.")))?;
-        Ok(Self { url, headers, http: Http::new()?, limiter: Limiter::new("oauth", Rate::per_second(5)) })
+        Ok(Self { url, http, limiter: Limiter::new("oauth", Rate::per_second(5)) })
     }
 
-    pub async fn fetch(&self, fields: &[(&str, &str)]) -> Result<SecretString> {
-        let (url, headers) = (self.url.clone(), self.headers.clone());
+    pub async fn fetch(&self, headers: HeaderMap, fields: &[(&str, &str)]) -> Result<SecretString> {
+        let url = self.url.clone();
         let Reply { status, body } =
             self.http.send(self.limiter.wait().await, Method::POST, url, headers, Some(Body::Form(fields))).await?;
         let body = body.unwrap_or_default();
-        // Anything else in a token would end it early in the SASL message.
-        let is_token = |token: &&str| !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
-        if let Some(token) = body["access_token"].as_str().filter(|_| status.is_success()).filter(is_token) {
+        if let Some(token) = body["access_token"].as_str().filter(|token| status.is_success() && is_token(token)) {
             return Ok(token.into());
         }
         // The rest of a refusal may quote the credentials.
@@ -53,21 +48,25 @@ impl TokenEndpoint {
     }
 }
 
+/// Anything else in a token would end it early in a SASL message.
+pub(super) fn is_token(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
 /// A Google service account's key.
 pub struct ServiceAccountKey {
     endpoint: TokenEndpoint,
     email: String,
-    key: signature::RsaKeyPair,
+    key: SigningKey,
 }
 
 impl ServiceAccountKey {
     pub fn new(file: &Value) -> Result<Self> {
-        let der = file["private_key"].as_str().and_then(|pem| PrivatePkcs8KeyDer::from_pem_slice(pem.as_bytes()).ok());
-        let key = der.and_then(|der| signature::RsaKeyPair::from_pkcs8(der.secret_pkcs8_der()).ok());
+        let key = file["private_key"].as_str().and_then(SigningKey::from_pem);
         let (key, email) = key
             .zip(file["client_email"].as_str())
             .ok_or_else(|| Problem::invalid("The credentials file lacks a usable private_key or client_email."))?;
-        let endpoint = TokenEndpoint::new(file["token_uri"].as_str().unwrap_or(GOOGLE_TOKEN_URL), HeaderMap::new())?;
+        let endpoint = TokenEndpoint::new(file["token_uri"].as_str().unwrap_or(GOOGLE_TOKEN_URL), Http::new()?)?;
         Ok(Self { endpoint, email: email.to_owned(), key })
     }
 
@@ -76,15 +75,8 @@ impl ServiceAccountKey {
         let Self { endpoint, email, key } = self;
         let (now, scope) = (Timestamp::now().as_second(), "https://www.googleapis.com/auth/cloud-platform");
         let claims = json!({"iss": email, "aud": endpoint.url.as_str(), "scope": scope, "iat": now, "exp": now + 3600});
-        let (start, mut signed) = (unsigned_jwt("RS256", &claims), vec![0; key.public_modulus_len()]);
-        key.sign(&signature::RSA_PKCS1_SHA256, &SystemRandom::new(), start.as_bytes(), &mut signed)
-            .map_err(|_| Problem::invalid("The key in credentialsSecretRef cannot sign."))?;
-        let assertion = format!("{start}.{}", URL_SAFE_NO_PAD.encode(signed));
+        let assertion = key.sign(None, &claims)?;
         let grant = "urn:ietf:params:oauth:grant-type:jwt-bearer";
-        endpoint.fetch(&[("grant_type", grant), ("assertion", &assertion)]).await
+        endpoint.fetch(HeaderMap::new(), &[("grant_type", grant), ("assertion", &assertion)]).await
     }
-}
-
-pub fn unsigned_jwt(algorithm: &str, claims: &Value) -> String {
-    [&json!({"typ": "JWT", "alg": algorithm}), claims].map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".")
 }

@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeSet,
     net::TcpStream,
+    path::PathBuf,
     process::Command,
     sync::{Mutex, PoisonError},
 };
@@ -73,6 +74,8 @@ pub struct Kafka {
     pub install: KafkaInstall,
     pub controller_port: u16,
     quorum: Quorum,
+    /// More of the broker's class path.
+    plugins: Vec<PathBuf>,
     process: Mutex<Option<Process>>,
     scratch: Scratch,
 }
@@ -84,6 +87,10 @@ impl Kafka {
     }
 
     pub fn start_with(overrides: &[&str], quorum: Quorum) -> Result<Self> {
+        Self::start_with_plugins(overrides, quorum, Vec::new())
+    }
+
+    pub(crate) fn start_with_plugins(overrides: &[&str], quorum: Quorum, plugins: Vec<PathBuf>) -> Result<Self> {
         let ports =
             Ports { plaintext: free_port()?, sasl: free_port()?, mutual_tls: free_port()?, sasl_tls: free_port()? };
         let kafka = Self {
@@ -93,6 +100,7 @@ impl Kafka {
             install: tools::kafka()?,
             controller_port: free_port()?,
             quorum,
+            plugins,
             process: Mutex::default(),
             scratch: Scratch::new()?,
         };
@@ -146,7 +154,8 @@ impl Kafka {
     fn run(&self, properties: &str, port: u16) -> Result<Process> {
         let mut command = Command::new(&self.install.java);
         command.current_dir(self.scratch.path("")).args(["-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]);
-        command.arg("-cp").arg(self.install.libs.join("*")).args(["kafka.Kafka", properties]);
+        let class_path = std::env::join_paths([self.install.libs.join("*")].iter().chain(&self.plugins))?;
+        command.arg("-cp").arg(class_path).args(["kafka.Kafka", properties]);
         let mut process = Process::start(&mut command, &self.scratch.path(&format!("kafka-{}.log", random_token())))?;
         wait_for("Kafka", || {
             process.check_alive()?;

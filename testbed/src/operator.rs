@@ -36,7 +36,7 @@ pub struct Launcher {
     pub binary: PathBuf,
     pub kubeconfig: PathBuf,
     pub token: String,
-    environment: Vec<(&'static str, String)>,
+    pub environment: Vec<(&'static str, String)>,
 }
 
 impl Launcher {

@@ -13,7 +13,7 @@ use indicatif::ProgressBar;
 
 use crate::process::output;
 
-const KUBERNETES: [&str; 3] = ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16"];
+const KUBERNETES_VERSION: &str = "1.34.3";
 const HELM: [&str; 1] = ["kubernetes-helm=4.2"];
 const JAVA: [&str; 2] = ["openjdk=17", "maven=3.9"];
 const KAFKA_VERSION: &str = "4.4.0";
@@ -24,7 +24,11 @@ pub fn kubernetes(program: &str) -> Result<PathBuf> {
     let supplied = env::var_os("KUBEBUILDER_ASSETS").map(|folder| Path::new(&folder).join(program));
     match supplied.filter(|path| path.exists()) {
         Some(path) => Ok(path),
-        None => Ok(conda("kubernetes-1.34.3", &KUBERNETES)?.join("bin").join(program)),
+        None => {
+            let version = env::var("MOORLINE_KUBERNETES").unwrap_or_else(|_| KUBERNETES_VERSION.into());
+            let [server, client] = ["server", "client"].map(|part| format!("kubernetes-{part}={version}"));
+            Ok(conda(&format!("kubernetes-{version}"), &[&server, &client, "etcd=3.4.16"])?.join("bin").join(program))
+        }
     }
 }
 
@@ -59,7 +63,22 @@ pub fn old_kafka(version: &str) -> Result<KafkaInstall> {
 }
 
 fn kafka_libs(version: &str, artifacts: &[&str]) -> Result<PathBuf> {
-    Ok(cached(&format!("kafka-{version}"), |folder| fetch_kafka(folder, version, artifacts))?.join("libs"))
+    let logging = ["slf4j-api", "slf4j-simple"].map(|artifact| ("org.slf4j", artifact, SLF4J_VERSION));
+    let jars = Vec::from_iter(artifacts.iter().map(|artifact| ("org.apache.kafka", *artifact, version)).chain(logging));
+    Ok(cached(&format!("kafka-{version}"), |folder| fetch_jars(folder, &jars))?.join("libs"))
+}
+
+/// The folder with the jars of AWS's own library for MSK.
+pub fn msk_libs() -> Result<PathBuf> {
+    let jar = ("software.amazon.msk", "aws-msk-iam-auth", "2.4.0");
+    Ok(cached("msk-iam-auth-2.4.0", |folder| fetch_jars(folder, &[jar]))?.join("libs"))
+}
+
+pub fn javac() -> Result<PathBuf> {
+    match java()?.canonicalize()?.with_file_name("javac") {
+        javac if javac.exists() => Ok(javac),
+        _ => Ok(conda("java-17", &JAVA)?.join("bin/javac")),
+    }
 }
 
 fn java() -> Result<PathBuf> {
@@ -73,19 +92,17 @@ fn java() -> Result<PathBuf> {
     }
 }
 
-fn fetch_kafka(folder: &Path, version: &str, artifacts: &[&str]) -> Result<()> {
-    let dependency = |(group, artifact, version): (&str, &str, &str)| {
+fn fetch_jars(folder: &Path, jars: &[(&str, &str, &str)]) -> Result<()> {
+    let dependency = |(group, artifact, version): &(&str, &str, &str)| {
         format!(
             "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId>\
              <version>{version}</version></dependency>"
         )
     };
-    let logging = ["slf4j-api", "slf4j-simple"].map(|artifact| ("org.slf4j", artifact, SLF4J_VERSION));
-    let dependencies = artifacts.iter().map(|artifact| ("org.apache.kafka", *artifact, version)).chain(logging);
     let pom = format!(
         "<project><modelVersion>4.0.0</modelVersion><groupId>dev.moorline</groupId><artifactId>kafka</artifactId>\
          <version>0</version><dependencies>{}</dependencies></project>",
-        dependencies.map(dependency).collect::<String>()
+        jars.iter().map(dependency).collect::<String>()
     );
     fs::create_dir_all(folder)?;
     fs::write(folder.join("pom.xml"), pom)?;

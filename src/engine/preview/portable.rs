@@ -73,6 +73,12 @@ impl<'a> LocalSecret<'a> {
         Ok(self.store(variable, value))
     }
 
+    /// For a file that is read later.
+    pub fn path(&self, variable: &str) -> Result<Value> {
+        let (_, path) = self.first(&[variable]).ok_or_else(|| unset(variable))?;
+        Ok(json!(std::path::absolute(path).map_err(|_| unset(variable))?.to_string_lossy()))
+    }
+
     /// For a variable that holds a path, or else the file's text itself, which begins with `opening`.
     pub fn file(&self, variables: &[&str], opening: &str) -> Result<Option<Vec<u8>>> {
         let Some((variable, value)) = self.first(variables) else { return Ok(None) };

@@ -1,8 +1,10 @@
 //! A small admin client.
 
+mod client_credentials;
 mod connection;
 mod controller;
 mod dialer;
+mod msk;
 mod sasl;
 mod shape;
 mod tls;
@@ -17,8 +19,8 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-use self::{connection::Connection, controller::ControllerCall, shape::Call};
 pub use self::{
+    client_credentials::{OauthClient, Proof},
     connection::Server,
     controller::BrokerPattern,
     dialer::Dialer,
@@ -26,6 +28,7 @@ pub use self::{
     tls::{Tls, Trust},
     token::Issuer,
 };
+use self::{connection::Connection, controller::ControllerCall, shape::Call};
 use super::words::Dialect;
 use crate::{
     api::Reason,

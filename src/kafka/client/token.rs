@@ -1,30 +1,26 @@
 //! The tokens of SASL OAUTHBEARER. One is fetched for each connection, and connections last.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use base64::{
-    Engine,
-    engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD},
-};
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use jiff::Timestamp;
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
+use reqwest::header::AUTHORIZATION;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 
+use super::{client_credentials::OauthClient, msk};
 use crate::{
     engine::{Problem, Result},
-    net::{
-        Endpoint,
-        google_credentials::Source,
-        oauth::{ServiceAccountKey, TokenEndpoint, unsigned_jwt},
-    },
+    net::{TokenFile, aws_credentials, google_credentials::Source, jwt, oauth::ServiceAccountKey},
 };
 
 /// The credentials library does not tell when its token expires, but renews it earlier than this.
 const GOOGLE_LIFETIME: Duration = Duration::from_mins(3);
 
 pub enum Issuer {
-    ClientCredentials { endpoint: Box<TokenEndpoint>, scope: String },
+    Oauth(Box<OauthClient>),
+    Aws(Box<aws_credentials::Source>),
+    File(TokenFile),
     Google { account: String, credentials: GoogleCredentials },
 }
 
@@ -35,17 +31,6 @@ pub enum GoogleCredentials {
 }
 
 impl Issuer {
-    pub fn client_credentials(url: &Endpoint, id: &str, secret: &SecretString, scopes: &[String]) -> Result<Self> {
-        let escaped = |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
-        let basic = STANDARD.encode(format!("{}:{}", escaped(id), escaped(secret.expose_secret())));
-        let header = HeaderValue::from_str(&format!("Basic {basic}")).ok().map(|mut value| {
-            value.set_sensitive(true);
-            (AUTHORIZATION, value)
-        });
-        let endpoint = TokenEndpoint::new(&url.0, HeaderMap::from_iter(header))?;
-        Ok(Self::ClientCredentials { endpoint: endpoint.into(), scope: scopes.join(" ") })
-    }
-
     pub fn google(account: &str, file: Option<&SecretString>) -> Result<Self> {
         let parsed = file.and_then(|file| serde_json::from_str::<Value>(file.expose_secret()).ok());
         let credentials = match (file, parsed.filter(|parsed| parsed["type"] == "service_account")) {
@@ -58,15 +43,14 @@ impl Issuer {
 
     pub async fn token(&self) -> Result<SecretString> {
         match self {
-            Self::ClientCredentials { endpoint, scope } => {
-                let fields = [("grant_type", "client_credentials"), ("scope", scope)];
-                endpoint.fetch(&fields[..if scope.is_empty() { 1 } else { 2 }]).await
-            }
+            Self::Oauth(client) => client.token().await,
+            Self::Aws(source) => msk::token(source.region(), source.credentials().await?, SystemTime::now()),
+            Self::File(file) => file.read().await,
             Self::Google { account, credentials } => {
                 let (access_token, now) = (credentials.access_token().await?, Timestamp::now().as_second());
                 let expiry = now.saturating_add_unsigned(GOOGLE_LIFETIME.as_secs());
                 let claims = json!({"exp": expiry, "iat": now, "scope": "kafka", "sub": account});
-                let start = unsigned_jwt("GOOG_OAUTH2_TOKEN", &claims);
+                let start = jwt::unsigned("GOOG_OAUTH2_TOKEN", None, &claims);
                 Ok(format!("{start}.{}", URL_SAFE_NO_PAD.encode(access_token.expose_secret())).into())
             }
         }

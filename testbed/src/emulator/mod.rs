@@ -4,6 +4,7 @@ mod cpln;
 mod fault;
 mod google;
 mod json;
+mod sts;
 
 use std::{
     collections::BTreeMap,
@@ -28,6 +29,7 @@ pub use self::{
     fault::{Effect, Fault},
     google::Google,
     json::merge,
+    sts::{AwsKeys, Role, Sts},
 };
 
 pub trait Service: Send + 'static {
@@ -64,7 +66,7 @@ impl Request {
 #[derive(Debug)]
 pub struct Reply {
     pub status: u16,
-    /// `Null` for none.
+    /// `Null` for none. A string goes as it is.
     pub body: Value,
     pub location: Option<String>,
 }
@@ -81,6 +83,7 @@ impl IntoResponse for Reply {
         let location = self.location.map(|location| [(header::LOCATION, location)]);
         match self.body {
             Value::Null => (status, location, ()).into_response(),
+            Value::String(text) => (status, location, text).into_response(),
             body => (status, location, axum::Json(body)).into_response(),
         }
     }
@@ -176,7 +179,7 @@ async fn serve<S: Service>(
     let is_form = headers.get(header::CONTENT_TYPE).is_some_and(|it| it == "application/x-www-form-urlencoded");
     let body = match serde_json::from_slice(if bytes.is_empty() { b"null" } else { &bytes }) {
         Ok(body) => body,
-        Err(_) if is_form && uri.path() == "/token" => Value::from_iter(form_urlencoded::parse(&bytes)),
+        Err(_) if is_form && matches!(uri.path(), "/token" | "/") => Value::from_iter(form_urlencoded::parse(&bytes)),
         Err(error) => return S::error(400, &format!("Invalid JSON payload received. {error}")).into_response(),
     };
     let path = if method == Method::CONNECT { uri.to_string() } else { uri.path().into() };

@@ -18,6 +18,7 @@ use crate::{
     pki::random_token,
 };
 
+const ASSERTION_TYPE: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 const LIFETIME: Duration = Duration::from_hours(1);
 /// Short, so that a test sees one expire.
 const CLIENT_TOKEN_SECONDS: i64 = 5;
@@ -80,11 +81,7 @@ impl Auth {
                 self.mint(&owner)
             }
             "client_credentials" => {
-                let basic =
-                    request.header("authorization").and_then(|it| STANDARD.decode(it.strip_prefix("Basic ")?).ok());
-                let basic = String::from_utf8(basic.unwrap_or_default()).unwrap_or_default();
-                let client = basic.split_once(':').filter(|(_, secret)| self.tokens.contains_key(*secret));
-                let (client, _) = client.ok_or_else(|| refuse("invalid_client"))?;
+                let client = self.client(request).ok_or_else(|| refuse("invalid_client"))?;
                 let (now, scopes) =
                     (Timestamp::now().as_second(), Vec::from_iter(text(&request.body, "scope").split_whitespace()));
                 let claims = json!({"sub": client, "scope": scopes, "iat": now, "exp": now + CLIENT_TOKEN_SECONDS});
@@ -92,11 +89,39 @@ impl Auth {
             }
             _ => return Err(refuse("unsupported_grant_type")),
         };
-        Ok(json!({"access_token": token, "token_type": "Bearer"}))
+        let seconds = if self.tokens.contains_key(&token) { json!(LIFETIME.as_secs()) } else { json!(CLIENT_TOKEN_SECONDS) };
+        Ok(json!({"access_token": token, "token_type": "Bearer", "expires_in": seconds}))
+    }
+
+    /// The id of a client that shows who it is, in exactly one way.
+    fn client(&self, request: &Request) -> Option<String> {
+        let field = |name| request.body[name].as_str();
+        let (id, secret) = match (request.header("authorization"), field("client_secret"), field("client_assertion")) {
+            (Some(header), None, None) => {
+                let basic = String::from_utf8(STANDARD.decode(header.strip_prefix("Basic ")?).ok()?).ok()?;
+                basic.split_once(':').map(|(id, secret)| (id.to_owned(), secret.to_owned()))?
+            }
+            (None, Some(secret), None) => (field("client_id")?.to_owned(), secret.to_owned()),
+            (None, None, Some(assertion)) if field("client_assertion_type") == Some(ASSERTION_TYPE) => {
+                let id = field("client_id")?;
+                let is_own = |(owner, claims): (String, Value)| owner == id && claims["sub"] == id;
+                // A token of the emulator stands for a JWT from an issuer that it trusts.
+                let is_proof = self.tokens.contains_key(assertion) || self.verified(assertion).is_some_and(is_own);
+                return is_proof.then(|| id.to_owned());
+            }
+            _ => return None,
+        };
+        self.tokens.contains_key(&secret).then_some(id)
     }
 
     /// Google's APIs take a JWT that a service account has signed itself in place of an access token.
     fn signer(&self, jwt: &str) -> Option<String> {
+        let (owner, claims) = self.verified(jwt)?;
+        claims["scope"].as_str()?.contains("/auth/cloud-platform").then_some(owner)
+    }
+
+    /// Who signed a JWT that has not expired, and its claims.
+    fn verified(&self, jwt: &str) -> Option<(String, Value)> {
         let (signed, signature) = jwt.rsplit_once('.')?;
         let claims: Value = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(signed.split_once('.')?.1).ok()?).ok()?;
         let signature = URL_SAFE_NO_PAD.decode(signature).ok()?;
@@ -104,8 +129,7 @@ impl Auth {
             UnparsedPublicKey::new(&RSA_PKCS1_2048_8192_SHA256, key).verify(signed.as_bytes(), &signature).is_ok()
         };
         let (owner, _) = self.keys.iter().find(|(owner, key)| claims["iss"] == *owner && verifies(key))?;
-        let in_scope = claims["scope"].as_str()?.contains("/auth/cloud-platform");
-        (in_scope && claims["exp"].as_i64()? > Timestamp::now().as_second()).then(|| owner.clone())
+        (claims["exp"].as_i64()? > Timestamp::now().as_second()).then(|| (owner.clone(), claims))
     }
 
     fn mint(&mut self, owner: &str) -> String {

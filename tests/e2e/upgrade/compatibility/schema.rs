@@ -3,12 +3,29 @@
 use super::assert_cases;
 use crate::support::*;
 
-/// Parts of patterns that have been widened since a release, each as it was and as it is.
-const WIDENED: [(&str, &str); 2] =
-    [("[.]svc[.]id[.]goog", "[.]id[.]goog"), ("://[^[:space:]]+)$", "://[^[:space:]]+( +[^[:space:]]+)*)$")];
+/// Parts of patterns and rules that have been widened since a release, each as it was and as it is.
+const WIDENED: &[(&str, &str)] = &[
+    ("[.]svc[.]id[.]goog", "[.]id[.]goog"),
+    ("://[^[:space:]]+)$", "://[^[:space:]]+( +[^[:space:]]+)*)$"),
+    (
+        "(has(self.clientCredentials) != has(self.googleManagedKafka) ",
+        "([has(self.clientCredentials), has(self.googleManagedKafka), has(self.awsMskIam), has(self.tokenFile)]\
+         .exists_one(given, given) ",
+    ),
+    (
+        r#""clouddeploy", "default""#,
+        r#""clouddeploy", "secretmanager", "run", "cloudfunctions", "artifactregistry", "cloudbilling", "default""#,
+    ),
+];
 
 /// Rules that have been added about new fields only, so that no manifest of a release can break them.
-const ABOUT_NEW_FIELDS: [&str; 1] = ["self.enabled || !(has(self.serverName) || has(self.insecureSkipVerify))"];
+const ABOUT_NEW_FIELDS: &[&str] = &[
+    "self.enabled || !(has(self.serverName) || has(self.insecureSkipVerify))",
+    "self.mechanism == 'OAUTHBEARER' || !(has(self.awsMskIam) || has(self.tokenFile))",
+    // The secret was required.
+    "has(self.clientSecretRef) != has(self.clientAssertion)",
+    "has(self.clientSecretRef) || !has(self.clientSecretIn)",
+];
 
 fn widened(text: &Value) -> Value {
     let widen = |text: &str| WIDENED.iter().fold(text.to_owned(), |text, (was, is)| text.replace(was, is));
@@ -47,7 +64,7 @@ pub fn narrowings(path: &str, old: &Value, new: &Value) -> Vec<String> {
 
 fn is_no_narrower(keyword: &str, was: &Value, is: &Value) -> bool {
     let is_within = |some: &Value, all: &Value| items(some).iter().all(|item| items(all).contains(item));
-    let rules = |list: &Value| Vec::from_iter(items(list).iter().map(|rule| widened(&rule["rule"])));
+    let was_there = |rule: &Value| items(was).iter().any(|old| old["rule"] == *rule || widened(&old["rule"]) == *rule);
     let bounds = was.as_f64().zip(is.as_f64());
     match keyword {
         "description" | "title" | "example" | "$schema" => true,
@@ -58,9 +75,10 @@ fn is_no_narrower(keyword: &str, was: &Value, is: &Value) -> bool {
         "type" => *was == "integer" && *is == "number",
         "enum" => !was.is_null() && is_within(was, is),
         "required" => is_within(is, was),
-        "x-kubernetes-validations" => {
-            rules(is).iter().all(|it| rules(was).contains(it) || ABOUT_NEW_FIELDS.iter().any(|new| it == new))
-        }
+        "x-kubernetes-validations" => items(is)
+            .iter()
+            .map(|it| &it["rule"])
+            .all(|it| was_there(it) || ABOUT_NEW_FIELDS.iter().any(|new| it == new)),
         "pattern" => widened(was) == *is,
         _ if keyword.starts_with("max") => bounds.is_some_and(|(was, is)| is >= was),
         _ if keyword.starts_with("min") => bounds.is_some_and(|(was, is)| is <= was),

@@ -1,17 +1,28 @@
 //! The `sasl` part of a KafkaProvider.
 
+mod aws;
+mod oauth;
+
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use self::{aws::AwsMskIam, oauth::ClientCredentials};
 use super::client::{Issuer, Login, Scram};
 use crate::{
     api::SecretKeyRef,
-    engine::{Problem, Result, Secrets, preview::LocalSecret},
-    net::Endpoint,
+    engine::{
+        Problem, Result, Secrets,
+        preview::{Destination, LocalSecret},
+    },
+    net::TokenFile,
 };
+
+const USERNAME: &str = "KAFKA_SASL_USERNAME";
+const PASSWORD: &str = "KAFKA_SASL_PASSWORD";
+const TOKEN_FILE: &str = "KAFKA_OAUTH_TOKEN_FILE";
 
 #[derive(PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -26,9 +37,15 @@ use crate::{
         "message": "give passwordSecretRef; clientCredentials, googleManagedKafka and extensions are for OAUTHBEARER",
     },
     {
-        "rule": "self.mechanism != 'OAUTHBEARER' || (has(self.clientCredentials) != has(self.googleManagedKafka) \
+        "rule": "self.mechanism == 'OAUTHBEARER' || !(has(self.awsMskIam) || has(self.tokenFile))",
+        "message": "awsMskIam and tokenFile need mechanism: OAUTHBEARER",
+    },
+    {
+        "rule": "self.mechanism != 'OAUTHBEARER' || ([has(self.clientCredentials), has(self.googleManagedKafka), \
+                 has(self.awsMskIam), has(self.tokenFile)].exists_one(given, given) \
                  && !has(self.username) && !has(self.usernameSecretRef) && !has(self.passwordSecretRef))",
-        "message": "for OAUTHBEARER, give either clientCredentials or googleManagedKafka, and no user name or password",
+        "message": "for OAUTHBEARER, give one of clientCredentials, googleManagedKafka, awsMskIam and tokenFile, and \
+                    no user name or password",
     },
 ]))]
 pub struct Sasl {
@@ -45,6 +62,10 @@ pub struct Sasl {
     client_credentials: Option<ClientCredentials>,
     /// Gets tokens in the form that Google's Managed Service for Apache Kafka takes.
     google_managed_kafka: Option<GoogleManagedKafka>,
+    /// Signs tokens for Amazon MSK's IAM login.
+    aws_msk_iam: Option<AwsMskIam>,
+    /// A file in the operator's pod that holds the token. It is read for each connection.
+    token_file: Option<TokenFile>,
     /// Sent beside the token, such as Confluent Cloud's `logicalCluster` and `identityPoolId`.
     #[schemars(extend("maxProperties" = 16, "additionalProperties" = {
         "type": "string", "maxLength": 1024, "pattern": "^[ -~]+$",
@@ -65,21 +86,6 @@ enum Mechanism {
     ScramSha512,
     #[serde(rename = "OAUTHBEARER")]
     OauthBearer,
-}
-
-#[derive(PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct ClientCredentials {
-    /// The token endpoint.
-    token_url: Endpoint,
-    /// The client's id.
-    #[schemars(length(min = 1, max = 1024))]
-    client_id: String,
-    /// The client's secret. A final newline is not part of it.
-    client_secret_ref: SecretKeyRef,
-    /// The scopes to ask for.
-    #[schemars(length(max = 32), inner(length(max = 1024), regex(pattern = "^[!-~]+$")))]
-    scopes: Option<Vec<String>>,
 }
 
 #[derive(PartialEq, Deserialize, JsonSchema)]
@@ -115,43 +121,51 @@ impl Sasl {
 
     /// What kind of credential the brokers get to see.
     pub fn method(&self) -> String {
-        format!("{:?}{}", self.mechanism, if self.google_managed_kafka.is_some() { " from Google" } else { "" })
+        let (is_googles, aws) = (self.google_managed_kafka.is_some(), self.aws_msk_iam.as_ref().map(AwsMskIam::reach));
+        let audience = self.client_credentials.as_ref().map(ClientCredentials::audience);
+        format!("{:?}", (self.mechanism, is_googles, aws, audience, &self.token_file))
     }
 
-    pub fn token_url(&self) -> Option<&str> {
-        self.client_credentials.as_ref().map(|credentials| credentials.token_url.0.as_str())
+    /// Where credentials go to be exchanged for a token.
+    pub fn token_service(&self) -> Option<Destination> {
+        let oauth = self.client_credentials.as_ref().map(ClientCredentials::destination);
+        oauth.or_else(|| self.aws_msk_iam.as_ref()?.destination())
     }
 
     /// For client credentials, the user name is the client's id and the password its secret.
     pub fn localise(sasl: &mut Value, local: &mut LocalSecret<'_>) -> Result<()> {
-        let (username, password) = ("KAFKA_SASL_USERNAME", "KAFKA_SASL_PASSWORD");
-        let given = local.first(&[username]).map(|(_, name)| json!(name));
+        let given = local.first(&[USERNAME]).map(|(_, name)| json!(name));
         if let Some(google) = sasl.get_mut("googleManagedKafka") {
             google["credentialsSecretRef"] = Value::Null;
             given.into_iter().for_each(|account| google["serviceAccount"] = account);
         } else if let Some(client) = sasl.get_mut("clientCredentials") {
-            client["clientSecretRef"] = local.require(password)?;
+            ClientCredentials::localise(client, local)?;
             given.into_iter().for_each(|id| client["clientId"] = id);
+        } else if let Some(aws) = sasl.get_mut("awsMskIam") {
+            (aws["accessKey"], aws["profile"]) = (Value::Null, Value::Null);
+        } else if let Some(file) = sasl.get_mut("tokenFile") {
+            *file = local.path(TOKEN_FILE)?;
         } else {
-            sasl["passwordSecretRef"] = local.require(password)?;
+            sasl["passwordSecretRef"] = local.require(PASSWORD)?;
             if given.is_some() || sasl["username"].is_null() {
-                (sasl["username"], sasl["usernameSecretRef"]) = (Value::Null, local.require(username)?);
+                (sasl["username"], sasl["usernameSecretRef"]) = (Value::Null, local.require(USERNAME)?);
             }
         }
         Ok(())
     }
 
     fn issuer(&self, secrets: &Secrets) -> Result<Issuer> {
-        match (&self.client_credentials, &self.google_managed_kafka) {
-            (Some(ClientCredentials { token_url, client_id, client_secret_ref, scopes }), _) => {
-                let scopes = scopes.as_deref().unwrap_or_default();
-                Issuer::client_credentials(token_url, client_id, &secrets.text(client_secret_ref)?, scopes)
+        match self {
+            Self { client_credentials: Some(client), .. } => Ok(Issuer::Oauth(client.client(secrets)?.into())),
+            Self { google_managed_kafka: Some(google), .. } => {
+                let file = google.credentials_secret_ref.as_ref().map(|it| secrets.text(it)).transpose()?;
+                Issuer::google(&google.service_account, file.as_ref())
             }
-            (None, Some(GoogleManagedKafka { service_account, credentials_secret_ref })) => {
-                let file = credentials_secret_ref.as_ref().map(|reference| secrets.text(reference)).transpose()?;
-                Issuer::google(service_account, file.as_ref())
+            Self { aws_msk_iam: Some(aws), .. } => Ok(Issuer::Aws(aws.source(secrets)?.into())),
+            Self { token_file: Some(file), .. } => Ok(Issuer::File(file.clone())),
+            _ => {
+                Err(Problem::invalid("spec.sasl needs clientCredentials, googleManagedKafka, awsMskIam or tokenFile."))
             }
-            (None, None) => Err(Problem::invalid("spec.sasl needs clientCredentials or googleManagedKafka.")),
         }
     }
 }
