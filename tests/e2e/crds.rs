@@ -200,3 +200,32 @@ fn crds_that_cannot_be_read_stop_no_other_kind() {
     install(&team, "GoogleIamMember");
     team.reach(BUCKET_MEMBER, "one", bucket_member("bob"), "InSync");
 }
+
+/// Before 1.33, the API server then refuses every write to the object's status.
+fn granted_before_a_stricter_rule(name: &'static str) -> Team {
+    let team = Team::on(Bed::own(), name);
+    team.reach(MEMBER, "one", member("ann"), "InSync");
+    let path = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/role/x-kubernetes-validations";
+    let rule = json!({"rule": "self != 'roles/spanner.databaseUser'", "message": "that role is withdrawn"});
+    let patch = json!([{"op": "add", "path": path, "value": [rule]}]).to_string();
+    team.cluster().kubectl(&["patch", "crd", &crd_name(MEMBER), "--type=json", "-p", &patch], "").unwrap();
+    let another = team.manifest(MEMBER, "two", member("bob")).to_string();
+    team.until("the rule to hold", || team.cluster().kubectl(&["apply", "--dry-run=server", "-f", "-"], &another).is_err());
+    team
+}
+
+#[test]
+fn an_object_that_breaks_a_newer_rule_is_revoked_when_it_is_deleted() {
+    let team = granted_before_a_stricter_rule("crds-stricter-delete");
+    team.delete(MEMBER, "one");
+    assert!(!team.grants("ann"));
+}
+
+#[test]
+fn an_edit_of_an_object_that_breaks_a_newer_rule_is_recorded_or_else_explained() {
+    let team = granted_before_a_stricter_rule("crds-stricter-edit");
+    team.edit(MEMBER, "one", json!({"member": "user:cy@example.com"}));
+    let is_recorded = || team.get(MEMBER, "one")["status"]["claimed"].to_string().contains("user:cy@");
+    team.until("a record or an event", || is_recorded() || team.events().contains("that role is withdrawn"));
+    assert!(!team.grants("cy") || is_recorded(), "a grant is on no record");
+}

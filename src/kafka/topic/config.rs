@@ -66,7 +66,9 @@ pub fn checked(config: BTreeMap<String, String>) -> Result<BTreeMap<String, Stri
 
 /// Helm prints large whole numbers as floats, and rounds the largest one that Kafka takes up.
 fn without_exponent(value: String) -> String {
-    let is_whole = |number: &f64| value.contains("e+") && number.fract() == 0.0 && number.abs() <= i64::MAX as f64;
+    // The API server prints that one again without its exponent.
+    let was_float = value.contains("e+") || value == "9223372036854776000";
+    let is_whole = |number: &f64| was_float && number.fract() == 0.0 && number.abs() <= i64::MAX as f64;
     value.parse().ok().filter(is_whole).map_or(value.clone(), |number| (number as i64).to_string())
 }
 
@@ -79,6 +81,8 @@ mod tests {
         for (given, sent) in [
             ("6.048e+08", "604800000"),
             ("9.223372036854776e+18", "9223372036854775807"),
+            ("9223372036854776000", "9223372036854775807"),
+            ("9223372036854775806", "9223372036854775806"),
             ("1e+19", "1e+19"),
             ("1.25e+00", "1.25e+00"),
             ("0.5", "0.5"),

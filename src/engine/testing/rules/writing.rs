@@ -4,7 +4,7 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use super::{acls, count, field, log, set_field};
-use crate::engine::testing::{Mishap, Rig, seconds, services};
+use crate::engine::{kube::{ApiError, Write}, testing::{Mishap, Rig, seconds, services}};
 
 #[tokio::test(start_paused = true)]
 async fn a_crash_at_any_step_of_a_grant_leaks_nothing() {
@@ -26,7 +26,8 @@ async fn a_crash_at_any_step_of_a_grant_leaks_nothing() {
 async fn nothing_is_written_that_could_not_be_recorded() {
     let rig = Rig::new();
     seconds(1).await;
-    rig.cluster.state().failures = 1.0;
+    rig.cluster.state().webhook =
+        Some(|_, write| matches!(write, Write::Status(_)).then(|| ApiError::Unknown("lost".into())));
     rig.acl("a/one", &["x"]);
     seconds(60).await;
     assert!(log().is_empty());
