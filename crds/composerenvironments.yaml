@@ -168,7 +168,7 @@ spec:
                         type: string
                       diskSizeGb:
                         description: The disk size of the nodes. Composer 1. Fixed at creation.
-                        minimum: 30
+                        minimum: 20
                         type: integer
                       enableIpMasqAgent:
                         description: Whether pod addresses are masqueraded. Composer 1 and 2. Fixed at creation.

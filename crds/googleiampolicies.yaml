@@ -87,7 +87,7 @@ spec:
                       items:
                         maxLength: 1024
                         pattern: >-
-                          ^(allUsers|allAuthenticatedUsers|(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+|serviceAccount:[^,[:space:]]+[.]svc[.]id[.]goog\[[^,[:space:]]+\]|domain:[A-Za-z0-9.-]+|project(Owner|Editor|Viewer):[a-z0-9.:-]+|principal(Set|Hierarchy)?://[^[:space:]]+)$
+                          ^(allUsers|allAuthenticatedUsers|(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+|serviceAccount:[^,[:space:]]+[.]id[.]goog\[[^,[:space:]]+\]|domain:[A-Za-z0-9.-]+|project(Owner|Editor|Viewer):[a-z0-9.:-]+|principal(Set|Hierarchy)?://[^[:space:]]+( +[^[:space:]]+)*)$
                         type: string
                       maxItems: 1500
                       type: array
@@ -98,7 +98,7 @@ spec:
                       x-kubernetes-validations:
                       - message: >-
                           write roles/NAME, or for a custom role projects/ID/roles/NAME or
-                          organizations/NUMBER/roles/NAME
+                          organizations/NUMBER/roles/NAME; NAME has only letters, digits, _ and ., and no hyphen
                         rule: >-
                           self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') && !self.contains('_withcond_')
                   required:

@@ -142,11 +142,12 @@ spec:
                 x-kubernetes-validations:
                 - message: >-
                     the keys are composer, spanner, iamcredentials, cloudresourcemanager, iam,
-                    pubsub, cloudkms, storage, compute, clouddeploy, default
+                    pubsub, cloudkms, storage, compute, clouddeploy, secretmanager, run, cloudfunctions,
+                    artifactregistry, cloudbilling, default
                   rule: >-
                     self.all(key, key in ["composer", "spanner", "iamcredentials",
                     "cloudresourcemanager", "iam", "pubsub", "cloudkms", "storage", "compute", "clouddeploy",
-                    "default"])
+                    "secretmanager", "run", "cloudfunctions", "artifactregistry", "cloudbilling", "default"])
               impersonateServiceAccount:
                 description: The e-mail address of a service account to act as.
                 maxLength: 254
@@ -178,17 +179,18 @@ spec:
                   maximum: 100000
                   minimum: 1
                   type: integer
-                description: "The most calls to make in a second, keyed like `endpoints`. Default: from 4 to 10, by service."
+                description: "The most calls to make in a second, keyed like `endpoints`. Default: from 1 to 10, by service."
                 maxProperties: 32
                 type: object
                 x-kubernetes-validations:
                 - message: >-
                     the keys are composer, spanner, iamcredentials, cloudresourcemanager, iam,
-                    pubsub, cloudkms, storage, compute, clouddeploy, default
+                    pubsub, cloudkms, storage, compute, clouddeploy, secretmanager, run, cloudfunctions,
+                    artifactregistry, cloudbilling, default
                   rule: >-
                     self.all(key, key in ["composer", "spanner", "iamcredentials",
                     "cloudresourcemanager", "iam", "pubsub", "cloudkms", "storage", "compute", "clouddeploy",
-                    "default"])
+                    "secretmanager", "run", "cloudfunctions", "artifactregistry", "cloudbilling", "default"])
             type: object
           status:
             default:

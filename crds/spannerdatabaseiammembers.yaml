@@ -114,7 +114,7 @@ spec:
                 x-kubernetes-validations:
                 - message: "write one member with its type in front and no spaces: user:EMAIL, group:EMAIL, serviceAccount:EMAIL, domain:DOMAIN, principal://... or principalSet://..."
                   rule: >-
-                    self.matches(r'^(allUsers|allAuthenticatedUsers|(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+|serviceAccount:[^,[:space:]]+[.]svc[.]id[.]goog\[[^,[:space:]]+\]|domain:[A-Za-z0-9.-]+|project(Owner|Editor|Viewer):[a-z0-9.:-]+|principal(Set|Hierarchy)?://[^[:space:]]+)$')
+                    self.matches(r'^(allUsers|allAuthenticatedUsers|(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+|serviceAccount:[^,[:space:]]+[.]id[.]goog\[[^,[:space:]]+\]|domain:[A-Za-z0-9.-]+|project(Owner|Editor|Viewer):[a-z0-9.:-]+|principal(Set|Hierarchy)?://[^[:space:]]+( +[^[:space:]]+)*)$')
               project:
                 description: "The project's id, never its number. Default: the one in a path below, else the provider's."
                 maxLength: 200
@@ -143,7 +143,7 @@ spec:
                 x-kubernetes-validations:
                 - message: >-
                     write roles/NAME, or for a custom role projects/ID/roles/NAME or
-                    organizations/NUMBER/roles/NAME
+                    organizations/NUMBER/roles/NAME; NAME has only letters, digits, _ and ., and no hyphen
                   rule: >-
                     self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') && !self.contains('_withcond_')
               suspend:

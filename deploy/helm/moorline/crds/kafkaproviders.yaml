@@ -113,8 +113,25 @@ spec:
                     rule: has(self.namespaces) != has(self.namespaceSelector)
                 maxItems: 200
                 type: array
+              allowedBrokers:
+                description: >-
+                  Other brokers that may be sent the credentials, as `host:port` or
+                  `*.domain:port`. Under ZooKeeper, each broker that can become the controller must be here or
+                  in `bootstrapServers`.
+                items:
+                  maxLength: 260
+                  type: string
+                  x-kubernetes-validations:
+                  - message: >-
+                      write one host:port in each item; the host may begin with *. for any one name
+                      in a domain
+                    rule: self.matches(r'^(([*][.])?[A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$')
+                maxItems: 32
+                type: array
               bootstrapServers:
-                description: Brokers as `host:port`. They are tried in turn, and no others are contacted.
+                description: >-
+                  Brokers as `host:port`. They are tried in turn. No others are contacted, unless
+                  `allowedBrokers` has them.
                 items:
                   maxLength: 260
                   type: string
@@ -131,8 +148,32 @@ spec:
                 maxLength: 255
                 minLength: 1
                 type: string
+              connectTimeout:
+                description: How long one address may take to connect, and then to log in. Default `5s`.
+                maxLength: 20
+                type: string
+                x-kubernetes-validations:
+                - message: write a time from 1s to 24h, such as 30s, 5m or 1h30m
+                  rule: >-
+                    self.matches('^([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?$') && self != '' &&
+                    duration(self) >= duration('1s') && duration(self) <= duration('24h')
+              dialect:
+                description: "`ConfluentCloud` lists ACLs in the way that gives principals by their resource ids there. Default `Apache`."
+                enum:
+                - Apache
+                - ConfluentCloud
+                type: string
               driftInterval:
                 description: How often to look for changes made outside Moorline. Default `1m`.
+                maxLength: 20
+                type: string
+                x-kubernetes-validations:
+                - message: write a time from 1s to 24h, such as 30s, 5m or 1h30m
+                  rule: >-
+                    self.matches('^([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?$') && self != '' &&
+                    duration(self) >= duration('1s') && duration(self) <= duration('24h')
+              requestTimeout:
+                description: How long a request may take. Default `20s`.
                 maxLength: 20
                 type: string
                 x-kubernetes-validations:
@@ -148,13 +189,193 @@ spec:
               sasl:
                 description: A login, by password or by token.
                 properties:
+                  awsMskIam:
+                    description: Signs tokens for Amazon MSK's IAM login.
+                    properties:
+                      accessKey:
+                        description: "Keys from Secrets. Default: AWS's default credential chain, which covers IRSA and Pod Identity."
+                        properties:
+                          idSecretRef:
+                            description: The access key id.
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              name:
+                                description: A Secret in the operator's namespace.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          keySecretRef:
+                            description: The secret access key.
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              name:
+                                description: A Secret in the operator's namespace.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          sessionTokenSecretRef:
+                            description: The session token, for temporary keys.
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              name:
+                                description: A Secret in the operator's namespace.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        required:
+                        - idSecretRef
+                        - keySecretRef
+                        type: object
+                      assumeRole:
+                        description: A role to assume with those credentials.
+                        properties:
+                          arn:
+                            description: The role's ARN.
+                            maxLength: 2048
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write a role's ARN, such as arn:aws:iam::123456789012:role/kafka-admin
+                              rule: self.matches('^arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+$')
+                          externalId:
+                            description: The id that the role's trust policy asks for.
+                            maxLength: 1224
+                            minLength: 2
+                            type: string
+                          sessionName:
+                            description: The name under which AWS logs the session. Default `moorline`.
+                            maxLength: 64
+                            minLength: 2
+                            type: string
+                          stsEndpoint:
+                            description: "Where to ask for the role, such as a VPC endpoint. Default: STS in the region."
+                            maxLength: 500
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write a URL such as https://host, with no user name, password or query
+                              rule: self.matches('^https?://[^/@?#[:space:]]+(/[^?#[:space:]]*)?$')
+                        required:
+                        - arn
+                        type: object
+                      profile:
+                        description: The profile that the default chain takes from AWS's shared files.
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      region:
+                        description: The cluster's region, such as `eu-west-1`.
+                        maxLength: 64
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a region such as eu-west-1
+                          rule: self.matches('^[a-z]+(-[a-z]+)+-[0-9]+$')
+                    required:
+                    - region
+                    type: object
+                    x-kubernetes-validations:
+                    - message: give accessKey or profile, not both
+                      rule: "!(has(self.accessKey) && has(self.profile))"
                   clientCredentials:
                     description: Gets tokens by OAuth's client credentials grant.
                     properties:
+                      audience:
+                        description: Whom the token is for, where the server asks for that.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      caSecretRef:
+                        description: "The PEM certificates to trust for the token endpoint. Default: the system's."
+                        properties:
+                          key:
+                            description: The key within that Secret.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: A Secret in the operator's namespace.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      clientAssertion:
+                        description: Proves who the client is with a JWT, in place of a secret.
+                        properties:
+                          audience:
+                            description: "The JWT's `aud`. Default: `tokenUrl`."
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          keyId:
+                            description: The JWT's `kid`.
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          privateKeySecretRef:
+                            description: An RSA or P-256 key in PEM, to sign the JWT with.
+                            properties:
+                              key:
+                                description: The key within that Secret.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              name:
+                                description: A Secret in the operator's namespace.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          tokenFile:
+                            description: >-
+                              A file in the operator's pod that holds the JWT, such as a projected service
+                              account token.
+                            maxLength: 1024
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write the whole path, such as /var/run/secrets/kafka/token
+                              rule: self.startsWith('/')
+                        type: object
+                        x-kubernetes-validations:
+                        - message: give either tokenFile alone, or privateKeySecretRef
+                          rule: "has(self.tokenFile) ? !(has(self.privateKeySecretRef) || has(self.keyId) || has(self.audience)) : has(self.privateKeySecretRef)"
                       clientId:
                         description: The client's id.
                         maxLength: 1024
                         minLength: 1
+                        type: string
+                      clientSecretIn:
+                        description: "Where the secret goes in the request: `Header`, as HTTP Basic, or `Body`. Default `Header`."
+                        enum:
+                        - Header
+                        - Body
                         type: string
                       clientSecretRef:
                         description: The client's secret. A final newline is not part of it.
@@ -190,9 +411,13 @@ spec:
                           rule: self.matches('^https?://[^/@?#[:space:]]+(/[^?#[:space:]]*)?$')
                     required:
                     - clientId
-                    - clientSecretRef
                     - tokenUrl
                     type: object
+                    x-kubernetes-validations:
+                    - message: give either clientSecretRef or clientAssertion
+                      rule: has(self.clientSecretRef) != has(self.clientAssertion)
+                    - message: clientSecretIn is used only with clientSecretRef; remove it
+                      rule: has(self.clientSecretRef) || !has(self.clientSecretIn)
                   extensions:
                     additionalProperties:
                       maxLength: 1024
@@ -261,6 +486,15 @@ spec:
                     - key
                     - name
                     type: object
+                  tokenFile:
+                    description: >-
+                      A file in the operator's pod that holds the token. It is read for each
+                      connection.
+                    maxLength: 1024
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write the whole path, such as /var/run/secrets/kafka/token
+                      rule: self.startsWith('/')
                   username:
                     description: The user name.
                     maxLength: 1024
@@ -297,12 +531,15 @@ spec:
                   rule: >-
                     self.mechanism == 'OAUTHBEARER' || (has(self.passwordSecretRef) &&
                     !has(self.clientCredentials) && !has(self.googleManagedKafka) && !has(self.extensions))
+                - message: "awsMskIam and tokenFile need mechanism: OAUTHBEARER"
+                  rule: self.mechanism == 'OAUTHBEARER' || !(has(self.awsMskIam) || has(self.tokenFile))
                 - message: >-
-                    for OAUTHBEARER, give either clientCredentials or googleManagedKafka, and no
-                    user name or password
+                    for OAUTHBEARER, give one of clientCredentials, googleManagedKafka, awsMskIam
+                    and tokenFile, and no user name or password
                   rule: >-
-                    self.mechanism != 'OAUTHBEARER' || (has(self.clientCredentials) !=
-                    has(self.googleManagedKafka) && !has(self.username) && !has(self.usernameSecretRef) &&
+                    self.mechanism != 'OAUTHBEARER' || ([has(self.clientCredentials),
+                    has(self.googleManagedKafka), has(self.awsMskIam), has(self.tokenFile)].exists_one(given,
+                    given) && !has(self.username) && !has(self.usernameSecretRef) &&
                     !has(self.passwordSecretRef))
               tls:
                 default:
@@ -341,10 +578,24 @@ spec:
                     default: true
                     description: Whether to connect with TLS.
                     type: boolean
+                  insecureSkipVerify:
+                    description: >-
+                      Accepts any certificate. Whoever is on the way can then read the credentials
+                      and pose as the cluster.
+                    type: boolean
+                  serverName:
+                    description: >-
+                      The name that the brokers' certificates must have, where that is not their
+                      host, as through a tunnel.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
                 type: object
                 x-kubernetes-validations:
                 - message: "certificates are used only with enabled: true"
                   rule: self.enabled || !(has(self.caSecretRef) || has(self.clientCertSecretRef))
+                - message: "serverName and insecureSkipVerify are used only with enabled: true"
+                  rule: self.enabled || !(has(self.serverName) || has(self.insecureSkipVerify))
             required:
             - bootstrapServers
             type: object
