@@ -115,9 +115,11 @@ impl Provider for GoogleProvider {
             Some(reference) => Source::from_file(&secrets.text(reference)?)?,
             None => Source::application_default()?,
         };
-        if let (Some(universe), None) = (&source.other_universe, &self.endpoints) {
+        let has_all = Service::ALL.iter().all(|it| for_service(self.endpoints.as_ref(), *it).is_some());
+        if let Some(universe) = source.other_universe.as_ref().filter(|_| !has_all) {
             return Err(Problem::invalid(format!(
-                "The credentials are for {universe}, and are not sent to googleapis.com. Set spec.endpoints."
+                "The credentials are for {universe}, and are not sent to googleapis.com. Set spec.endpoints for \
+                 every service, or its key default."
             )));
         }
         Client::new(self, source)

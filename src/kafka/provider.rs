@@ -227,3 +227,48 @@ impl Portable for KafkaProvider {
         spec.get_mut("sasl").filter(|sasl| sasl.is_object()).map_or(Ok(()), |sasl| Sasl::localise(sasl, local))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use testbed::emulator::merge;
+
+    use super::*;
+
+    const OAUTH: &str = "{clientCredentials: {tokenUrl: 'https://a', clientId: a, clientAssertion: {tokenFile: /a}}}";
+    const AWS: &str = "{awsMskIam: {region: eu-west-1, assumeRole: {arn: a}}}";
+
+    fn destinations(sasl: &str, edit: &str) -> Vec<Destination> {
+        let mut spec = json!({"bootstrapServers": ["a:1"], "sasl": {"mechanism": "OAUTHBEARER"}});
+        merge(&mut spec["sasl"], &serde_saphyr::from_str(sasl).unwrap());
+        merge(&mut spec, &serde_saphyr::from_str(edit).unwrap());
+        KafkaProvider::deserialize(spec).unwrap().destinations()
+    }
+
+    #[test]
+    fn an_edit_that_shows_more_or_to_someone_else_is_a_new_destination() {
+        for (sasl, edit, is_new) in [
+            (OAUTH, "{requestTimeout: 1m}", false),
+            (OAUTH, "{allowedBrokers: ['*.b:1']}", true),
+            (OAUTH, "{tls: {insecureSkipVerify: true}}", true),
+            (OAUTH, "{tls: {serverName: b}}", true),
+            (OAUTH, "{sasl: {clientCredentials: {scopes: [all]}}}", true),
+            (OAUTH, "{sasl: {clientCredentials: {audience: b}}}", true),
+            (OAUTH, "{sasl: {clientCredentials: {caSecretRef: {name: b, key: b}}}}", true),
+            (OAUTH, "{sasl: {clientCredentials: {clientAssertion: {tokenFile: /b}}}}", true),
+            ("{tokenFile: /a}", "{sasl: {tokenFile: /b}}", true),
+            (AWS, "{sasl: {awsMskIam: {region: us-east-1}}}", true),
+            (AWS, "{sasl: {awsMskIam: {profile: b}}}", true),
+            (AWS, "{sasl: {awsMskIam: {assumeRole: {arn: b}}}}", true),
+            (AWS, "{sasl: {awsMskIam: {assumeRole: {stsEndpoint: 'https://b'}}}}", true),
+        ] {
+            let known = destinations(sasl, "{}");
+            assert_eq!(destinations(sasl, edit).iter().any(|it| !known.contains(it)), is_new, "{edit}");
+        }
+    }
+
+    #[test]
+    fn brokers_are_trusted_only_with_the_tokens_of_their_own_issuer() {
+        let other = destinations(OAUTH, "{sasl: {clientCredentials: {tokenUrl: 'https://b'}}}");
+        assert!(destinations(OAUTH, "{}")[0] != other[0]);
+    }
+}

@@ -210,7 +210,9 @@ fn granted_before_a_stricter_rule(name: &'static str) -> Team {
     let patch = json!([{"op": "add", "path": path, "value": [rule]}]).to_string();
     team.cluster().kubectl(&["patch", "crd", &crd_name(MEMBER), "--type=json", "-p", &patch], "").unwrap();
     let another = team.manifest(MEMBER, "two", member("bob")).to_string();
-    team.until("the rule to hold", || team.cluster().kubectl(&["apply", "--dry-run=server", "-f", "-"], &another).is_err());
+    team.until("the rule to hold", || {
+        team.cluster().kubectl(&["apply", "--dry-run=server", "-f", "-"], &another).is_err()
+    });
     team
 }
 

@@ -162,11 +162,11 @@ fn a_refusal_of_the_credentials_gives_its_status_and_code_and_nothing_else() {
 }
 
 #[test]
-fn credentials_for_another_universe_are_refused_without_endpoints() {
+fn credentials_for_another_universe_are_refused_while_any_service_has_no_endpoint() {
     let team = Team::new("google-universe");
     let key = with(team.google.service().issue_key("next@x.com"), json!({"universe_domain": "example.net"}));
     store_key(&team, &key.to_string());
-    team.edit(PROVIDER, team.name, json!({"endpoints": null}));
+    team.edit(PROVIDER, team.name, json!({"endpoints": {"default": null, "spanner": team.google.url()}}));
     team.wait_saying(PROVIDER, team.name, "InvalidSpec", "are for example.net");
 }
 

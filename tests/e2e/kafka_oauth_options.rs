@@ -120,3 +120,13 @@ fn the_token_endpoint_is_trusted_only_under_its_own_authority() {
     under("own", &authority);
     assert_eq!(logged_in(&team)["grant_type"], "client_credentials");
 }
+
+#[test]
+fn local_credentials_replace_the_token_file_of_the_pod() {
+    let team = Team::alone("oauth-local");
+    provide(&team, json!({"tokenFile": "/var/run/secrets/absent"}));
+    let mut command = team.command();
+    command.env("KAFKA_OAUTH_TOKEN_FILE", team.cluster().scratch.write("own-token", token("kafka")).unwrap());
+    let files = team.manifest(ACL, "one", acl("oauth-local", "orders")).to_string();
+    crate::cli::run(command, &["plan", "-f", "-", "--local-credentials"], files).exits(1).says(&["1 to grant"]);
+}

@@ -2,7 +2,7 @@
 //!
 //! Entries that begin with `bad` are rejected, without naming them unless they begin with `bad-named`. Those that begin
 //! with `ignored` never read back. Those in `LASTING` fail every batch that they are in. `m|alias-of-NAME` is stored as
-//! `m|NAME`, and writes to entries that begin with `m|` carry an etag.
+//! `m|NAME`, and writes to entries that begin with `m|` carry an etag. Any write renames `m|maiden`.
 
 use std::{collections::BTreeSet, fmt, str::FromStr, time::Duration};
 
@@ -277,6 +277,9 @@ impl<const ATOMIC: bool> Grants for Address<ATOMIC> {
                     (write.action == Action::Create && !write.what.starts_with("ignored")).then_some(Maker::Operator);
                 let effective = services.set_grant(&write.target, &write.what, maker);
                 services.writes.push(Written { effective, ..write });
+            }
+            if services.set_grant(&target, "m|maiden", None) {
+                services.set_grant(&target, "m|married", Some(Maker::Outsider));
             }
             let stored = services.entries(&target).into_iter().collect();
             Ok(if has_etag { Reply::Stored(stored) } else { Reply::Failed(Default::default()) })

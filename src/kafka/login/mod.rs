@@ -122,8 +122,8 @@ impl Sasl {
     /// What kind of credential the brokers get to see.
     pub fn method(&self) -> String {
         let (is_googles, aws) = (self.google_managed_kafka.is_some(), self.aws_msk_iam.as_ref().map(AwsMskIam::reach));
-        let audience = self.client_credentials.as_ref().map(ClientCredentials::audience);
-        format!("{:?}", (self.mechanism, is_googles, aws, audience, &self.token_file))
+        let oauth = self.client_credentials.as_ref().map(ClientCredentials::reach);
+        format!("{:?}", (self.mechanism, is_googles, aws, oauth, &self.token_file))
     }
 
     /// Where credentials go to be exchanged for a token.

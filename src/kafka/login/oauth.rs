@@ -106,8 +106,9 @@ impl ClientCredentials {
         }
     }
 
-    pub fn audience(&self) -> Option<&str> {
-        self.audience.as_deref()
+    /// What decides the doors that a token opens.
+    pub fn reach(&self) -> String {
+        format!("{:?}", (&self.token_url, &self.client_id, &self.scopes, &self.audience))
     }
 
     /// Under another authority someone else can answer. Another file is another secret, and an assertion for another

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    record::{Before, Record, Scope},
+    record::{Before, Record, Scope, Unseen, short_hash},
     scopes,
     target::{GrantStrategy, Grants, Member},
 };
@@ -20,6 +20,8 @@ use crate::{
         plan::{Effect, PlanInput, Report, Task, WriteHistory},
     },
 };
+
+pub const CANDIDATES: &str = "The candidates: ";
 
 pub struct Doubts<'a, T: Grants> {
     input: &'a PlanInput<'a, GrantStrategy<T>>,
@@ -42,23 +44,33 @@ impl<'a, T: Grants> Doubts<'a, T> {
 
     /// Why an object cannot let go of this entry.
     pub fn problem(&self, object: &Member<T>, key: &Key) -> Option<Problem> {
-        let group = self.group_if_unseen(key)?;
+        let group = self.group_if_unseen(key).filter(|group| !self.has_chosen(object, group))?;
         self.stall(key, &group, &object.record().before(&group)?)
     }
 
     /// Keeps on record what the groups were like, for as long as a write to one of them is unaccounted for.
     pub fn report(&self, object: &Member<T>, is_being_added: impl Fn(&Key) -> bool, report: &mut Report) {
-        let mut doubts = BTreeMap::new();
+        let (mut doubts, mut unseen) = (BTreeMap::<_, Before>::new(), Unseen::default());
+        let (tried, was_unseen) = (self.history.of(self.input.provider), object.record().unseen());
         let entries: Vec<_> = Record(&report.record).entries().cloned().collect();
         for (key, group) in entries.iter().filter_map(|key| Some((key, self.group_if_unseen(key)?))) {
-            let refusal = self.history.of(self.input.provider).refusal(&Task::whole(key, Action::Create));
-            let was_swallowed = refusal.is_some_and(|it| it.backoff.problem.reason == Reason::NotConverging);
+            let (addition, is_leaving) = (Task::whole(key, Action::Create), object.given_up().any(|it| it == key));
+            let was_swallowed =
+                tried.refusal(&addition).is_some_and(|it| it.backoff.problem.reason == Reason::NotConverging);
+            let is_settled = is_leaving && self.has_chosen(object, &group);
+            let was_held = object.records(key) && !was_unseen.0.contains(&short_hash(key)) && !is_settled;
+            unseen.0.extend((!was_held).then(|| short_hash(key)));
             let present = || self.existing(&group).map(|it| it.hash.clone());
             let before = match object.record().before(&group) {
+                _ if is_settled => continue,
+                // Its account was renamed, or an earlier release wrote an alias. Any entry could be the one.
+                _ if was_held && was_swallowed => Before::default(),
                 // One that has gone and comes back may be the work of a later write.
                 Some(before) => Before(present().filter(|hash| before.0.contains(hash)).collect()),
-                // An account was renamed, or an earlier release wrote this. Any entry could be the one.
-                None if was_swallowed || (object.records(key) && is_not_converging(object)) => Before::default(),
+                // Unless a reply has shown it stored as declared, this is how an earlier release left an alias.
+                None if was_held && is_leaving && is_not_converging(object) && !tried.was_accepted(&addition) => {
+                    Before::default()
+                }
                 // The repair of an entry that has been seen as declared needs no record.
                 None if is_being_added(key) && !object.is_at_rest() => Before(present().collect()),
                 None => continue,
@@ -66,15 +78,26 @@ impl<'a, T: Grants> Doubts<'a, T> {
             let stall = self.stall(key, &group, &before);
             let may_land = is_being_added(key) || self.history.unsettled_until(key, self.input.now).is_some();
             // The etag of a removal that is acknowledged shows that the read was not stale.
-            let is_leaving = object.given_up().any(|it| it == key);
-            if may_land || is_leaving || was_swallowed || stall.is_some() {
-                doubts.insert(group, before);
+            if may_land || is_leaving || stall.is_some() {
+                let shared = doubts.entry(group).or_insert_with(|| Before(before.0.clone()));
+                shared.0.retain(|hash| before.0.contains(hash));
             }
             if let Some(stall) = stall.filter(|_| was_swallowed) {
                 report.state = stall.into();
             }
         }
-        report.record.extend(doubts.iter().map(|(group, before)| before.key(group)));
+        report.record.extend(doubts.iter().map(|(group, before)| before.key(group)).chain(unseen.key()));
+    }
+
+    /// Whether the object has just been edited to declare one of the candidates that its status names.
+    fn has_chosen(&self, object: &Member<T>, group: &Key) -> bool {
+        let ready = object.status.common.condition(ConditionType::Ready);
+        let named = ready.and_then(|ready| ready.message.split_once(CANDIDATES)).map_or("", |(_, named)| named);
+        let is_named = |key: &Key| named.trim_end_matches('.').split("; ").any(|it| it == T::describe(key));
+        let mut declared = object.declared().into_iter().flat_map(|claim| &claim.entries).map(|(key, _)| key);
+        !named.is_empty()
+            && declared
+                .any(|key| !object.records(key) && T::rewrite_group(key).as_ref() == Some(group) && is_named(key))
     }
 
     /// `None` if the entry is known to have been stored as it is.
@@ -92,7 +115,7 @@ impl<'a, T: Grants> Doubts<'a, T> {
         let candidates: Vec<_> = candidates.map(|it| T::describe(&it.key)).collect();
         let message = format!(
             "{}: {} may have been stored under another name, and nothing is revoked on a guess. Declare the right one \
-             in an object or remove it by hand; deletionPolicy: Orphan leaves it. The candidates: {}.",
+             in this object. Or revoke it by hand, and delete the object with deletionPolicy: Orphan. {CANDIDATES}{}.",
             self.input.target,
             T::describe(key),
             candidates.join("; "),
@@ -108,7 +131,7 @@ impl<'a, T: Grants> Doubts<'a, T> {
                 scopes::unclaimed(self.input.objects, &all, &Scope::everything()).into_iter().collect();
             let mut groups = HashMap::<_, Vec<_>>::new();
             for (group, key) in all.into_iter().filter_map(|key| Some((T::rewrite_group(&key)?, key))) {
-                let (hash, is_claimed) = (Before::hash(&key), !unclaimed.contains(&key));
+                let (hash, is_claimed) = (short_hash(&key), !unclaimed.contains(&key));
                 groups.entry(group).or_default().push(Existing { key, hash, is_claimed });
             }
             groups

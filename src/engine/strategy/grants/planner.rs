@@ -196,6 +196,11 @@ impl<'a, T: Grants> Planner<'a, T> {
         if let Some(doubt) = self.doubts.problem(&self.input.objects[index], key) {
             // The write may yet land as it was sent, which would end the doubt.
             self.history.unsettled_until(key, self.input.now).into_iter().for_each(|at| self.plan.wake.by(at));
+            // The object changed during the write, so what the reply showed is not yet on its record.
+            if let Some((_, stored)) = self.history.rewrites().find(|(sent, _)| *sent == key) {
+                report.record.insert(stored.clone());
+                self.plan.wake.paced(Pace::Retry);
+            }
             return Some(doubt.into());
         }
         let entry = T::describe(key);

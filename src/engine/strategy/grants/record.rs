@@ -2,7 +2,7 @@
 //!
 //! It is stored as the keys of its entries. An authoritative object adds `scope` for a whole target, else `scope|` and
 //! the start of the keys. An object that has kept an entry from another provider's object adds `proven`.
-//! Where the service rewrites entries, there are also the forms of [`Rewrite`] and [`Before`].
+//! Where the service rewrites entries, there are also the forms of [`Rewrite`], [`Before`] and [`Unseen`].
 
 use std::collections::BTreeSet;
 
@@ -12,6 +12,7 @@ const SCOPE: &str = "scope";
 const PROVEN: &str = "proven";
 const STORED: &str = "stored";
 const BEFORE: &str = "before";
+const UNSEEN: &str = "unseen";
 /// Short, since a policy can have 1,500 entries. A new entry is then missed once in 10,000 times at worst.
 const HASH_LENGTH: usize = 6;
 
@@ -21,7 +22,7 @@ pub struct Record<'a>(pub &'a BTreeSet<Key>);
 
 impl<'a> Record<'a> {
     pub fn entries(self) -> impl Iterator<Item = &'a Key> {
-        self.0.iter().filter(|key| ![SCOPE, PROVEN, STORED, BEFORE].iter().any(|word| key.begins_with(word)))
+        self.0.iter().filter(|key| ![SCOPE, PROVEN, STORED, BEFORE, UNSEEN].iter().any(|word| key.begins_with(word)))
     }
 
     pub fn scope(self) -> Option<Scope> {
@@ -47,10 +48,26 @@ impl<'a> Record<'a> {
 
     pub fn before(self, group: &Key) -> Option<Before> {
         let mut found = self.0.iter().filter(|key| key.begins_with(BEFORE)).map(Key::parts);
-        let hashes = found.find(|parts| parts.get(1) == Some(&digest(group.as_str())))?.pop()?;
-        let starts = (0..hashes.len()).step_by(HASH_LENGTH);
-        Some(Before(starts.filter_map(|start| Some(hashes.get(start..start + HASH_LENGTH)?.to_owned())).collect()))
+        Some(Before(split(&found.find(|parts| parts.get(1) == Some(&digest(group.as_str())))?.pop()?)))
     }
+
+    pub fn unseen(self) -> Unseen {
+        let hashes = self.0.iter().find(|key| key.begins_with(UNSEEN)).and_then(|key| key.parts().pop());
+        Unseen(split(&hashes.unwrap_or_default()))
+    }
+}
+
+pub fn short_hash(entry: &Key) -> String {
+    digest(entry.as_str()).chars().take(HASH_LENGTH).collect()
+}
+
+fn joined(hashes: &BTreeSet<String>) -> String {
+    hashes.iter().map(String::as_str).collect()
+}
+
+fn split(hashes: &str) -> BTreeSet<String> {
+    let starts = (0..hashes.len()).step_by(HASH_LENGTH);
+    starts.filter_map(|start| Some(hashes.get(start..start + HASH_LENGTH)?.to_owned())).collect()
 }
 
 /// Stored as `stored|`, a hash of the declared key, and the stored key. Both entries are on the record too.
@@ -72,12 +89,19 @@ impl Rewrite {
 pub struct Before(pub BTreeSet<String>);
 
 impl Before {
-    pub fn hash(entry: &Key) -> String {
-        digest(entry.as_str()).chars().take(HASH_LENGTH).collect()
-    }
-
     pub fn key(&self, group: &Key) -> Key {
-        Key::new([BEFORE, &digest(group.as_str()), &self.0.iter().map(String::as_str).collect::<String>()])
+        Key::new([BEFORE, &digest(group.as_str()), &joined(&self.0)])
+    }
+}
+
+/// The entries on the record that the service has never shown. Any other was there once, so if it is missing it may
+/// have been renamed. Stored as `unseen|` and a short hash of each.
+#[derive(Default)]
+pub struct Unseen(pub BTreeSet<String>);
+
+impl Unseen {
+    pub fn key(&self) -> Option<Key> {
+        (!self.0.is_empty()).then(|| Key::new([UNSEEN, &joined(&self.0)]))
     }
 }
 

@@ -112,7 +112,15 @@ async fn compare<T: Grants>(
     for (group, changes) in missing {
         let alike = T::entries(stored).into_iter().filter(|key| T::rewrite_group(key).as_ref() == Some(&group));
         let (old, new): (Vec<_>, Vec<_>) = alike.partition(was_sent);
+        let has_gone = |key: &Key| was_sent(key) && !T::contains(stored, key);
+        let was_renamed =
+            T::entries(before).iter().any(|it| has_gone(it) && T::rewrite_group(it).as_ref() == Some(&group));
         match (changes.as_slice(), new.as_slice()) {
+            // A new entry may be someone else's under its new name.
+            (_, [_, ..]) if was_renamed => {
+                let unknown = Failure::Unknown(Problem::retrying("the service renamed an entry during the write."));
+                outcomes.extend(changes.iter().map(|it| (it.task.key.clone(), Outcome::Failed(unknown.clone()))));
+            }
             (_, []) => outcomes.extend(changes.iter().map(|it| (it.task.key.clone(), swallowed::<T>(&old)))),
             ([change], [stored]) => _ = outcomes.insert(change.task.key.clone(), Outcome::StoredAs(stored.clone())),
             _ => {

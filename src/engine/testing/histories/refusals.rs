@@ -7,6 +7,7 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::{entries, seeds};
+use crate::api::digest;
 use crate::engine::testing::{
     Rig,
     api_server::Stored,
@@ -111,8 +112,12 @@ fn judge(objects: &[(String, Stored)]) -> Result<(), String> {
         let holds = |it: &Stored| {
             it.claimed().contains(&entry.as_str()) && declared(it).iter().any(|it| stored_as(it) == *entry)
         };
-        let doubts =
-            |it: &Stored| it.ready("status") == "False" && it.claimed().iter().any(|key| key.starts_with("before|"));
+        // Its record has the entry as a candidate, while its message is about the refusal.
+        let hash = &digest(entry)[..6];
+        let doubts = |it: &Stored| {
+            let is_newer = |key: &&str| key.starts_with("before|") && !key.contains(hash);
+            it.ready("status") == "False" && it.claimed().iter().any(is_newer)
+        };
         if !waits_with(entry)
             && !objects.iter().any(|(_, it)| holds(it) || names(it, entry) || (is_waiting(it) && doubts(it)))
         {

@@ -220,3 +220,88 @@ async fn a_deletion_stalls_if_the_account_was_renamed_after_it_was_granted() {
     seconds(60).await;
     assert!(rig.message("Member", "a/one").ends_with(&format!("The candidates: {STORED}; m|theirs.")));
 }
+
+/// The grant was seen as declared, and its account has been renamed since.
+async fn after_a_rename(mishap: Option<Mishap>) -> Rig {
+    let rig = Rig::new();
+    ["m|theirs", ALIAS].iter().for_each(|entry| _ = services().set_grant("policy", entry, Some(Maker::Outsider)));
+    rig.member("a/one", &[ALIAS]);
+    seconds(30).await;
+    services().set_grant("policy", ALIAS, None);
+    services().set_grant("policy", STORED, Some(Maker::Outsider));
+    services().script.extend(mishap);
+    seconds(DRIFT_INTERVAL.as_secs() * 2).await;
+    rig
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_rename_is_not_forgotten_when_its_first_repair_fails() {
+    let rig = after_a_rename(Some(Mishap::Unavailable)).await;
+    rig.cluster.delete("Member", "a/one");
+    seconds(60).await;
+    assert!(rig.message("Member", "a/one").ends_with(&format!("The candidates: {STORED}; m|theirs.")));
+}
+
+#[tokio::test(start_paused = true)]
+async fn declaring_one_of_several_candidates_ends_the_doubt() {
+    let rig = after_a_rename(None).await;
+    rig.member("a/one", &[STORED]);
+    seconds(30).await;
+    assert_eq!(rig.reason("Member", "a/one"), "InSync");
+    assert_eq!(rig.cluster.get("Member", "a/one").unwrap().claimed(), [STORED]);
+    assert_eq!(policy(), [STORED, "m|theirs"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fight_with_another_writer_stalls_no_deletion() {
+    let rig = Rig::new();
+    services().set_grant("policy", "m|theirs", Some(Maker::Outsider));
+    rig.member("a/one", &["m|plain"]);
+    for _ in 0..3000 {
+        tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+        services().set_grant("policy", "m|plain", None);
+    }
+    assert_eq!(rig.reason("Member", "a/one"), "NotConverging");
+    rig.cluster.delete("Member", "a/one");
+    seconds(30).await;
+    assert_eq!(rig.reason("Member", "a/one"), "Gone");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_strangers_entry_that_is_renamed_during_the_write_is_never_removed() {
+    let rig = Rig::new();
+    services().set_grant("policy", "m|maiden", Some(Maker::Outsider));
+    rig.member("a/one", &[ALIAS]);
+    seconds(60).await;
+    rig.cluster.delete("Member", "a/one");
+    seconds(60).await;
+    assert!(rig.message("Member", "a/one").ends_with(&format!("The candidates: {STORED}; m|married.")));
+    assert_eq!(policy(), [STORED, "m|married"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_deletion_during_the_write_revokes_what_the_reply_shows() {
+    let rig = Rig::new();
+    seconds(1).await;
+    services().latency = std::time::Duration::from_secs(2);
+    rig.member("a/one", &[ALIAS]);
+    while rig.cluster.get("Member", "a/one").unwrap().claimed().is_empty() {
+        tokio::time::sleep(std::time::Duration::from_millis(5)).await;
+    }
+    rig.cluster.delete("Member", "a/one");
+    seconds(60).await;
+    assert_eq!(removals_of(STORED), 1);
+    assert_eq!(rig.reason("Member", "a/one"), "Gone");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_alias_that_stored_nothing_is_not_blamed_for_a_later_grant() {
+    let rig = Rig::new();
+    services().set_grant("policy", STORED, Some(Maker::Outsider));
+    rig.member("a/one", &[ALIAS]);
+    seconds(30).await;
+    services().set_grant("policy", "m|later", Some(Maker::Outsider));
+    rig.cluster.delete("Member", "a/one");
+    seconds(30).await;
+    assert_eq!(rig.reason("Member", "a/one"), "Gone");
+}

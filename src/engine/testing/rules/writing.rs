@@ -4,7 +4,10 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use super::{acls, count, field, log, set_field};
-use crate::engine::{kube::{ApiError, Write}, testing::{Mishap, Rig, seconds, services}};
+use crate::engine::{
+    kube::{ApiError, Write},
+    testing::{Mishap, Rig, seconds, services},
+};
 
 #[tokio::test(start_paused = true)]
 async fn a_crash_at_any_step_of_a_grant_leaks_nothing() {

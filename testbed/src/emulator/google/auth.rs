@@ -89,7 +89,8 @@ impl Auth {
             }
             _ => return Err(refuse("unsupported_grant_type")),
         };
-        let seconds = if self.tokens.contains_key(&token) { json!(LIFETIME.as_secs()) } else { json!(CLIENT_TOKEN_SECONDS) };
+        let seconds =
+            if self.tokens.contains_key(&token) { json!(LIFETIME.as_secs()) } else { json!(CLIENT_TOKEN_SECONDS) };
         Ok(json!({"access_token": token, "token_type": "Bearer", "expires_in": seconds}))
     }
 
