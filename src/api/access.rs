@@ -13,7 +13,7 @@ pub type Labels = BTreeMap<String, String>;
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = [{
     "rule": "has(self.namespaces) != has(self.namespaceSelector)",
-    "message": "give each rule either namespaces or namespaceSelector; namespaceSelector: {} admits every namespace",
+    "message": "give each rule either namespaces or namespaceSelector; namespaceSelector: {} allows every namespace",
 }]))]
 pub struct AccessRule {
     /// Namespaces that this rule admits, by exact name.

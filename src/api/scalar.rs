@@ -21,9 +21,12 @@ pub fn texts(map: Option<&BTreeMap<String, Scalar>>) -> BTreeMap<String, String>
 
 impl<'de> Deserialize<'de> for Scalar {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let refusal = |rest: &str| D::Error::custom(format!("must be a string, a number or a boolean, not {rest}"));
         match Value::deserialize(deserializer)? {
             value @ (Value::String(_) | Value::Number(_) | Value::Bool(_)) => Ok(Self(value)),
-            _ => Err(D::Error::custom("must be a string, a number or a boolean; put anything else in quotes")),
+            Value::Array(_) => Err(refusal("a list; write its items as one text in quotes, such as \"a,b\"")),
+            Value::Object(_) => Err(refusal("a map; put it in quotes, or write a key with dots on one line")),
+            Value::Null => Err(refusal("empty; give it a value, or leave it out")),
         }
     }
 }

@@ -31,7 +31,8 @@ pub struct OutputsDestination {
     /// A ConfigMap in the object's namespace. The object makes and owns it, and never takes over another's.
     #[schemars(
         length(max = 253),
-        regex(pattern = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$")
+        regex(pattern = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"),
+        title = "lower-case letters, digits, hyphens and dots, with a letter or digit at each end and around each dot"
     )]
     pub config_map: Arc<str>,
 }

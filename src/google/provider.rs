@@ -37,9 +37,11 @@ pub struct GoogleProvider {
     credentials_secret_ref: Option<SecretKeyRef>,
     /// The e-mail address of a service account to act as.
     #[schemars(length(max = 254), regex(pattern = "^[A-Za-z0-9._-]+@[A-Za-z0-9.-]+$"))]
+    #[schemars(title = "the account's e-mail address alone, such as moorline@acme-prod.iam.gserviceaccount.com")]
     pub impersonate_service_account: Option<String>,
     /// The project that calls are charged to.
     #[schemars(length(max = 100), regex(pattern = "^[a-z0-9][a-z0-9.:-]*$"))]
+    #[schemars(title = "the project's id or number alone, such as acme-prod")]
     pub quota_project: Option<String>,
     /// Base URLs by the first part of the API's host name, such as `spanner`; `default` covers those not named.
     #[schemars(extend("maxProperties" = 32, "x-kubernetes-validations" = by_service()))]
@@ -52,7 +54,8 @@ pub struct GoogleProvider {
 /// A misspelt key would send calls to the public endpoint without a word.
 fn by_service() -> Value {
     let keys: Vec<_> = Service::ALL.iter().map(|service| service.name()).chain(["default"]).collect();
-    json!([{"rule": format!("self.all(key, key in {keys:?})"), "message": format!("the keys are {}", keys.join(", "))}])
+    let message = format!("the keys are {}; use one of them", keys.join(", "));
+    json!([{"rule": format!("self.all(key, key in {keys:?})"), "message": message}])
 }
 
 fn for_service<T: Clone>(settings: Option<&BTreeMap<String, T>>, service: Service) -> Option<T> {
@@ -70,8 +73,8 @@ impl GoogleProvider {
         let id = last_part(name);
         if id.len() > 63 || id.contains('.') || !id.starts_with(|c: char| c.is_ascii_lowercase()) {
             return Err(Problem::invalid(format!(
-                "{id} cannot name this resource. Set spec.name to at most 63 lower-case letters, digits and hyphens, \
-                 beginning with a letter."
+                "{id} cannot name this resource. Set spec.name, which defaults to metadata.name, to at most 63 \
+                 lower-case letters, digits and hyphens, beginning with a letter."
             )));
         }
         let defaults =

@@ -1,7 +1,14 @@
 //! `moorline validate`, and the checks that `plan` and `import` share with it.
 
+mod limits;
 mod metadata;
+mod pattern;
+mod rules;
+mod shown;
 mod structure;
+#[cfg(test)]
+mod tests;
+mod words;
 
 use std::collections::HashMap;
 
@@ -9,7 +16,8 @@ use clap::Args;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use self::structure::Checker;
+pub use self::rules::broken_rules;
+use self::{shown::Place, structure::Checker};
 use super::{
     Exit, Result,
     catalogue::{Catalogue, Entry, did_you_mean},
@@ -98,8 +106,9 @@ pub fn check<'a>(catalogue: &'a Catalogue, manifests: &'a [Manifest], namespace:
     for each in all.iter_mut().filter(|each| each.faults.is_empty()) {
         let identity = ["/kind", "/metadata/namespace", "/metadata/name"].map(|at| each.object.pointer(at).cloned());
         if let Some(earlier) = first.insert(identity, each.manifest) {
-            each.faults
-                .push(Fault::new("metadata.name", format!("it is declared twice; also at {}", earlier.position(""))));
+            let (name, other) = (each.manifest.text("/metadata/name"), earlier.position(""));
+            let message = format!("{name:?} is declared twice, here and at {other}; rename or remove one of the two");
+            each.faults.push(Fault::new("metadata.name", message));
         }
     }
     let sound = all.iter().enumerate().filter(|(_, each)| each.faults.is_empty());
@@ -110,11 +119,7 @@ pub fn check<'a>(catalogue: &'a Catalogue, manifests: &'a [Manifest], namespace:
         })
         .unzip();
     for (place, problem) in catalogue.families.iter().flat_map(|family| family.check(&candidates)) {
-        let field = problem
-            .message
-            .split([' ', ':'])
-            .find(|word| word.starts_with("spec."))
-            .filter(|it| problem.message.starts_with(it));
+        let field = problem.message.split([' ', ':']).next().filter(|word| word.starts_with("spec."));
         all[places[place]].faults.push(Fault::new(field.unwrap_or("spec"), problem.to_string()));
     }
     all
@@ -130,30 +135,30 @@ fn check_one<'a>(
     let mut checked =
         Checked { manifest, kind: catalogue.find(given), object: manifest.value.clone(), faults: Vec::new() };
     let Checked { object, faults, kind, .. } = &mut checked;
-    if manifest.text("/apiVersion") != version {
-        faults.push(Fault::new("apiVersion", format!("write {version}")));
+    match manifest.text("/apiVersion") {
+        written if written == version => {}
+        "" => faults.push(Fault::new("apiVersion", format!("it is required; write {version}"))),
+        other => faults.push(Fault::new("apiVersion", format!("Moorline has no version {other:?}; write {version}"))),
     }
     let Some(kind) = *kind else {
         let advice = did_you_mean(given, catalogue.kinds.iter().map(|entry| entry.names.kind));
-        faults.push(Fault::new("kind", format!("Moorline has no such kind{advice}")));
+        let advice = if advice.is_empty() { "; use one of those that `moorline crds` prints" } else { &advice };
+        faults.push(Fault::new("kind", format!("Moorline has no kind {given:?}{advice}")));
         return checked;
     };
     let envelope =
         ["apiVersion", "kind", "metadata"].map(|field| (field, object.as_object_mut().and_then(|it| it.remove(field))));
-    checker.check(object, kind.schema(), "", faults);
+    checker.check(object, kind.schema(), &Place::root(), faults);
     object["status"] = Value::Null;
     envelope.into_iter().for_each(|(field, value)| object[field] = value.unwrap_or_default());
     metadata::check(&mut object["metadata"], checker, faults);
+    if let Some(fault) = faults.iter_mut().find(|fault| fault.field == "metadata.name") {
+        fault.message.extend(metadata::other_place_for_name(kind, object));
+    }
     if faults.is_empty() {
         let namespace = Some(manifest.text("/metadata/namespace")).filter(|it| !it.is_empty()).unwrap_or(namespace);
         object["metadata"]["namespace"] = json!((!kind.is_provider).then_some(namespace));
         faults.extend(broken_rules(kind, object, None));
     }
     checked
-}
-
-/// With `old`, also the rules on what may change.
-pub fn broken_rules(kind: &Entry, object: &Value, old: Option<&Value>) -> Vec<Fault> {
-    let errors = kube_cel::validate_compiled(kind.rules(), object, old).err();
-    errors.iter().flatten().map(|error| Fault::new(error.field_path.trim_start_matches('.'), &*error.message)).collect()
 }

@@ -1,119 +1,109 @@
 //! Checks a value against a CRD's schema as the API server does: strictly, dropping nulls and filling in defaults.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::collections::HashMap;
 
-use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::Fault;
-use crate::{api::Scalar, cli::catalogue::did_you_mean};
+use super::{
+    Fault, limits,
+    pattern::Pattern,
+    shown::Place,
+    words::{self, listed},
+};
+use crate::{cli::catalogue::did_you_mean, json::items};
 
 #[derive(Default)]
 pub struct Checker {
-    patterns: HashMap<String, Option<Regex>>,
+    patterns: HashMap<String, Option<Pattern>>,
 }
 
 impl Checker {
-    pub fn check(&mut self, value: &mut Value, schema: &Value, path: &str, faults: &mut Vec<Fault>) {
-        if let Some(message) = wrong_type(value, schema).or_else(|| self.out_of_bounds(value, schema)) {
-            return faults.push(Fault::new(path, message));
+    pub fn check(&mut self, value: &mut Value, schema: &Value, place: &Place, faults: &mut Vec<Fault>) {
+        let checks = [limits::wrong_type, limits::not_a_choice, limits::out_of_range, limits::wrong_size];
+        let message = checks.iter().find_map(|check| check(value, schema, place));
+        if let Some(message) = message.or_else(|| self.mismatch(value, schema, place)) {
+            return faults.push(Fault::new(&place.path, message));
         }
         match value {
-            Value::Object(fields) if schema["type"] == "object" => self.check_fields(fields, schema, path, faults),
+            Value::Object(fields) if schema["type"] == "object" => self.check_fields(fields, schema, place, faults),
             Value::Array(items) if schema["type"] == "array" => {
-                for (place, item) in items.iter_mut().enumerate() {
-                    self.check(item, &schema["items"], &format!("{path}[{place}]"), faults);
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.check(item, &schema["items"], &place.item(index), faults);
                 }
             }
             _ => {}
         }
     }
 
-    fn check_fields(&mut self, fields: &mut Map<String, Value>, schema: &Value, path: &str, faults: &mut Vec<Fault>) {
-        let within = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+    fn check_fields(&mut self, fields: &mut Map<String, Value>, schema: &Value, at: &Place, faults: &mut Vec<Fault>) {
         let schema_of = |name: &str| schema["properties"].get(name).or(schema.get("additionalProperties"));
-        let known = || schema["properties"].as_object().into_iter().flatten();
+        let is_unknown = |name: &&String| schema_of(name).is_none() && schema["x-kubernetes-preserve-unknown-fields"] != true;
         let mut meant = String::new();
-        for name in fields
-            .keys()
-            .filter(|name| schema_of(name).is_none() && schema["x-kubernetes-preserve-unknown-fields"] != true)
-        {
-            let advice = did_you_mean(name, known().map(|(name, _)| name.as_str()));
-            faults.push(Fault::new(&within(name), format!("unknown field{advice}")));
-            meant += &advice;
+        for (count, name) in fields.keys().filter(is_unknown).enumerate() {
+            let nearest = did_you_mean(name, words::fields(schema).map(|(name, _)| name));
+            meant += &nearest;
+            let advice = match home(name, schema, at) {
+                _ if !nearest.is_empty() => nearest,
+                Some(home) => format!("; move it to {}", home.path),
+                None if count == 0 => format!("; remove it, or use one of {}", usable_fields(schema).join(", ")),
+                None => "; remove it".into(),
+            };
+            faults.push(Fault::new(&at.field(name).path, format!("unknown field{advice}")));
         }
         fields
             .retain(|name, value| !value.is_null() || schema_of(name).is_some_and(|schema| schema["nullable"] == true));
-        for (name, default) in known().filter_map(|(name, schema)| Some((name, schema.get("default")?))) {
+        for (name, default) in words::fields(schema).filter_map(|(name, schema)| Some((name, schema.get("default")?))) {
             fields.entry(name).or_insert_with(|| default.clone());
         }
-        let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let required = items(&schema["required"]).iter().filter_map(Value::as_str);
         for name in required.filter(|name| !fields.contains_key(*name) && !meant.contains(&format!(" {name}?"))) {
-            faults.push(Fault::new(&within(name), "it is required"));
+            faults.push(Fault::new(&at.field(name).path, missing(&schema["properties"][name])));
         }
         for (name, value) in fields.iter_mut().filter(|(_, value)| !value.is_null()) {
-            self.check(&mut name.as_str().into(), &schema["propertyNames"], &within(name), faults);
-            self.check(value, schema_of(name).unwrap_or(&Value::Null), &within(name), faults);
+            self.check(&mut name.as_str().into(), &schema["propertyNames"], &at.key(name), faults);
+            let place = if schema["properties"].get(name).is_some() { at.field(name) } else { at.entry(name) };
+            self.check(value, schema_of(name).unwrap_or(&Value::Null), &place, faults);
         }
     }
 
-    fn out_of_bounds(&mut self, value: &Value, schema: &Value) -> Option<String> {
-        let (size, least, most, unit) = match value {
-            Value::String(text) => (text.chars().count() as f64, "minLength", "maxLength", " characters"),
-            Value::Array(items) => (items.len() as f64, "minItems", "maxItems", " items"),
-            Value::Object(fields) => {
-                (fields.values().filter(|it| !it.is_null()).count() as f64, "minProperties", "maxProperties", " keys")
-            }
-            Value::Number(number) => (number.as_f64()?, "minimum", "maximum", ""),
-            _ => return None,
+    fn mismatch(&mut self, value: &Value, schema: &Value, place: &Place) -> Option<String> {
+        let (text, source) = value.as_str().zip(schema["pattern"].as_str())?;
+        let pattern = self.patterns.entry(source.into()).or_insert_with(|| Pattern::new(source)).as_ref();
+        if pattern.is_some_and(|pattern| pattern.matches(text)) {
+            return None;
+        }
+        let found = match pattern.filter(|_| place.shows_all_of(text)).and_then(|pattern| pattern.stray(text)) {
+            Some(stray) => format!("cannot have {:?} in it", stray.to_string()),
+            None => "is not allowed".into(),
         };
-        let (bound, verb) = (|name: &str| schema[name].as_f64(), if unit.is_empty() { "be" } else { "have" });
-        if let Some(choices) = schema["enum"].as_array().filter(|choices| !choices.contains(value)) {
-            let choices: Vec<_> = choices.iter().map(Scalar::text_of).collect();
-            let advice = did_you_mean(&Scalar::text_of(value), choices.iter().map(String::as_str));
-            return Some(format!("write one of {}{advice}", choices.join(", ")));
-        }
-        if let Some(least) = bound(least).filter(|least| schema["exclusiveMinimum"] == true && size <= *least) {
-            return Some(format!("it must be more than {least}"));
-        }
-        if let Some(least) = bound(least).filter(|least| size < *least) {
-            return Some(format!("it must {verb} at least {least}{unit}"));
-        }
-        if let Some(most) = bound(most).filter(|most| size > *most) {
-            return Some(format!("it must {verb} at most {most}{unit}"));
-        }
-        let (text, pattern) = value.as_str().zip(schema["pattern"].as_str())?;
-        let regex = self.patterns.entry(pattern.into()).or_insert_with(|| Regex::new(pattern).ok());
-        let hint = schema["hint"].as_str().map_or_else(|| format!("it must match {pattern}"), str::to_owned);
-        (!regex.as_ref().is_some_and(|regex| regex.is_match(text))).then_some(hint)
+        let wanted = schema["title"].as_str().map(str::to_owned).or_else(|| pattern?.in_words());
+        let wanted = wanted.as_deref().unwrap_or("it as `kubectl explain` describes this field");
+        Some(format!("{} {found}; write {wanted}", place.show(value)))
     }
 }
 
-fn wrong_type(value: &Value, schema: &Value) -> Option<String> {
-    let (fits, wanted) = match schema["type"].as_str()? {
-        "string" if value.is_number() || value.is_boolean() => (false, "text; put it in quotes"),
-        "string" if schema["format"] == "date-time" => {
-            (value.as_str().is_some_and(is_time), "a time such as 2026-01-01T03:00:00Z")
-        }
-        "string" => (value.is_string(), "text"),
-        "integer" if schema["format"] == "int32" => {
-            (value.as_i64().is_some_and(|it| i32::try_from(it).is_ok()), "a whole number of 32 bits, without quotes")
-        }
-        "integer" => (value.is_i64(), "a whole number, without quotes"),
-        "number" => (value.is_number(), "a number, without quotes"),
-        "boolean" => (value.is_boolean(), "true or false, without quotes"),
-        "array" => (value.is_array(), "a list"),
-        _ => (value.is_object(), "a map"),
-    };
-    (!fits).then(|| format!("it must be {wanted}"))
+/// Not what the server sets.
+fn usable_fields(schema: &Value) -> Vec<&str> {
+    let is_usable = |(name, field): &(&str, &Value)| *name != "status" && field.as_object().is_some_and(|it| !it.is_empty());
+    words::fields(schema).filter(is_usable).map(|(name, _)| name).collect()
 }
 
-/// RFC 3339, of which the parser alone takes a superset.
-fn is_time(text: &str) -> bool {
-    static FORM: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"(?i)^[0-9-]{10}t[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(z|[+-][0-9]{2}:[0-9]{2})$").ok()
+/// The one place further in that has a field of this name, as when it is indented too little.
+fn home(name: &str, schema: &Value, place: &Place) -> Option<Place> {
+    let inner = words::fields(schema).filter(|(field, inner)| *field != "status" && inner["properties"].is_object());
+    let mut homes = inner.filter_map(|(field, inner)| match inner["properties"].get(name) {
+        Some(_) => Some(place.field(field).field(name)),
+        None => home(name, inner, &place.field(field)),
     });
-    FORM.as_ref().is_some_and(|form| form.is_match(text)) && text.parse::<jiff::Timestamp>().is_ok()
+    homes.next().filter(|_| homes.next().is_none())
+}
+
+fn missing(schema: &Value) -> String {
+    match (limits::choices(schema), words::summary(schema)) {
+        (choices, _) if !choices.is_empty() => format!("it is required; set it to {}", listed(&choices, "or")),
+        (_, Some(summary)) if schema["type"] != "object" => format!("it is required; add it. {summary}"),
+        _ => "it is required; add it".into(),
+    }
 }
 
 #[cfg(test)]
@@ -121,8 +111,8 @@ mod tests {
     use super::*;
     use crate::cli::catalogue::Catalogue;
 
-    const UNDERSTOOD: &str = "type format description default nullable enum required pattern minLength maxLength \
-                              minItems maxItems minProperties maxProperties minimum maximum exclusiveMinimum \
+    const UNDERSTOOD: &str = "type format title description default nullable enum required pattern minLength \
+                              maxLength minItems maxItems minProperties maxProperties minimum maximum exclusiveMinimum \
                               properties items additionalProperties x-kubernetes-validations \
                               x-kubernetes-preserve-unknown-fields";
 
@@ -132,7 +122,7 @@ mod tests {
             match keyword.as_str() {
                 "properties" => value.as_object().unwrap().values().for_each(assert_understood),
                 "items" | "additionalProperties" => assert_understood(value),
-                "pattern" => drop(Regex::new(value.as_str().unwrap()).unwrap()),
+                "pattern" => drop(Pattern::new(value.as_str().unwrap()).unwrap()),
                 "format" => {
                     assert!(
                         ["int32", "int64", "float", "double", "date-time"].contains(&value.as_str().unwrap()),

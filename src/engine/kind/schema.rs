@@ -107,7 +107,7 @@ fn immutable_once_recorded(field: &str) -> Value {
              || (has({new}) ? has({old}) && {new} == {old} : !has({old}))"
         ),
         "fieldPath": format!(".spec.{field}"),
-        "message": "cannot change once status.target is set; create a new object, then delete this one",
+        "message": "cannot change once status.target is set; put it back, or create a new object and delete this one",
     })
 }
 
@@ -167,11 +167,13 @@ pub fn of<T: JsonSchema>() -> Value {
         .with_transform(StructuralSchemaRewriter)
         .with_transform(OptionalEnum)
         .with_transform(RecursiveTransform(tidy));
-    settings.into_generator().into_root_schema_for::<T>().to_value()
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    // This one is the type's name. A title further in says in words what a pattern takes, for `validate` to show.
+    schema.remove("title");
+    schema.to_value()
 }
 
 fn tidy(schema: &mut Schema) {
-    schema.remove("title");
     schema.remove("writeOnly");
     // A field left empty in YAML is then dropped by the API server, and means the same as an absent one.
     schema.remove("nullable");

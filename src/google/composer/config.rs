@@ -147,7 +147,7 @@ struct NodeConfig {
     /// A network attachment, which outranks `network` and `subnetwork`; `""` detaches it. Composer 3.
     composer_network_attachment: Option<String>,
     /// A /20 for Composer's own use. Composer 3. Fixed at creation.
-    #[schemars(regex(pattern = "^([0-9.]+/20)?$"))]
+    #[schemars(regex(pattern = "^([0-9.]+/20)?$"), title = "an IPv4 range of size /20, such as 100.64.128.0/20")]
     composer_internal_ipv4_cidr_block: Option<String>,
     /// Network tags. Fixed at creation.
     tags: Option<Vec<String>>,
@@ -243,7 +243,7 @@ struct WebServer {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(extend("x-kubernetes-validations" = [{
     "rule": "!has(self.minCount) || !has(self.maxCount) || self.minCount <= self.maxCount",
-    "message": "minCount cannot be more than maxCount",
+    "message": "minCount cannot be more than maxCount; lower the one or raise the other",
 }]))]
 struct Worker {
     /// CPUs for each.

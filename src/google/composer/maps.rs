@@ -42,7 +42,7 @@ pub fn variable_rules() -> Value {
         },
         {
             "rule": format!("!{reserved}.exists(name, name in self)"),
-            "message": "a name here is reserved by Composer; choose another",
+            "message": "the name is reserved by Composer; choose another",
             "messageExpression": format!(
                 "'%s is reserved by Composer; choose another name'.format([{reserved}.filter(name, name in self)[0]])"
             ),

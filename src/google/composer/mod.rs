@@ -54,6 +54,7 @@ pub struct ComposerEnvironment {
     /// Labels. Those that others set are left alone.
     #[schemars(extend("maxProperties" = 63, "additionalProperties" = {
         "type": "string", "maxLength": 63, "pattern": "^[\\p{Ll}\\p{Lo}\\p{N}_-]*$",
+        "title": "only lower-case letters, digits, hyphens and underscores",
     }, "x-kubernetes-validations" = [
         {
             "rule": "self.all(key, key.matches(r'^[\\p{Ll}\\p{Lo}][\\p{Ll}\\p{Lo}\\p{N}_-]{0,62}$'))",

@@ -10,7 +10,7 @@ use crate::api::Key;
     "rule": "self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') \
              && !self.contains('_withcond_')",
     "message": "write roles/NAME, or for a custom role projects/ID/roles/NAME or organizations/NUMBER/roles/NAME; \
-                NAME has only letters, digits, _ and ., and no hyphen",
+                NAME has only letters, digits, underscores and dots, with no hyphen and no _withcond_ suffix",
 }]))]
 pub struct Role(pub String);
 
@@ -20,18 +20,19 @@ const MEMBER: &str = "^(allUsers|allAuthenticatedUsers\
                       |domain:[A-Za-z0-9.-]+\
                       |project(Owner|Editor|Viewer):[a-z0-9.:-]+\
                       |principal(Set|Hierarchy)?://[^[:space:]]+( +[^[:space:]]+)*)$";
+const MEMBER_IN_WORDS: &str = "one member with its type in front and no spaces: user:EMAIL, group:EMAIL, \
+                               serviceAccount:EMAIL, domain:DOMAIN, principal://... or principalSet://...";
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 1024, "x-kubernetes-validations" = [{
     "rule": format!("self.matches(r'{MEMBER}')"),
-    "message": "write one member with its type in front and no spaces: user:EMAIL, group:EMAIL, serviceAccount:EMAIL, \
-                domain:DOMAIN, principal://... or principalSet://...",
+    "message": format!("write {MEMBER_IN_WORDS}"),
 }]))]
 pub struct Member(pub String);
 
 // In a list, the rule with its message would be over the cost budget of CEL.
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("maxLength" = 1024, "pattern" = MEMBER))]
+#[schemars(extend("maxLength" = 1024, "pattern" = MEMBER, "title" = MEMBER_IN_WORDS))]
 pub struct ListedMember(pub String);
 
 #[derive(Deserialize, JsonSchema)]

@@ -67,7 +67,7 @@ fn name_rules(default: &str) -> Value {
     json!([
         {
             "rule": "!(self in ['<default>', '*'])",
-            "message": format!("this would be one name; for all, set {default}: true"),
+            "message": format!("Kafka would take this for one name; for all, leave it out and set {default}: true"),
         },
         {
             "rule": "!self.matches('^User:|^[[:space:]]|[[:space:]]$|[[:cntrl:]]')",
@@ -85,13 +85,14 @@ fn rules() -> Value {
     let one_each = sides.map(|(name, default)| {
         json!({
             "rule": format!("!(has(self.{name}) && {})", is_set(default)),
-            "message": format!("give either {name} or {default}"),
+            "message": format!("give either {name} or {default}, not both"),
         })
     });
     let others = [
         json!({
             "rule": format!("({user} || {client}) != {ip}"),
-            "message": "name a user, a clientId, both, or else an ip; each may be its default instead",
+            "message": "name a user, a clientId, both, or else an ip alone; defaultUser, defaultClientId or \
+                        defaultIp can take the place of each",
         }),
         json!({
             "rule": format!("has(self.connectionCreationRate) == {ip} && ({client_quota}) != {ip}"),

@@ -36,9 +36,12 @@ pub struct KafkaTopic {
     #[schemars(length(max = LONGEST_NAME), extend("x-kubernetes-validations" = [
         {
             "rule": "self.matches('^[A-Za-z0-9._-]+$') && !(self in ['.', '..'])",
-            "message": "write letters, digits, dots, underscores and hyphens",
+            "message": "write letters, digits, dots, underscores and hyphens, and not just one or two dots",
         },
-        {"rule": format!("!(self in {INTERNAL:?})"), "message": "this topic is Kafka's own, and cannot be managed"},
+        {
+            "rule": format!("!(self in {INTERNAL:?})"),
+            "message": "this topic is Kafka's own, and cannot be managed; choose another name",
+        },
     ]))]
     name: Option<String>,
     /// It can grow, which changes the partition that a key goes to, but never shrink. Default: the broker's.

@@ -27,7 +27,11 @@ use crate::{
         "rule": "[has(self.name), has(self.selfLinkUnique), has(self.filter)].exists_one(given, given)",
         "message": "give exactly one of name, selfLinkUnique and filter",
     },
-    {"rule": "!self.mostRecent || has(self.filter)", "fieldPath": ".mostRecent", "message": "it goes only with filter"},
+    {
+        "rule": "!self.mostRecent || has(self.filter)",
+        "fieldPath": ".mostRecent",
+        "message": "it goes only with filter; leave it out, or search by filter",
+    },
 ]))]
 pub struct ComputeInstanceTemplateLookup {
     /// The project's id, never its number. Default: the one in a path below, else the provider's.
