@@ -39,7 +39,10 @@ impl Client {
         let token = token.expose_secret().trim().trim_start_matches("Bearer ");
         let header = token.bytes().all(|byte| byte.is_ascii_graphic()).then(|| format!("Bearer {token}"));
         let mut header = header.and_then(|header| HeaderValue::from_str(&header).ok()).ok_or_else(|| {
-            Problem::invalid("The key in tokenSecretRef has a space, a line break or another stray character in it.")
+            Problem::invalid(
+                "The key in tokenSecretRef has a space, a line break or another stray character in it. Put the key \
+                 alone in the Secret.",
+            )
         })?;
         header.set_sensitive(true);
         let headers = HeaderMap::from_iter([(AUTHORIZATION, header)]);
@@ -54,7 +57,12 @@ impl Client {
             // The list of permissions is the cheaper call, but a key can do its work without it.
             _ => self.call(Method::GET, &format!("/org/{}/policy", self.org), None).await?,
         };
-        let missing = || Problem::new(Reason::DependencyMissing, format!("Org {} does not exist.", self.org));
+        let missing = || {
+            Problem::new(
+                Reason::DependencyMissing,
+                format!("Org {} does not exist. Fix spec.org of the provider.", self.org),
+            )
+        };
         answer.map(drop).ok_or_else(missing)
     }
 

@@ -17,7 +17,8 @@ impl Links<'_> {
         let invalid = |why: String| Problem::invalid(format!("spec.targetLinks: {link} {why}."));
         if kind == "org" {
             let name = link.trim_start_matches('/').trim_start_matches("org/");
-            let why = || invalid(format!("is not the provider's org, {}", self.org));
+            let why =
+                || invalid(format!("is not the provider's org, {0}. Write {0}, or use another provider", self.org));
             return (name == self.org).then(|| format!("/org/{name}")).ok_or_else(why);
         }
         // An image's own name may have slashes in it.
@@ -33,10 +34,9 @@ impl Links<'_> {
 
     fn expand(&self, link: &str, kinds: &[&str]) -> Result<String, String> {
         let relative = match link.strip_prefix("/org/") {
-            Some(rest) => rest
-                .strip_prefix(self.org)
-                .and_then(|rest| rest.strip_prefix('/'))
-                .ok_or_else(|| format!("is not in the provider's org, {}", self.org))?,
+            Some(rest) => rest.strip_prefix(self.org).and_then(|rest| rest.strip_prefix('/')).ok_or_else(|| {
+                format!("is not in the provider's org, {0}. Begin it with /org/{0}/, or use another provider", self.org)
+            })?,
             None => link.trim_start_matches("//"),
         };
         let parts: Vec<_> = relative.split('/').collect();

@@ -125,8 +125,8 @@ impl Spec for CplnPolicy {
         let name = self.name.as_deref().unwrap_or(object_name);
         Policy::new(&provider.org, name).ok_or_else(|| {
             Problem::invalid(format!(
-                "{name} cannot name a policy. Set spec.name to 3 to 63 lower-case letters, digits and hyphens, \
-                 beginning with a letter."
+                "spec.name: {name:?} cannot name a policy. Set spec.name, which defaults to metadata.name, to 3 to 63 \
+                 lower-case letters, digits and hyphens, beginning with a letter."
             ))
         })
     }
@@ -164,7 +164,9 @@ impl CplnPolicy {
                 _ if key.is_empty() || key.starts_with('$') => {
                     "would be read as an instruction; begin it with a letter"
                 }
-                _ if value.is_empty() => "needs a value, since the service may drop an empty one",
+                _ if value.is_empty() => {
+                    "needs a value, since the service may drop an empty one; give one or leave it out"
+                }
                 _ => continue,
             };
             return Err(Problem::invalid(format!("spec.tags: {key:?} {why}.")));

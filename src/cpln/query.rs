@@ -85,12 +85,20 @@ enum Order {
 
 impl Query {
     pub fn checked(&self, target_kind: &str) -> Result<Value> {
-        if self.kind.as_ref().is_some_and(|kind| kind != target_kind) {
-            return Err(Problem::invalid("spec.targetQuery.kind differs from spec.targetKind. Leave it out."));
+        if let Some(kind) = self.kind.as_ref().filter(|kind| *kind != target_kind) {
+            return Err(Problem::invalid(format!(
+                "spec.targetQuery.kind: {kind:?} differs from spec.targetKind, {target_kind:?}. Leave it out."
+            )));
         }
         let takes_value = |term: &Term| !matches!(term.op.as_deref(), Some("exists" | "!exists"));
-        if self.spec.terms.iter().any(|term| takes_value(term) != term.value.is_some()) {
-            return Err(Problem::invalid("spec.targetQuery: give each term a value, except with exists and !exists."));
+        for (index, term) in self.spec.terms.iter().enumerate() {
+            let fault = match (takes_value(term), &term.value) {
+                (true, None) => "needs a value. Give it one, or use exists or !exists",
+                (false, Some(_)) => "takes no value. Leave the value out",
+                _ => continue,
+            };
+            let op = term.op.as_deref().unwrap_or("=");
+            return Err(Problem::invalid(format!("spec.targetQuery.spec.terms[{index}]: the op {op:?} {fault}.")));
         }
         Ok(canonical(&json!(self)))
     }

@@ -130,7 +130,7 @@ impl Resources for Policy {
         }
         match client.call(Method::GET, &self.to_string(), None).await? {
             Some(policy) if !policy["id"].is_string() || !policy["version"].is_number() => {
-                Err(Problem::retrying("the answer is not a policy."))
+                Err(Problem::retrying("the response is not a policy. Check the provider's endpoint."))
             }
             policy => Ok(Remote { policy, permissions }),
         }

@@ -61,7 +61,8 @@ impl Client {
             request_ids: RequestIds::default(),
             impersonate: provider.impersonate_service_account.clone(),
             borrowed: Mutex::default(),
-            quota_project: quota_project.map_err(|_| Problem::invalid("spec.quotaProject is not a project id."))?,
+            quota_project: quota_project
+                .map_err(|_| Problem::invalid("spec.quotaProject is not a project id. Write one such as acme-prod."))?,
         })
     }
 
@@ -81,7 +82,9 @@ impl Client {
     /// One resource; `None` if it does not exist. An answer without the text `field` is from something in between.
     pub async fn read(&self, call: Call<'_>, field: &str) -> Result<Option<Value>> {
         match if_exists(self.call(call).await)? {
-            Some(live) if !live[field].is_string() => Err(Problem::retrying(format!("the answer has no {field}."))),
+            Some(live) if !live[field].is_string() => {
+                Err(Problem::retrying(format!("the response has no {field}. Check the provider's endpoints.")))
+            }
             live => Ok(live),
         }
     }
@@ -144,7 +147,8 @@ impl Client {
             let expires: Timestamp = answer["expireTime"].as_str()?.parse().ok()?;
             Some((token, expires.checked_sub(TOKEN_MARGIN).ok()?))
         };
-        let fresh = parsed().ok_or_else(|| Problem::retrying("the answer holds no token."))?;
+        let fresh = parsed()
+            .ok_or_else(|| Problem::retrying("the response holds no token. Check the provider's endpoints."))?;
         Ok(borrowed.insert(fresh).0.clone())
     }
 
@@ -173,7 +177,7 @@ fn failure(status: StatusCode, error: &Value) -> Failure {
     let Some(words) = error["message"].as_str() else {
         // Something in between may have answered, so not even a 404 says anything about the resource.
         let problem =
-            Problem::retrying(format!("the answer ({status}) is not Google's. Check the provider's endpoints."));
+            Problem::retrying(format!("the response ({status}) is not Google's. Check the provider's endpoints."));
         return if status.is_client_error() { Failure::Refused(problem) } else { Failure::Unknown(problem) };
     };
     let say = |reason, advice: &str| Problem::new(reason, format!("{words} ({status}){advice}"));

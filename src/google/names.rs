@@ -44,7 +44,13 @@ pub fn path(name: &str) -> &str {
 /// The ids of a name such as `projects/p/instances/i`, gathered from fields that may each give several of them.
 pub struct Ids {
     collections: &'static [&'static str],
-    ids: Vec<Option<String>>,
+    ids: Vec<Option<Given>>,
+}
+
+#[derive(Clone)]
+struct Given {
+    id: String,
+    field: String,
 }
 
 impl Ids {
@@ -70,13 +76,18 @@ impl Ids {
             }
             _ => {
                 let form = named.iter().map(|collection| format!("{collection}/…")).collect::<Vec<_>>().join("/");
-                return Err(Problem::invalid(format!("spec.{field} must be a name, or a path such as {form}.")));
+                return Err(Problem::invalid(format!(
+                    "spec.{field} must be a name, or a path such as {form}, not {value:?}."
+                )));
             }
         };
         for (known, id) in self.ids[..=level].iter_mut().rev().zip(ids.into_iter().rev()) {
-            if known.get_or_insert_with(|| id.to_owned()) != id {
-                let other = known.as_deref().unwrap_or_default();
-                return Err(Problem::invalid(format!("spec.{field} names {id}, but another field names {other}.")));
+            let other = known.get_or_insert_with(|| Given { id: id.into(), field: field.into() });
+            if other.id != id {
+                return Err(Problem::invalid(format!(
+                    "spec.{field} names {id}, but spec.{} names {}. Make them agree.",
+                    other.field, other.id
+                )));
             }
         }
         Ok(self)
@@ -85,15 +96,19 @@ impl Ids {
     /// The path. `defaults` gives, for each level from the top, its field's name and the provider's value.
     pub fn finish(self, defaults: &[(&str, Option<&str>)]) -> Result<String> {
         let mut parts = Vec::new();
-        for (level, (collection, id)) in self.collections.iter().zip(&self.ids).enumerate() {
+        for (level, (collection, given)) in self.collections.iter().zip(&self.ids).enumerate() {
             let (field, default) = defaults.get(level).copied().unwrap_or((collection, None));
-            let id = id.as_deref().or(default).ok_or_else(|| {
-                Problem::invalid(format!("spec.{field} is needed, since neither a path nor the provider gives it."))
+            let id = given.as_ref().map(|given| given.id.as_str()).or(default).ok_or_else(|| {
+                Problem::invalid(format!(
+                    "spec.{field} is needed, since neither a path nor the provider gives it. Set it."
+                ))
             })?;
             let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_.:".contains(c);
             if !id.starts_with(|c: char| c.is_ascii_lowercase()) || !id.chars().all(is_plain) {
+                let field = given.as_ref().map_or(field, |given| &given.field);
                 return Err(Problem::invalid(format!(
-                    "{id} is not an id in {collection}: ids are in lower case and begin with a letter."
+                    "spec.{field}: {id:?} is not an id in {collection}. Write lower-case letters, digits, hyphens, \
+                     underscores, dots and colons, beginning with a letter."
                 )));
             }
             parts.push(format!("{collection}/{id}"));
@@ -137,14 +152,14 @@ mod tests {
     fn a_wrong_name_is_refused_with_its_cause() {
         for (instance, name, cause) in [
             (None, "d", "spec.instance is needed"),
-            (Some("i"), "instances/j/databases/d", "spec.database names j, but another field names i"),
+            (Some("i"), "instances/j/databases/d", "spec.database names j, but spec.instance names i"),
             (Some("i"), "tables/d", "spec.database must be a name, or a path"),
             (Some("i"), "i/databases/d", "spec.database must be a name, or a path"),
-            (Some("i"), "Orders", "Orders is not an id in databases"),
-            (Some("i"), "d?x=1", "d?x=1 is not an id"),
-            (Some("i"), "..", ".. is not an id"),
-            (Some("i"), "", " is not an id"),
-            (None, "projects/123/instances/i/databases/d", "123 is not an id in projects"),
+            (Some("i"), "Orders", r#"spec.database: "Orders" is not an id in databases"#),
+            (Some("i"), "d?x=1", r#"spec.database: "d?x=1" is not an id"#),
+            (Some("i"), "..", r#"spec.database: ".." is not an id"#),
+            (Some("i"), "", r#"spec.database: "" is not an id"#),
+            (None, "projects/123/instances/i/databases/d", r#"spec.database: "123" is not an id in projects"#),
         ] {
             let problem = database(None, instance, name).unwrap_err();
             assert!(problem.message.starts_with(cause), "{name}: {problem}");

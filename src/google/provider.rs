@@ -73,8 +73,8 @@ impl GoogleProvider {
         let id = last_part(name);
         if id.len() > 63 || id.contains('.') || !id.starts_with(|c: char| c.is_ascii_lowercase()) {
             return Err(Problem::invalid(format!(
-                "{id} cannot name this resource. Set spec.name, which defaults to metadata.name, to at most 63 \
-                 lower-case letters, digits and hyphens, beginning with a letter."
+                "spec.name: {id:?} cannot name this resource. Set spec.name, which defaults to metadata.name, to at \
+                 most 63 lower-case letters, digits and hyphens, beginning with a letter."
             )));
         }
         let defaults =

@@ -143,14 +143,16 @@ impl Spec for KafkaAcl {
         let name = match (&self.resource_name, self.resource_type) {
             (Some(name), _) => name,
             (None, ResourceType::Cluster) => CLUSTER_NAME,
-            (None, _) => return Err(Problem::invalid("spec.resourceName is missing.")),
+            (None, _) => return Err(Problem::invalid("spec.resourceName is missing. Give a name, or \"*\" for all.")),
         };
         let can_be_prefixed =
             matches!(self.resource_type, ResourceType::Topic | ResourceType::Group | ResourceType::TransactionalId);
         permit(rules, can_be_prefixed.then_some(name), format_args!("{} {name}", self.resource_type))?;
         let host = if self.host == "*" { Some(self.host.clone()) } else { java_spelling(&self.host) };
-        let host =
-            host.ok_or_else(|| Problem::invalid(format!("spec.host {} is neither * nor an IP address.", self.host)))?;
+        let host = host.ok_or_else(|| {
+            let fix = "Write one such as 192.0.2.1, or leave it out for any host";
+            Problem::invalid(format!("spec.host: {:?} is neither * nor an IP address. {fix}.", self.host))
+        })?;
         let acl = |operation: &Operation| Acl {
             resource_type: self.resource_type,
             pattern_type: self.pattern_type,

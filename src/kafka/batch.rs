@@ -6,7 +6,7 @@ use crate::engine::{Failure, Problem, Result};
 
 /// Half of the controller's limit of records in one request.
 const MOST_RECORDS: usize = 5000;
-/// A longer request would make the broker's answer slow to build.
+/// A longer request would make the broker's response slow to build.
 const MOST_ENTRIES: usize = 500;
 
 pub type Answer<T = ()> = Result<T, Failure>;
@@ -50,5 +50,5 @@ pub fn in_order<K: Eq + Hash, T>(asked: Vec<K>, given: impl Iterator<Item = (K, 
 }
 
 fn incomplete() -> Failure {
-    Failure::Unknown(Problem::retrying("the broker's answer is incomplete."))
+    Failure::Unknown(Problem::retrying("the broker's response is incomplete."))
 }

@@ -86,12 +86,16 @@ pub fn wrong_size(value: &Value, schema: &Value, place: &Place) -> Option<String
     let (size, least, most, unit) = match value {
         Value::String(text) => (text.chars().count(), "minLength", "maxLength", "character"),
         Value::Array(items) => (items.len(), "minItems", "maxItems", "item"),
-        Value::Object(map) => (map.values().filter(|it| !it.is_null()).count(), "minProperties", "maxProperties", "key"),
+        Value::Object(map) => {
+            (map.values().filter(|it| !it.is_null()).count(), "minProperties", "maxProperties", "key")
+        }
         _ => return None,
     };
     let bound = |name: &str| schema[name].as_u64().and_then(|bound| usize::try_from(bound).ok());
     let fix = match (bound(least), bound(most)) {
-        (Some(least), _) if size < least => format!("give it at least {}{}", counted(least, unit), or_leave_out(schema)),
+        (Some(least), _) if size < least => {
+            format!("give it at least {}{}", counted(least, unit), or_leave_out(schema))
+        }
         (_, Some(most)) if size > most => format!("shorten it to at most {}", counted(most, unit)),
         _ => return None,
     };

@@ -25,7 +25,7 @@ const SERVERS_OWN: [&str; 10] = [
     "generateName",
 ];
 
-static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     let text = |pattern: String, longest: usize, title: &str| {
         json!({
             "type": "string", "pattern": pattern, "maxLength": longest, "title": title,
@@ -38,11 +38,7 @@ static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
         317,
         &format!("a key of {word}, after an optional prefix such as example.com/"),
     );
-    let value = text(
-        format!("^({WORD})?$"),
-        63,
-        &word,
-    );
+    let value = text(format!("^({WORD})?$"), 63, &word);
     let any_case = json!({
         "type": "string", "pattern": format!("(?i){}", key["pattern"].as_str().unwrap_or_default()),
         "title": key["title"],

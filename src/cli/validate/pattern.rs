@@ -208,7 +208,10 @@ mod tests {
             ("^[^,[:space:]]+$", "one or more characters other than white space and commas"),
             ("[^[:space:]]", "text that has some characters other than white space"),
             ("^[ -~]+$", "one or more visible ASCII characters and spaces"),
-            ("^[a-z]+@[a-z.]{2,}$", r#"one or more lower-case letters, then "@", then at least 2 lower-case letters and dots"#),
+            (
+                "^[a-z]+@[a-z.]{2,}$",
+                r#"one or more lower-case letters, then "@", then at least 2 lower-case letters and dots"#,
+            ),
             ("^[A-Z][A-Z_]{2,9}$", "3 to 10 capital letters and underscores, beginning with a capital letter"),
             ("^[0-9]([0-9.]*[0-9])?$", "one or more digits and dots, beginning and ending with a digit"),
             (
@@ -224,7 +227,8 @@ mod tests {
 
     #[test]
     fn a_pattern_gets_no_words_that_would_be_inexact() {
-        for pattern in ["^(ab|cd)$", "^a|b$", "^[a-z]+", "^([a-z]+[.])*$", r"^\p{Ll}+$", "^[a-z]([a-z]+[a-z])?$", "^$"] {
+        for pattern in ["^(ab|cd)$", "^a|b$", "^[a-z]+", "^([a-z]+[.])*$", r"^\p{Ll}+$", "^[a-z]([a-z]+[a-z])?$", "^$"]
+        {
             assert_eq!(Pattern::new(pattern).unwrap().in_words(), None, "{pattern}");
         }
     }

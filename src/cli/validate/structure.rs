@@ -37,7 +37,8 @@ impl Checker {
 
     fn check_fields(&mut self, fields: &mut Map<String, Value>, schema: &Value, at: &Place, faults: &mut Vec<Fault>) {
         let schema_of = |name: &str| schema["properties"].get(name).or(schema.get("additionalProperties"));
-        let is_unknown = |name: &&String| schema_of(name).is_none() && schema["x-kubernetes-preserve-unknown-fields"] != true;
+        let is_unknown =
+            |name: &&String| schema_of(name).is_none() && schema["x-kubernetes-preserve-unknown-fields"] != true;
         let mut meant = String::new();
         for (count, name) in fields.keys().filter(is_unknown).enumerate() {
             let nearest = did_you_mean(name, words::fields(schema).map(|(name, _)| name));
@@ -84,7 +85,8 @@ impl Checker {
 
 /// Not what the server sets.
 fn usable_fields(schema: &Value) -> Vec<&str> {
-    let is_usable = |(name, field): &(&str, &Value)| *name != "status" && field.as_object().is_some_and(|it| !it.is_empty());
+    let is_usable =
+        |(name, field): &(&str, &Value)| *name != "status" && field.as_object().is_some_and(|it| !it.is_empty());
     words::fields(schema).filter(is_usable).map(|(name, _)| name).collect()
 }
 

@@ -80,7 +80,7 @@ pub enum ApiError {
     #[error("{0}")]
     WebhookFailed(String),
     /// It may have been applied.
-    #[error("no answer from the API server: {0}")]
+    #[error("no response from the API server: {0}")]
     Unknown(String),
 }
 

@@ -121,9 +121,37 @@ pub fn parse_spec<T: DeserializeOwned>(spec: &Value) -> Result<T> {
         return Err(Problem::invalid(format!("spec.{field}: is nested more than 127 levels deep. Flatten it.")));
     }
     serde_path_to_error::deserialize(spec).map_err(|error| match error.path().iter().next() {
-        Some(_) => Problem::invalid(format!("spec.{}: {}", error.path(), error.inner())),
-        None => Problem::invalid(format!("spec: {}", error.inner())),
+        Some(_) => Problem::invalid(format!("spec.{}: {}", error.path(), in_plain_words(error.inner()))),
+        None => Problem::invalid(format!("spec: {}", in_plain_words(error.inner()))),
     })
+}
+
+/// serde names Rust's types, and quotes misplaced text, which may be a password.
+fn in_plain_words(error: &serde_json::Error) -> String {
+    let words = error.to_string();
+    let mismatch = ["invalid type: ", "invalid value: "].iter().find_map(|start| words.strip_prefix(start));
+    let Some((found, expected)) = mismatch.and_then(|rest| rest.rsplit_once(", expected ")) else { return words };
+    let found = match found.split(' ').next() {
+        Some("string") => "text",
+        Some("sequence") => "a list",
+        Some("map") => "a map",
+        _ => found.split('`').nth(1).unwrap_or(found),
+    };
+    let range = |least: i128, most: i128| format!("a whole number from {least} to {most}");
+    let wanted = match expected {
+        "i16" => range(i16::MIN.into(), i16::MAX.into()),
+        "i32" => range(i32::MIN.into(), i32::MAX.into()),
+        "i64" => range(i64::MIN.into(), i64::MAX.into()),
+        "u16" => range(0, u16::MAX.into()),
+        "u32" => range(0, u32::MAX.into()),
+        "u64" => range(0, u64::MAX.into()),
+        "a nonzero u32" => range(1, u32::MAX.into()),
+        "f32" | "f64" => "a number".into(),
+        "a sequence" => "a list".into(),
+        _ if expected.starts_with("struct ") => "a map".into(),
+        _ => expected.into(),
+    };
+    format!("{found} is not allowed; write {wanted}")
 }
 
 #[cfg(test)]
@@ -153,6 +181,16 @@ mod tests {
         for (levels, is_read) in [(127, true), (128, false)] {
             let document = decoded(format!(r#"{{"spec": {{"deep": {}}}}}"#, nested(levels)));
             assert_eq!(parse_spec::<Value>(&document.spec).is_ok(), is_read, "{levels}");
+        }
+    }
+
+    #[test]
+    fn a_value_of_the_wrong_type_is_refused_without_rust_types_or_its_text() {
+        for (value, found) in [(Value::from(-1), "-1"), ("hush, expected x".into(), "text"), (vec![1].into(), "a list")]
+        {
+            let problem = parse_spec::<BTreeMap<String, u16>>(&serde_json::json!({"count": value})).unwrap_err();
+            let expected = format!("spec.count: {found} is not allowed; write a whole number from 0 to 65535");
+            assert_eq!(*problem.message, expected);
         }
     }
 

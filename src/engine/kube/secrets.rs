@@ -36,7 +36,8 @@ impl Secrets {
     pub fn text(&self, reference: &SecretKeyRef) -> Result<SecretString> {
         let SecretKeyRef { name, key } = reference;
         self.read.lock().insert(name.clone());
-        let missing = || format!("Secret {name} does not exist in the operator's namespace.");
+        let missing =
+            || format!("Secret {name} does not exist in the operator's namespace. Create it there, or fix the name.");
         let data = self.all.get(name.as_str()).ok_or_else(|| Problem::new(Reason::DependencyMissing, missing()))?;
         text(data, name, key)
     }
@@ -51,14 +52,16 @@ impl Secrets {
 fn text(data: &SecretData, name: &str, key: &str) -> Result<SecretString> {
     let value = data.get(key).ok_or_else(|| {
         let keys = data.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-        Problem::new(Reason::DependencyMissing, format!("Secret {name} has no key {key}, only: {keys}."))
+        let others = if keys.is_empty() { "and no other".into() } else { format!("only: {keys}") };
+        let message = format!("Secret {name} has no key {key}, {others}. Add it, or fix the key in the spec.");
+        Problem::new(Reason::DependencyMissing, message)
     })?;
     let text = BASE64.decode(value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
     let text = text.filter(|text| !text.contains('\0')).ok_or_else(|| {
         Problem::invalid(format!("Key {key} of Secret {name} is not UTF-8 text. Save the file as UTF-8."))
     })?;
     match text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
-        "" => Err(Problem::invalid(format!("Key {key} of Secret {name} is empty."))),
+        "" => Err(Problem::invalid(format!("Key {key} of Secret {name} is empty. Put the value in it."))),
         text => Ok(text.into()),
     }
 }
@@ -116,7 +119,7 @@ fn off_limits() -> Problem {
 }
 
 fn missing(reference: &LocalSecretKeyRef) -> Problem {
-    let message = format!("Secret {} does not exist in this namespace. Create it, or mend the name.", reference.name);
+    let message = format!("Secret {} does not exist in this namespace. Create it, or fix the name.", reference.name);
     Problem::new(Reason::DependencyMissing, message)
 }
 

@@ -73,7 +73,8 @@ impl Report {
     }
 
     pub fn suspended<S: Claims>(object: &Object<S>) -> Self {
-        let message = "suspend is true, so nothing is written or deleted for this object.";
+        let message =
+            "spec.suspend is true, so nothing is written or deleted for this object. Set it to false to resume.";
         Self::keeping(object, State::new(Reason::Suspended, message))
     }
 

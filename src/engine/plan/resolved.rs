@@ -162,7 +162,7 @@ fn claim_of<S: Claims>(
         let (kind, name) = (ProviderOf::<S>::NAMES.kind, object.provider());
         return Err(Problem::new(
             Reason::NotPermitted,
-            format!("{kind} {name} does not admit namespace {namespace}. An administrator can add it to spec.access."),
+            format!("{kind} {name} does not allow namespace {namespace}. An administrator can add it to spec.access."),
         ));
     }
     object.spec.clone()?.claim(&object.id.name, &target.clone()?, &rules).map(Arc::new)

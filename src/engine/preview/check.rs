@@ -58,8 +58,13 @@ where
         for (_, index, key, object) in monopolies {
             match widest.as_ref().filter(|(wide, _)| key.is_within(wide)) {
                 Some((_, rival)) => {
-                    let message =
-                        format!("{} claims the same, or more, in {target}. Only one of them can hold it.", rival.id);
+                    let what: Vec<_> = key.parts().into_iter().filter(|part| !part.is_empty()).collect();
+                    let message = format!(
+                        "{} claims the same ({}), or more, in {target}. Only one object can hold it. Remove one of \
+                         the two, or have them name different things.",
+                        rival.id,
+                        what.join(" ")
+                    );
                     problems.push((index, Problem::new(Reason::Conflict, message)));
                 }
                 None => widest = Some((key, object)),

@@ -58,7 +58,7 @@ impl Hidden {
     /// `what` is what does not happen meanwhile.
     pub fn problem(self, what: &str) -> Problem {
         let cause = match self.cause {
-            HiddenBy::Listing => "its watch is listing",
+            HiddenBy::Listing => "the operator is still listing them",
             HiddenBy::OutdatedCrd => "its CRD is older than this release; upgrade it",
         };
         until_in_view(what, self.kind, cause)
@@ -68,5 +68,5 @@ impl Hidden {
 pub const NOTHING_REMOVED: &str = "nothing is removed";
 
 pub fn until_in_view(what: &str, kind: &str, cause: &str) -> Problem {
-    Problem::retrying(format!("{what} until every {kind} is in view ({cause})."))
+    Problem::retrying(format!("{what} until the operator can see every {kind} ({cause})."))
 }

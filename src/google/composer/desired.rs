@@ -111,8 +111,10 @@ fn expand_names(fields: &mut Value, target: &Environment) -> Result<()> {
             "" => continue,
             name if name.starts_with("projects/") => name.to_owned(),
             name if name.contains('/') => format!("projects/{project}/{name}"),
-            _ if collection.contains("//") => {
-                return Err(Problem::invalid(format!("spec.{path} needs a location beside it, or a full path.")));
+            name if collection.contains("//") => {
+                return Err(Problem::invalid(format!(
+                    "spec.{path}: {name:?} needs a location. Set spec.config.nodeConfig.location, or write a full path."
+                )));
             }
             name => format!("projects/{project}/{collection}/{name}"),
         };
@@ -141,12 +143,18 @@ fn settle_networking(fields: &mut Value) -> Result<()> {
         // The service fills in an attachment of its own.
         take(fields, ATTACHMENT);
     } else if !text(fields, SUBNETWORK).is_empty() {
-        return Err(Problem::invalid(format!("spec.{SUBNETWORK} needs spec.{NETWORK} beside it.")));
+        return Err(Problem::invalid(format!(
+            "spec.{SUBNETWORK}: {:?} needs spec.{NETWORK} beside it. Name the network that it is in.",
+            text(fields, SUBNETWORK)
+        )));
     }
     if let Some(private) = take(fields, PRIVATE_FLAG) {
         let implied = if private == true { "PRIVATE" } else { "PUBLIC" };
         if !["", implied].contains(&text(fields, NETWORKING_TYPE)) {
-            return Err(Problem::invalid(format!("spec.{PRIVATE_FLAG} contradicts networkingType. Leave it out.")));
+            return Err(Problem::invalid(format!(
+                "spec.{PRIVATE_FLAG}: {private} contradicts networkingType: {}. Leave it out.",
+                text(fields, NETWORKING_TYPE)
+            )));
         }
         set(fields, NETWORKING_TYPE, json!(implied));
     }
@@ -162,7 +170,9 @@ fn zero_host_bits(fields: &mut Value, path: &str, field: &str) -> Result<()> {
     for item in &mut items {
         let written = text(item, field);
         let range = parse_range(written).ok_or_else(|| {
-            Problem::invalid(format!("spec.{path}: {written:?} is not an IP address or a CIDR range."))
+            Problem::invalid(format!(
+                "spec.{path}: {written:?} is not an IP address or a CIDR range. Write one such as 192.0.2.0/24."
+            ))
         })?;
         if range != range.trunc() {
             set(item, field, json!(range.trunc().to_string()));

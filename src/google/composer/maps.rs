@@ -92,18 +92,23 @@ impl Map {
     pub fn declared(self, map: &Value) -> Result<BTreeMap<String, String>> {
         let mut declared = BTreeMap::<String, String>::new();
         for (key, value) in entries(map) {
-            let invalid = |advice: &str| Err(Problem::invalid(format!("spec.{}.{key}: {advice}.", self.path())));
+            // A key that is written as `name=value` holds what only a value should.
+            let shown = key.split('=').next().unwrap_or_default();
+            let invalid = |advice: &str| Err(Problem::invalid(format!("spec.{}.{shown}: {advice}.", self.path())));
             match self {
                 Self::Overrides if !OVERRIDE_KEY.as_ref().is_some_and(|pattern| pattern.is_match(&key)) => {
-                    return invalid("write the key as section-key, such as core-dags_are_paused_at_creation");
+                    return invalid(
+                        "this is not an Airflow setting's name; write the key as section-key, such as \
+                         core-dags_are_paused_at_creation",
+                    );
                 }
                 Self::Packages
                     if !(value.trim().is_empty() || value.trim().starts_with(['[', '=', '<', '>', '!', '~'])) =>
                 {
-                    return invalid("put a comparison before the version, as in \"==2.1.0\"");
+                    return invalid("the value is not a version range; put a comparison first, as in \"==2.1.0\"");
                 }
                 Self::Packages if declared.keys().any(|other| self.fold(other) == self.fold(&key)) => {
-                    return invalid("this package is listed twice");
+                    return invalid("this package is listed twice, in two spellings; remove one");
                 }
                 Self::Packages => declared.insert(key.to_lowercase(), requirement(&value)),
                 _ => declared.insert(key, value),

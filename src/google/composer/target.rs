@@ -128,7 +128,9 @@ impl Environment {
         match answer {
             Ok(operation) => match operation["name"].as_str() {
                 Some(name) => Ok(Outcome::Running(name.to_owned())),
-                None => Err(Failure::Unknown(Problem::retrying("the answer is not an operation."))),
+                None => Err(Failure::Unknown(Problem::retrying(
+                    "the response is not an operation. Check the provider's endpoints.",
+                ))),
             },
             Err(Failure::Refused(problem))
                 if says(&problem, "not result in any change") || says(&problem, "No change in") =>

@@ -30,7 +30,9 @@ pub async fn begin(client: &Client, Write { resource, method, path, body }: Writ
     let answer = client.call(Call { query: &[("requestId", &request.id)], body: body.as_ref(), ..call }).await;
     let answer = answer.and_then(|operation| {
         let name = operation["name"].as_str().filter(|_| operation["status"].is_string());
-        name.map(str::to_owned).ok_or_else(|| Failure::Unknown(Problem::retrying("the answer is not an operation.")))
+        name.map(str::to_owned).ok_or_else(|| {
+            Failure::Unknown(Problem::retrying("the response is not an operation. Check the provider's endpoints."))
+        })
     });
     let is_open = |failure: &Failure| {
         matches!(failure, Failure::Unknown(_)) || (request.is_repeat && failure.problem().reason.is_outage())

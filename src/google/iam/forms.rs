@@ -45,9 +45,11 @@ pub trait Form {
 fn binding<'a>(role: &'a Role, condition: Option<&'a Condition>, parent: &Parent) -> Result<grant::Binding<'a>> {
     match condition {
         None => Ok([&role.0, "", "", ""]),
-        Some(_) if parent.traits == Traits::Unconditional => {
-            Err(Problem::invalid(format!("{} takes no conditions. Leave the condition out.", parent.service.host())))
-        }
+        Some(Condition { title, .. }) if parent.traits == Traits::Unconditional => Err(Problem::invalid(format!(
+            "{} takes no conditions. Leave the condition {title:?} out of the grant of {}.",
+            parent.service.host(),
+            role.0
+        ))),
         Some(Condition { title, description, expression }) => {
             Ok([&role.0, title, description.as_deref().unwrap_or_default(), expression])
         }
@@ -167,10 +169,14 @@ impl Form for GuardedPolicy {
 fn authoritative(entries: BTreeMap<Key, String>, scope: Scope) -> Result<Claim<String>> {
     // The record repeats a condition for each member, and has to fit in the object.
     const LARGEST_RECORD: usize = 512 << 10;
-    if entries.len() > MOST_MEMBERS || entries.keys().map(|key| key.to_string().len()).sum::<usize>() > LARGEST_RECORD {
+    let size: usize = entries.keys().map(|key| key.as_str().len()).sum();
+    if entries.len() > MOST_MEMBERS || size > LARGEST_RECORD {
         return Err(Problem::invalid(format!(
-            "One object can declare {MOST_MEMBERS} grants, of {} KiB in all with each one's condition. Use groups.",
-            LARGEST_RECORD >> 10
+            "One object can declare {MOST_MEMBERS} grants, of {} KiB in all with each one's condition. This one's \
+             members make {} grants, of {} KiB. Use groups.",
+            LARGEST_RECORD >> 10,
+            entries.len(),
+            size.div_ceil(1 << 10)
         )));
     }
     Ok(Claim::authoritative(entries.into_iter().collect(), scope))

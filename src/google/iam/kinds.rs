@@ -69,7 +69,7 @@ macro_rules! kinds {
 
             fn claim(&self, _: &str, policy: &IamPolicy, _: &[&AccessRule]) -> Result<Claim<String>> {
                 match self.unknown.keys().next() {
-                    Some(field) => Err(Problem::invalid(format!("spec: unknown field `{field}`"))),
+                    Some(field) => Err(Problem::invalid(format!("spec: unknown field `{field}`. Remove it."))),
                     None => self.form.claim(policy.parent),
                 }
             }

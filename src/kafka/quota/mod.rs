@@ -132,8 +132,9 @@ impl Spec for KafkaQuota {
     }
 
     fn claim(&self, _: &str, _: &Quotas, rules: &[&KafkaAccessRule]) -> Result<Claim<Desired>> {
-        let not_an_address = || Problem::invalid("spec.ip is not an IP address.");
-        let ip = self.ip.as_deref().map(|ip| java_spelling(ip).ok_or_else(not_an_address)).transpose()?;
+        let not_an_address =
+            |ip| Problem::invalid(format!("spec.ip: {ip:?} is not an IP address. Write one such as 192.0.2.1."));
+        let ip = self.ip.as_deref().map(|ip| java_spelling(ip).ok_or_else(|| not_an_address(ip))).transpose()?;
         let sides = [
             (USER, &self.user, self.default_user),
             (CLIENT_ID, &self.client_id, self.default_client_id),

@@ -58,8 +58,14 @@ fn items(list: &str) -> BTreeSet<&str> {
 pub fn checked(config: BTreeMap<String, String>) -> Result<BTreeMap<String, String>> {
     let is_name = |key: &str| (1..=255).contains(&key.len()) && key.bytes().all(|byte| byte.is_ascii_graphic());
     match config.iter().find(|(key, value)| !is_name(key) || value.len() > LONGEST) {
-        Some((key, _)) if is_name(key) => Err(Problem::invalid(format!("spec.config: {key} is over {LONGEST} bytes."))),
-        Some((key, _)) => Err(Problem::invalid(format!("spec.config: {key:?} is not the name of a config."))),
+        Some((key, value)) if is_name(key) => Err(Problem::invalid(format!(
+            "spec.config.{key}: the value has {} bytes. Shorten it to at most {LONGEST}.",
+            value.len()
+        ))),
+        Some((key, _)) => Err(Problem::invalid(format!(
+            "spec.config: {key:?} is not the name of a config. Write 1 to 255 ASCII characters with no spaces, such \
+             as retention.ms."
+        ))),
         None => Ok(config.into_iter().map(|(key, value)| (key, without_exponent(value))).collect()),
     }
 }

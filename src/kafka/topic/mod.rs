@@ -113,7 +113,9 @@ impl Spec for KafkaTopic {
         permit(rules, Some(name), format_args!("topic {name}"))?;
         if name.len() > LONGEST_NAME {
             return Err(Problem::invalid(format!(
-                "A topic's name has at most {LONGEST_NAME} characters. Set spec.name."
+                "spec.name: its default, metadata.name, has {} characters, and a topic's name has at most \
+                 {LONGEST_NAME}. Set spec.name to a shorter one.",
+                name.len()
             )));
         }
         let (partitions, replication_factor) = (self.partitions, self.replication_factor);

@@ -25,7 +25,7 @@ use crate::{
 };
 
 pub const TOPIC_RESOURCE: i8 = 2;
-/// Shorter than our own wait, so that the broker's answer comes first.
+/// Shorter than our own wait, so that the broker's response comes first.
 pub const BROKER_TIMEOUT_MS: i32 = 15_000;
 const SET_ON_TOPIC: i8 = 1;
 /// The broker lists every config of every topic, default or not, and the answer is held whole.
@@ -74,7 +74,7 @@ pub async fn read(client: &Client, keys: &BTreeSet<Key>, desired: &[&Desired]) -
         let listed: HashMap<_, _> =
             response.topics.iter().filter_map(|it| Some((Key::new([it.name.as_ref()?.as_str()]), it))).collect();
         for key in batch {
-            let listed = listed.get(*key).ok_or_else(|| Problem::retrying("the broker's answer is incomplete."))?;
+            let listed = listed.get(*key).ok_or_else(|| Problem::retrying("the broker's response is incomplete."))?;
             if listed.error_code != ResponseError::UnknownTopicOrPartition.code() {
                 cluster.topics.insert((*key).clone(), topic(listed));
             }
@@ -97,7 +97,8 @@ fn topic(listed: &MetadataResponseTopic) -> Result<Topic> {
     if listed.topic_id.is_nil() {
         return Err(Problem::new(
             Reason::Rejected,
-            "the service gives no topic ids, which tell a topic from a namesake.",
+            "the service gives no topic ids, which tell a topic from an earlier one of the same name. KafkaTopic \
+             needs a cluster that gives them, as Kafka 2.8 and later do.",
         ));
     }
     let partitions = listed.partitions.iter().map(|partition| Partition {
@@ -130,7 +131,7 @@ async fn add_configs(client: &Client, batch: &[&Key], cluster: &mut Cluster) -> 
     let asked = resources.len();
     let results = client.read(&DescribeConfigsRequest::default().with_resources(resources)).await?.results;
     if results.len() != asked {
-        return Err(Problem::retrying("the broker's answer is incomplete."));
+        return Err(Problem::retrying("the broker's response is incomplete."));
     }
     for result in results {
         let Some(topic) = cluster.topics.get_mut(&Key::new([result.resource_name.as_str()])) else { continue };

@@ -50,7 +50,10 @@ pub async fn write(client: &Client, cluster: &Cluster, writes: &[Write<'_, Topic
         let name = TopicName(text(&key.to_string()));
         match (request, cluster.topic(key)) {
             (Request::Create { desired, .. }, _) => add(&mut creations, place, creation(desired)),
-            (_, None) => drop(answers.insert(place, Err(Problem::retrying("it was not in the last read.").into()))),
+            (_, None) => drop(answers.insert(
+                place,
+                Err(Problem::retrying("the topic was not there when last read. This is tried again.").into()),
+            )),
             (Request::Update(Patch::Config(edits)), _) => add(&mut configs, place, alteration(name, edits)),
             (Request::Update(Patch::Partitions(total)), _) => {
                 let growth = CreatePartitionsTopic::default().with_name(name).with_count(*total);

@@ -318,6 +318,14 @@ fn a_scram_user_who_could_never_log_in_is_refused() {
 }
 
 #[test]
+fn a_reserved_variable_is_named_on_its_own_line_without_its_value() {
+    let variables =
+        "config:\n    softwareConfig:\n      envVariables:\n        STAGE: prod\n        SQL_PASSWORD: hunter2";
+    let input = TOPIC_YAML.replace(TOPIC, ENVIRONMENT).replace("partitions: 3", variables);
+    validate(input).exits(1).says(&["<stdin>:10:", "\"SQL_PASSWORD\" is not allowed", "reserved"]).hides("hunter2");
+}
+
+#[test]
 fn a_role_with_a_hyphen_is_told_the_rule() {
     let grant = json!({"resource": "gs://files", "role": "projects/acme/roles/log-reader", "member": "allUsers"});
     validate(object("GoogleIamMember", "one", grant).to_string()).exits(1).says(&["no hyphen"]);

@@ -32,7 +32,9 @@ impl<P: Provider> ProviderObject<P> {
         let status = Option::<ProviderStatus>::deserialize(&status);
         let spec = match &status {
             Ok(_) => parse_spec(&spec).map(Arc::new),
-            Err(error) => Err(Problem::invalid(format!("status cannot be read: {error}"))),
+            Err(error) => Err(Problem::invalid(format!(
+                "status cannot be read: {error}. If a newer release wrote it, run that release again."
+            ))),
         };
         Self {
             id: metadata.id(P::NAMES),

@@ -128,7 +128,8 @@ async fn compare<T: Grants>(
             Err(failure) => Outcome::Failed(Failure::Unknown(failure.problem().clone().with_reason(Reason::Retrying))),
             Ok(_) if unmatched.len() > 1 => Outcome::Suspected(half),
             Ok(_) => {
-                Outcome::Failed(Problem::new(Reason::Rejected, "the service stores it as several entries.").into())
+                let message = "the service stores it as several entries. Declare each of those instead.";
+                Outcome::Failed(Problem::new(Reason::Rejected, message).into())
             }
         };
         outcomes.extend(
@@ -141,7 +142,7 @@ async fn compare<T: Grants>(
 fn swallowed<T: Grants>(alike: &[Key]) -> Outcome {
     let candidates = alike.iter().map(T::describe).collect::<Vec<_>>().join("; ");
     let message = match alike {
-        [] => "the service accepted this, but stored nothing.".to_owned(),
+        [] => "the service accepted this, but stored nothing. Check that what it names exists.".to_owned(),
         _ => format!(
             "the service accepted this, but stored nothing new. It may be another name for an entry that is there \
              already, which this object will not revoke. Declare that one instead. The candidates: {candidates}."

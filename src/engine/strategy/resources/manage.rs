@@ -41,7 +41,9 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         };
         Ok(match self.found {
             _ if !self.report.pending.is_empty() => State::drifted(&self.name, &self.report.pending),
-            Some(Existing { phase: Phase::Broken, .. }) => self.say(Reason::Drifted, "is in an error state."),
+            Some(Existing { phase: Phase::Broken, .. }) => {
+                self.say(Reason::Drifted, "is in an error state. Repair it in the service.")
+            }
             _ => State::in_sync(&self.name),
         })
     }

@@ -26,7 +26,7 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         let failed = self.say(
             Reason::OperationFailed,
             format!(
-                "could not be created: {} Mend the cause, then change the annotation {REQUESTED_AT} to delete what \
+                "could not be created: {} Fix the cause, then change the annotation {REQUESTED_AT} to delete what \
                  is left and create it again.",
                 sentence(&creation.message)
             ),

@@ -179,7 +179,13 @@ async fn a_move_to_a_kind_whose_watch_is_behind_interrupts_nothing() {
     rig.cluster.delete("Member", "a/old");
     rig.cluster.apply("Member", "a/other", json!({"entries": ["y"]}));
     seconds(20).await;
-    assert!(rig.cluster.get("Member", "a/old").unwrap().ready("message").contains("until every Authority is in view"));
+    assert!(
+        rig.cluster
+            .get("Member", "a/old")
+            .unwrap()
+            .ready("message")
+            .contains("until the operator can see every Authority")
+    );
     assert_eq!(rig.reason("Member", "a/other"), "InSync");
     seconds(90).await;
     assert_eq!(rig.reason("Member", "a/old"), "Gone");

@@ -195,7 +195,7 @@ async fn a_removal_waits_until_a_kind_that_can_name_its_target_is_in_view() {
     with_authorities_out_of_view(async |rig| {
         rig.cluster.delete("Member", "a/shared");
         seconds(990).await;
-        assert!(rig.message("Member", "a/shared").contains("until every Authority is in view"));
+        assert!(rig.message("Member", "a/shared").contains("until the operator can see every Authority"));
         rig.cluster.state().listing_pace.clear();
         rig.cluster.install("Authority");
         seconds(10).await;
@@ -225,7 +225,7 @@ async fn an_authority_takes_no_scope_while_a_kind_is_out_of_view() {
     downgrade(&rig, "Member");
     rig.cluster.apply("Authority", "a/all", json!({"entries": ["x"]}));
     seconds(600).await;
-    assert!(rig.message("Authority", "a/all").starts_with("This object waits until every Member is in view"));
+    assert!(rig.message("Authority", "a/all").starts_with("This object waits until the operator can see every Member"));
     rig.cluster.install("Member");
     seconds(1).await;
     assert_eq!(rig.reason("Authority", "a/all"), "InSync");

@@ -104,9 +104,9 @@ impl ComputeInstanceTemplateLookup {
         let default = [("project", provider.project.as_ref().map(Project::id))];
         let given = |text| Some(text).filter(|text: &&str| !text.is_empty());
         match linked.strip_suffix("global").map(|project| project.trim_end_matches('/')) {
-            Some(_) if region.is_some() => {
-                Err(Problem::invalid(format!("spec.{field} is global, but spec.region is set.")))
-            }
+            Some(_) if let Some(region) = region => Err(Problem::invalid(format!(
+                "spec.{field} is global, but spec.region is set to {region:?}. Leave spec.region out."
+            ))),
             None if region.is_some() || !linked.is_empty() => {
                 let ids = Ids::new(&["projects", "regions"]).with(0, "project", project)?.with(1, "region", region)?;
                 ids.with(1, field, given(linked))?.finish(&default)

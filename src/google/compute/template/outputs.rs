@@ -12,7 +12,9 @@ use crate::{
 };
 
 pub fn of(template: &Value) -> Result<api::Outputs> {
-    let (properties, not_a_template) = (&template["properties"], || Problem::retrying("the answer is not a template."));
+    let (properties, not_a_template) = (&template["properties"], || {
+        Problem::retrying("the response is not a template. Check the provider's endpoints.")
+    });
     let (link, id) = template["selfLink"].as_str().zip(template["id"].as_str()).ok_or_else(not_a_template)?;
     let keys =
         properties["metadata"]["items"].as_array().map(|items| Vec::from_iter(items.iter().map(|it| &it["key"])));

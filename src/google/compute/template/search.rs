@@ -72,17 +72,19 @@ impl Target for Search {
 impl Query for Search {
     async fn run(&self, client: &Client) -> Result<QueryResult> {
         let (found, advice) = match &self.criterion {
-            Criterion::Named(name) => (if_exists(client.call(self.call(&format!("/{name}"))).await)?, "name"),
+            Criterion::Named(name) => {
+                (if_exists(client.call(self.call(&format!("/{name}"))).await)?, "spec.name or spec.selfLinkUnique")
+            }
             Criterion::Filter { filter, most_recent } => match self.list(client, filter).await? {
                 (count @ 2.., _) if !most_recent => {
                     let message = format!("{count} templates match. Narrow spec.filter, or set mostRecent: true.");
                     return Ok(QueryResult::Unclear(Problem::invalid(message)));
                 }
-                (_, newest) => (newest, "filter"),
+                (_, newest) => (newest, "spec.filter"),
             },
         };
         let Some(template) = found else {
-            let message = format!("no template matches. Create one, or mend the {advice}.");
+            let message = format!("no template matches. Create one, or fix {advice}.");
             return Ok(QueryResult::Unclear(Problem::new(Reason::DependencyMissing, message)));
         };
         let name = format!("{}/instanceTemplates/{}", self.scope, template["name"].as_str().unwrap_or_default());
@@ -103,7 +105,7 @@ impl Search {
         while let Some(mut page) = pages.try_next().await? {
             for template in page["items"].as_array_mut().into_iter().flatten() {
                 let created = Timestamp::deserialize(&template["creationTimestamp"])
-                    .map_err(|_| Problem::retrying("a template in the answer has no time of creation."))?;
+                    .map_err(|_| Problem::retrying("a template in the response has no time of creation."))?;
                 count += 1;
                 if newest.as_ref().is_none_or(|(latest, _)| created >= *latest) {
                     newest = Some((created, template.take()));
