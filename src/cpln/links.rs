@@ -14,7 +14,7 @@ pub struct Links<'a> {
 
 impl Links<'_> {
     pub fn target(&self, kind: &str, link: &str) -> Result<String> {
-        let invalid = |why: String| Problem::invalid(format!("spec.targetLinks: {link} {why}."));
+        let invalid = |why: String| Problem::invalid(format!("spec.targetLinks: {link:?} {why}."));
         if kind == "org" {
             let name = link.trim_start_matches('/').trim_start_matches("org/");
             let why =
@@ -29,7 +29,7 @@ impl Links<'_> {
 
     pub fn principal(&self, link: &str) -> Result<String> {
         let relative = if link.contains('@') && !link.contains('/') { format!("user/{link}") } else { link.to_owned() };
-        self.expand(&relative, &PRINCIPALS).map_err(|why| Problem::invalid(format!("spec.bindings: {link} {why}.")))
+        self.expand(&relative, &PRINCIPALS).map_err(|why| Problem::invalid(format!("spec.bindings: {link:?} {why}.")))
     }
 
     fn expand(&self, link: &str, kinds: &[&str]) -> Result<String, String> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     Fault,
-    shown::Place,
+    shown::{Place, without_value},
     words::{fields, listed},
 };
 use crate::{cli::catalogue::Entry, json::items};
@@ -149,9 +149,4 @@ fn culprits(rule: &str, owner: &Node<'_>, field: &Node<'_>) -> Vec<(Place, Value
         }
         _ => Vec::new(),
     }
-}
-
-/// A key that is written as `NAME=value` holds what only a value should.
-fn without_value(key: &str) -> String {
-    key.split_once('=').map_or_else(|| key.into(), |(name, _)| format!("{name}=…"))
 }

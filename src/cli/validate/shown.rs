@@ -61,7 +61,8 @@ impl Place {
     }
 
     fn join(&self, name: &str) -> String {
-        if self.path.is_empty() { name.into() } else { format!("{}.{name}", self.path) }
+        let name = without_value(name);
+        if self.path.is_empty() { name } else { format!("{}.{name}", self.path) }
     }
 
     /// The value as a message's subject.
@@ -71,7 +72,7 @@ impl Place {
                 Value::Null => "an empty value",
                 Value::Array(_) => "the list",
                 Value::Object(_) => "the map",
-                _ => "the value (hidden)",
+                _ => "the value (not shown, since it may be secret)",
             };
             words.into()
         })
@@ -101,6 +102,11 @@ impl Place {
         let cut = text.char_indices().nth(LONGEST).map(|(end, _)| format!("{}…", &text[..end]));
         Some(cut.unwrap_or(text))
     }
+}
+
+/// A key that is written as `NAME=value` holds what only a value should.
+pub fn without_value(key: &str) -> String {
+    key.split_once('=').map_or_else(|| key.into(), |(name, _)| format!("{name}=…"))
 }
 
 /// Drops the user name, password and query of a URL, with or without its scheme.

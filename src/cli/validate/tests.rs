@@ -96,7 +96,7 @@ fn a_value_outside_the_schema_is_named_with_the_rule_and_the_fix() {
             TOPIC,
             "spec: {providerRef: {name: ''}}",
             "spec.providerRef.name: \"\" is empty; give it at least 1 character, or leave it out for the default, \
-             default",
+             \"default\"",
         ),
         (
             "KafkaQuota",
@@ -202,6 +202,8 @@ fn what_may_be_a_secret_is_never_shown() {
         (COMPOSER, software("pypiPackages: {a: 'https://jo:7777@host'}")),
         (TOPIC, "metadata: {annotations: {pin: 7777}}, spec: {}".into()),
         (TOPIC, "spec: {config: {pin: [7777]}}".into()),
+        (TOPIC, "spec: {config: {'pin = 7777': ''}}".into()),
+        ("KafkaScramUser", "spec: {password=7777}".into()),
         ("KafkaScramUser", "spec: {password: '7777'}".into()),
         ("KafkaScramUser", "spec: {passwordSecretRef: '7777'}".into()),
         ("KafkaScramUser", "spec: {passwordSecretRef: {name: '7777!', key: 7777}}".into()),

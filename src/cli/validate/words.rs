@@ -2,8 +2,6 @@
 
 use serde_json::Value;
 
-use crate::api::Scalar;
-
 /// Such as `a, b and c`.
 pub fn listed(items: &[impl AsRef<str>], last_joint: &str) -> String {
     match items.iter().map(AsRef::as_ref).collect::<Vec<_>>().as_slice() {
@@ -28,7 +26,7 @@ pub fn summary(schema: &Value) -> Option<String> {
 /// What an absent field stands for: the schema's default, or the description's sentence that begins with `Default`.
 pub fn default(schema: &Value) -> Option<String> {
     let described = || sentences(schema).find_map(|it| it.strip_prefix("Default: ").or(it.strip_prefix("Default ")));
-    schema.get("default").map(Scalar::text_of).or_else(|| Some(described()?.replace('`', "")))
+    schema.get("default").map(Value::to_string).or_else(|| Some(described()?.replace('`', "")))
 }
 
 /// Empty if no default is known, since leaving out a limit such as `resourcePrefixes` would lift it.

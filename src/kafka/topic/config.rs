@@ -63,8 +63,10 @@ pub fn checked(config: BTreeMap<String, String>) -> Result<BTreeMap<String, Stri
             value.len()
         ))),
         Some((key, _)) => Err(Problem::invalid(format!(
-            "spec.config: {key:?} is not the name of a config. Write 1 to 255 ASCII characters with no spaces, such \
-             as retention.ms."
+            "spec.config: {:?} is not the name of a config. Write 1 to 255 ASCII characters with no spaces, such as \
+             retention.ms.",
+            // A key that is written as `name = value` holds what only a value should.
+            key.split('=').next().unwrap_or_default()
         ))),
         None => Ok(config.into_iter().map(|(key, value)| (key, without_exponent(value))).collect()),
     }

@@ -66,6 +66,7 @@ pub struct ComputeRegionTargetHttpsProxy {
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 500, "pattern" = "^[^,[:space:]]+$"))]
+#[schemars(title = "one name, path or self-link, with no spaces or commas")]
 struct Link(String);
 
 impl TypedKind for ComputeRegionTargetHttpsProxy {
