@@ -14,10 +14,11 @@ pub struct Links<'a> {
 
 impl Links<'_> {
     pub fn target(&self, kind: &str, link: &str) -> Result<String> {
-        let invalid = |why: String| Problem::invalid(format!("spec.targetLinks: {link} {why}."));
+        let invalid = |why: String| Problem::invalid(format!("spec.targetLinks: {link:?} {why}."));
         if kind == "org" {
             let name = link.trim_start_matches('/').trim_start_matches("org/");
-            let why = || invalid(format!("is not the provider's org, {}", self.org));
+            let why =
+                || invalid(format!("is not the provider's org, {0}. Write {0}, or use another provider", self.org));
             return (name == self.org).then(|| format!("/org/{name}")).ok_or_else(why);
         }
         // An image's own name may have slashes in it.
@@ -28,15 +29,14 @@ impl Links<'_> {
 
     pub fn principal(&self, link: &str) -> Result<String> {
         let relative = if link.contains('@') && !link.contains('/') { format!("user/{link}") } else { link.to_owned() };
-        self.expand(&relative, &PRINCIPALS).map_err(|why| Problem::invalid(format!("spec.bindings: {link} {why}.")))
+        self.expand(&relative, &PRINCIPALS).map_err(|why| Problem::invalid(format!("spec.bindings: {link:?} {why}.")))
     }
 
     fn expand(&self, link: &str, kinds: &[&str]) -> Result<String, String> {
         let relative = match link.strip_prefix("/org/") {
-            Some(rest) => rest
-                .strip_prefix(self.org)
-                .and_then(|rest| rest.strip_prefix('/'))
-                .ok_or_else(|| format!("is not in the provider's org, {}", self.org))?,
+            Some(rest) => rest.strip_prefix(self.org).and_then(|rest| rest.strip_prefix('/')).ok_or_else(|| {
+                format!("is not in the provider's org, {0}. Begin it with /org/{0}/, or use another provider", self.org)
+            })?,
             None => link.trim_start_matches("//"),
         };
         let parts: Vec<_> = relative.split('/').collect();

@@ -67,7 +67,7 @@ fn name_rules(default: &str) -> Value {
     json!([
         {
             "rule": "!(self in ['<default>', '*'])",
-            "message": format!("this would be one name; for all, set {default}: true"),
+            "message": format!("Kafka would take this for one name; for all, leave it out and set {default}: true"),
         },
         {
             "rule": "!self.matches('^User:|^[[:space:]]|[[:space:]]$|[[:cntrl:]]')",
@@ -85,13 +85,14 @@ fn rules() -> Value {
     let one_each = sides.map(|(name, default)| {
         json!({
             "rule": format!("!(has(self.{name}) && {})", is_set(default)),
-            "message": format!("give either {name} or {default}"),
+            "message": format!("give either {name} or {default}, not both"),
         })
     });
     let others = [
         json!({
             "rule": format!("({user} || {client}) != {ip}"),
-            "message": "name a user, a clientId, both, or else an ip; each may be its default instead",
+            "message": "name a user, a clientId, both, or else an ip alone; defaultUser, defaultClientId or \
+                        defaultIp can take the place of each",
         }),
         json!({
             "rule": format!("has(self.connectionCreationRate) == {ip} && ({client_quota}) != {ip}"),
@@ -131,8 +132,9 @@ impl Spec for KafkaQuota {
     }
 
     fn claim(&self, _: &str, _: &Quotas, rules: &[&KafkaAccessRule]) -> Result<Claim<Desired>> {
-        let not_an_address = || Problem::invalid("spec.ip is not an IP address.");
-        let ip = self.ip.as_deref().map(|ip| java_spelling(ip).ok_or_else(not_an_address)).transpose()?;
+        let not_an_address =
+            |ip| Problem::invalid(format!("spec.ip: {ip:?} is not an IP address. Write one such as 192.0.2.1."));
+        let ip = self.ip.as_deref().map(|ip| java_spelling(ip).ok_or_else(|| not_an_address(ip))).transpose()?;
         let sides = [
             (USER, &self.user, self.default_user),
             (CLIENT_ID, &self.client_id, self.default_client_id),
