@@ -53,12 +53,14 @@ pub fn unsigned(algorithm: &str, key_id: Option<&str>, claims: &Value) -> String
 #[cfg(test)]
 mod tests {
     use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED, KeyPair, UnparsedPublicKey};
+    use base64::engine::general_purpose::STANDARD;
 
     use super::*;
 
     #[test]
     fn an_elliptic_key_signs_in_the_fixed_form_of_es256() {
-        let pem = testbed::pki::Authority::new().unwrap().issue("client").unwrap().key;
+        let der = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING).unwrap().to_pkcs8v1().unwrap();
+        let pem = format!("-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----\n", STANDARD.encode(der));
         let key = SigningKey::from_pem(&pem).unwrap();
         let SigningKey::P256(pair) = &key else { panic!("it was taken for RSA") };
         let jwt = key.sign(None, &json!({})).unwrap();
