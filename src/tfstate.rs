@@ -1,6 +1,6 @@
 //! The attributes of a resource in Terraform's state or Pulumi's.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 
 use crate::engine::{Problem, Result};
 
@@ -45,6 +45,19 @@ pub fn text<'a>(attributes: &'a Value, path: &str) -> &'a str {
     attribute(attributes, path).as_str().unwrap_or_default()
 }
 
+pub fn is_true(value: &Value) -> bool {
+    *value == true || *value == "true"
+}
+
+/// Flat attributes hold numbers and booleans as text.
+fn typed(text: &str, schema: &Value) -> Option<Value> {
+    match schema["type"].as_str()? {
+        "boolean" => text.parse::<bool>().ok().map(Value::from),
+        "integer" | "number" => text.parse::<Number>().ok().map(Value::from),
+        _ => None,
+    }
+}
+
 /// What `schema` has room for, under its names, without what is empty or the default. `Null` if nothing is left.
 pub fn conform(value: &Value, schema: &Value) -> Value {
     if value == HIDDEN {
@@ -66,6 +79,7 @@ pub fn conform(value: &Value, schema: &Value) -> Value {
             items.iter().map(|item| conform(item, &schema["items"])).filter(|it| !it.is_null()).collect()
         }
         (None, Value::Object(entries)) => entries.clone().into_iter().filter(|(_, value)| !value.is_null()).collect(),
+        (None, Value::String(text)) => typed(text, schema).unwrap_or_else(|| value.clone()),
         (None, scalar) => scalar.clone(),
     };
     let is_unset = match &kept {

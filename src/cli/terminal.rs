@@ -30,6 +30,11 @@ pub fn warning(message: &impl Display) {
     say(CAUTION, "warning", message);
 }
 
+/// A line of a list under a warning.
+pub fn detail(text: &str) {
+    let _ = writeln!(anstream::stderr(), "  {}", one_line(text));
+}
+
 fn say(style: Style, label: &str, message: &impl Display) {
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", one_line(&message.to_string()));
 }

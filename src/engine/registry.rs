@@ -11,7 +11,7 @@ use super::{
     kind::{Claims, Definition, Kind, Provider, Target, Typed, TypedKind, TypedProvider},
     kube::{Cluster, parse_spec},
     preview::{
-        self, Candidate, Connections, Destination, LocalSecret, Portable, Preview, World,
+        self, Candidates, Connections, Destination, LocalSecret, Portable, Preview, World,
         import::{Importable, Importer, TypedImporter},
     },
     run::{Engine, Settings, Startup},
@@ -29,7 +29,7 @@ pub trait Family: Send + Sync {
     fn start(&self, cluster: Arc<dyn Cluster>, settings: Settings) -> (Arc<Engine>, JoinSet<()>);
 
     /// What is wrong with `objects`, by their indexes, as far as that shows with no cluster and no service.
-    fn check(&self, objects: &[Candidate]) -> Vec<(usize, Problem)>;
+    fn check(&self, objects: &Candidates<'_>) -> Vec<(usize, Problem)>;
     fn preview<'a>(&'a self, world: &'a World<'a>) -> LocalBoxFuture<'a, Vec<Preview>>;
     fn destinations(&self, provider: &Value) -> Result<Vec<Destination>>;
     fn localise(&self, provider: &mut Value, local: &mut LocalSecret<'_>) -> Result<()>;
@@ -101,10 +101,9 @@ impl<P: Portable> Family for Registry<P> {
         startup.finish()
     }
 
-    fn check(&self, objects: &[Candidate]) -> Vec<(usize, Problem)> {
-        let providers = objects.iter().enumerate().filter(|(_, each)| each.kind == P::NAMES.kind);
-        let unreadable =
-            providers.filter_map(|(index, each)| Some((index, parse_spec::<P>(&each.document.spec).err()?)));
+    fn check(&self, objects: &Candidates<'_>) -> Vec<(usize, Problem)> {
+        let providers = objects.of(P::NAMES.kind);
+        let unreadable = providers.filter_map(|(index, each)| Some((index, parse_spec::<P>(&each.spec).err()?)));
         unreadable.chain(self.groups.iter().flat_map(|group| group.check(objects))).collect()
     }
 
@@ -132,7 +131,7 @@ impl<P: Portable> Family for Registry<P> {
 /// One controller's kinds, with their strategy erased.
 trait Group<P: Provider>: Send + Sync {
     fn start(&self, startup: &mut Startup<P>);
-    fn check(&self, objects: &[Candidate]) -> Vec<(usize, Problem)>;
+    fn check(&self, objects: &Candidates<'_>) -> Vec<(usize, Problem)>;
     fn preview<'a>(&'a self, world: &'a World<'a>, to: &'a Connections<'a, P>) -> LocalBoxFuture<'a, Vec<Preview>>;
 }
 
@@ -141,7 +140,7 @@ impl<P: Portable, S: Previewable<Target: Target<Provider = P>>> Group<P> for Vec
         startup.add_controller(self);
     }
 
-    fn check(&self, objects: &[Candidate]) -> Vec<(usize, Problem)> {
+    fn check(&self, objects: &Candidates<'_>) -> Vec<(usize, Problem)> {
         preview::check(self, objects)
     }
 

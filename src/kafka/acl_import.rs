@@ -1,13 +1,12 @@
 //! Makes KafkaAcl objects from ACLs that exist.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Value, json};
 
 use super::{
     acl::KafkaAcl,
     acl_target::Acl,
     client::Client,
+    import_id::{self, Part, Tail},
     provider::KafkaProvider,
     targets::Acls,
     words::{Operation, PatternType, PermissionType, ResourceType},
@@ -32,6 +31,9 @@ impl Importable for KafkaAcl {
             [acl.principal, bare].iter().any(|principal| selection.allows(Filter::Principal, principal))
         };
         let acls = all.iter().filter_map(|parts| Acl::from_parts(parts));
+        if let Some(id) = selection.get(Filter::Id) {
+            return Ok(import_id::resolve(id, Tail::Nothing, acls.collect(), id_parts)?.iter().map(draft).collect());
+        }
         Ok(acls
             .filter(|acl| is_theirs(acl) && selection.allows_name(acl.resource_name))
             .map(|acl| draft(&acl))
@@ -42,8 +44,13 @@ impl Importable for KafkaAcl {
         let form = || {
             Problem::invalid("An ACL's id is PRINCIPAL|HOST|OPERATION|PERMISSION|RESOURCE-TYPE|RESOURCE-NAME|PATTERN.")
         };
-        let parts = <[&str; 7]>::try_from(id.split('|').collect::<Vec<_>>()).map_err(|_| form())?;
-        parse(parts).map(Identified::Whole)
+        let parts: Vec<_> = id.split('|').collect();
+        match <[&str; 7]>::try_from(&parts[..]) {
+            Ok(parts) => parse(parts).map(Identified::Whole),
+            // A name holds the separator, and only the cluster can tell which.
+            Err(_) if parts.len() > 7 => Ok(Identified::ToRead(Selection::of([(Filter::Id, id)]))),
+            Err(_) => Err(form()),
+        }
     }
 
     fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
@@ -62,24 +69,40 @@ impl Importable for KafkaAcl {
     }
 
     /// An operation that means nothing for its resource stays apart, so that it does not spoil the others.
-    fn fold(drafts: Vec<Draft>) -> Vec<Draft> {
-        let mut groups = BTreeMap::<_, (Draft, BTreeMap<i8, &str>)>::new();
-        for mut draft in drafts {
-            let operation = draft.spec["operations"].take()[0].as_str().and_then(Operation::parse);
-            let resource_type = draft.spec["resourceType"].as_str().and_then(ResourceType::parse);
-            let means_something = resource_type.zip(operation).is_some_and(|(of, it)| of.operations().contains(&it));
-            let group = groups.entry((draft.spec.to_string(), means_something)).or_insert((draft, BTreeMap::new()));
-            group.1.extend(operation.map(|operation| (operation as i8, operation.name())));
-        }
-        let join = |(mut draft, operations): (Draft, BTreeMap<_, _>)| {
-            // Objects from two imports must not take each other's place.
-            let (Name::Own(words) | Name::Described(words)) = &mut draft.name;
-            operations.values().for_each(|operation| *words += &format!(" {operation}"));
-            draft.spec["operations"] = operations.into_values().collect();
-            draft
-        };
-        groups.into_values().map(join).collect()
+    fn shared_object(spec: &Value) -> Option<String> {
+        let resource_type = spec["resourceType"].as_str().and_then(ResourceType::parse);
+        let means_something = resource_type.zip(operation(spec)).is_some_and(|(of, it)| of.operations().contains(&it));
+        let mut shared = spec.clone();
+        shared["operations"] = json!(means_something);
+        Some(shared.to_string())
     }
+
+    fn fold(mut draft: Draft, others: Vec<Draft>) -> Draft {
+        let mut operations: Vec<_> = others.iter().chain([&draft]).filter_map(|it| operation(&it.spec)).collect();
+        operations.sort_by_key(|operation| *operation as i8);
+        operations.dedup();
+        // Objects from two imports must not take each other's place.
+        let (Name::Own(words) | Name::Described(words)) = &mut draft.name;
+        operations.iter().for_each(|operation| *words += &format!(" {operation}"));
+        draft.spec["operations"] = json!(operations);
+        draft
+    }
+}
+
+fn operation(spec: &Value) -> Option<Operation> {
+    spec["operations"][0].as_str().and_then(Operation::parse)
+}
+
+fn id_parts<'a>(acl: &'a Acl<'_>) -> [Part<'a>; 7] {
+    [
+        Part::Name(acl.principal),
+        Part::Name(acl.host),
+        Part::Word(acl.operation.name()),
+        Part::Word(acl.permission_type.name()),
+        Part::Word(acl.resource_type.name()),
+        Part::Name(acl.resource_name),
+        Part::Word(acl.pattern_type.name()),
+    ]
 }
 
 fn parse(

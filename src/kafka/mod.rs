@@ -5,6 +5,7 @@ mod acl_import;
 mod acl_target;
 mod batch;
 mod client;
+mod import_id;
 mod login;
 mod provider;
 mod quota;

@@ -5,7 +5,7 @@ use std::{borrow::Cow, fmt, net::IpAddr};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-fn fold(word: &str) -> String {
+pub fn fold(word: &str) -> String {
     word.replace('_', "").to_ascii_lowercase()
 }
 

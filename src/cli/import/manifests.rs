@@ -1,22 +1,30 @@
 //! Turns drafts into manifests that are named, tidy and valid.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::{
+    found::{Found, Group, Packed},
+    left_out::{Effect, Origin},
+    tidy,
+};
 use crate::{
     api::{GROUP, VERSION, present_fields},
     cli::{
         Error, Result,
         catalogue::Catalogue,
         input::{self, Manifest},
-        terminal::{self, counted, one_line},
+        terminal::{self, one_line},
         validate::{self, Fault},
     },
-    engine::preview::import::{Draft, Importer, Name},
-    tfstate::{HIDDEN, conform, in_the_open},
+    engine::preview::{
+        Candidates,
+        import::{Importer, Name},
+    },
+    tfstate::in_the_open,
 };
 
 #[derive(Args)]
@@ -40,116 +48,120 @@ enum Policy {
     Prevent,
 }
 
-/// A kind, and a provider where that is not the one of the command line.
-type Group = (&'static str, Option<String>);
+/// The objects whose drafts take this many bytes are unpacked together to be checked.
+const BATCH: usize = 128 << 10;
 
-#[derive(Default)]
-pub struct Found<'a> {
-    by_kind: BTreeMap<Group, (&'a dyn Importer, Vec<Draft>)>,
-    /// What was not imported, and why.
-    pub left_out: Vec<String>,
+struct Object<'a> {
+    importer: &'a dyn Importer,
+    /// If it is not the one of the command line.
+    provider: Option<&'a str>,
+    /// It has the object's name.
+    draft: Packed,
+    is_left_out: bool,
 }
 
-impl<'a> Found<'a> {
-    pub fn add(&mut self, importer: &'a dyn Importer, provider: Option<String>, drafts: Vec<Draft>) {
-        self.by_kind.entry((importer.kind().names.kind, provider)).or_insert((importer, Vec::new())).1.extend(drafts);
+impl Object<'_> {
+    fn kind(&self) -> &'static str {
+        self.importer.kind().names.kind
     }
 
-    /// Returns how many were left out.
-    pub fn print(mut self, catalogue: &Catalogue, shape: &Shape) -> Result<usize> {
-        for provider in self.by_kind.keys().filter_map(|(_, provider)| provider.as_ref()).collect::<BTreeSet<_>>() {
-            terminal::warning(&format!(
-                "the state has several providers of one service; some manifests need one named {provider}"
-            ));
-        }
-        let (mut manifests, mut notes) = (Vec::new(), Vec::new());
-        for ((kind, provider), (importer, drafts)) in self.by_kind {
-            let schema = catalogue.find(kind).map_or(&Value::Null, |entry| &entry.schema()["properties"]["spec"]);
-            for (name, Draft { spec, note, .. }) in named(importer, schema, importer.fold(drafts)) {
-                let name = provider.as_ref().map_or(name.clone(), |provider| format!("{name}.{provider}"));
-                manifests.push(Manifest::made(shape.manifest(
-                    importer,
-                    &name,
-                    provider.as_ref().unwrap_or(&shape.provider),
-                    spec,
-                )));
-                notes.push(note);
-            }
-        }
-        let (mut documents, checked) = (Vec::new(), validate::check(catalogue, &manifests, "default"));
-        for (checked, note) in checked.iter().zip(notes) {
-            let (manifest, faults) = (checked.manifest, checked.faults.iter().map(Fault::describe));
-            let name = format!("{} {}", manifest.text("/kind"), manifest.text("/metadata/name"));
-            if let Err(problem) = in_the_open(&manifest.value) {
-                self.left_out.push(format!("{name}: {problem}"));
-            } else if !checked.faults.is_empty() {
-                self.left_out.push(format!("{name}: {}", faults.collect::<Vec<_>>().join("; ")));
-            } else {
-                let unfolded = serde_saphyr::ser_options! { prefer_block_scalars: false };
-                let yaml = serde_saphyr::to_string_with_options(&manifest.value, unfolded)
-                    .map_err(|error| Error(error.to_string()))?;
-                documents.push(note.map(|note| format!("# {}\n", one_line(&note))).unwrap_or_default() + &yaml);
-            }
-        }
-        self.left_out.iter().for_each(|what| terminal::warning(&format!("not imported: {what}")));
-        if documents.is_empty() || !self.left_out.is_empty() {
-            terminal::warning(&format!(
-                "{} printed, {} left out",
-                counted(documents.len(), "manifest"),
-                self.left_out.len()
-            ));
-        }
-        terminal::print(&documents.join("---\n")).map(|()| self.left_out.len())
+    fn manifest(&self, shape: &Shape) -> Value {
+        let provider = self.provider.unwrap_or(&shape.provider);
+        shape.manifest(self.importer, self.draft.name.text(), provider, self.draft.spec())
     }
 }
 
-/// Tidied, without repeats, and sorted by name.
-fn named(importer: &dyn Importer, schema: &Value, drafts: Vec<Draft>) -> Vec<(String, Draft)> {
-    let tidy = |mut draft: Draft| {
-        draft.spec = conform(&draft.spec, schema);
-        let secret_keys = drop_secret_keys(&mut draft.spec, schema);
-        draft.spec = Value::Object(present_fields(&conform(&draft.spec, schema)));
-        if !secret_keys.is_empty() {
-            let note = format!("These are secret in the state, and left out: {}.", secret_keys.join(", "));
-            draft.note = Some([draft.note, Some(note)].into_iter().flatten().collect::<Vec<_>>().join(" "));
+/// Returns how many were left out.
+pub fn print(found: Found<'_>, catalogue: &Catalogue, shape: &Shape) -> Result<usize> {
+    let Found { groups, sites, origins, mut left_out, mut allowance } = found;
+    let mut objects = Vec::with_capacity(groups.values().map(|group| group.drafts.len()).sum());
+    for ((kind, site), Group { importer, drafts }) in groups {
+        let provider = site.and_then(|site| sites.get(&site)?.own_provider(&sites));
+        let schema = catalogue.find(kind).map_or(&Value::Null, |entry| &entry.schema()["properties"]["spec"]);
+        for mut draft in tidy::named(importer, schema, drafts) {
+            if let Some(provider) = provider {
+                allowance.spend(2 * provider.len())?;
+                draft.name = Name::Own(format!("{}.{provider}", draft.name.text()));
+            }
+            objects.push(Object { importer, provider, draft, is_left_out: false });
         }
-        (draft.spec.to_string(), draft)
+    }
+    for provider in BTreeSet::from_iter(objects.iter().filter_map(|object| object.provider)) {
+        terminal::warning(&format!(
+            "the state has several providers of one service; some manifests need one named {provider}"
+        ));
+    }
+    let mut leave_out = |object: &Object<'_>, fault: &str| {
+        let cause = format!("{} {}: {fault}", object.kind(), object.draft.name.text());
+        let from_service = Origin { address: "".into(), r#type: object.kind().into(), effect: Effect::Other };
+        let all = object.draft.origins.iter().map(|place| &origins[*place]);
+        all.chain(object.draft.origins.is_empty().then_some(&from_service))
+            .try_for_each(|origin| left_out.add(origin, &cause, &mut allowance))
     };
-    let identity = |draft: &Draft| {
-        let mut fields = present_fields(&draft.spec);
-        match &draft.name {
-            Name::Own(_) => fields.retain(|name, _| importer.kind().identity.contains(&name.as_str())),
-            Name::Described(words) => {
-                fields.retain(|_, value| !value.is_array());
-                fields.insert(String::new(), json!(words));
-            }
-        }
-        Value::Object(fields).to_string()
-    };
-    let drafts: BTreeMap<_, _> = drafts.into_iter().map(tidy).collect();
-    let mut named: Vec<_> =
-        drafts.into_values().map(|draft| (draft.name.for_object(&identity(&draft)), draft)).collect();
-    let mut bearers = HashMap::<_, usize>::new();
-    named.iter().for_each(|(name, _)| *bearers.entry(name.clone()).or_default() += 1);
-    // Namesakes in two projects or regions.
-    for (name, draft) in
-        named.iter_mut().filter(|(name, draft)| bearers[name] > 1 && matches!(draft.name, Name::Own(_)))
-    {
-        *name = Name::Described(name.clone()).for_object(&identity(draft));
+    keep_valid(&mut objects, catalogue, shape, &mut leave_out)?;
+    for (place, object) in objects.iter().enumerate() {
+        let unfolded = serde_saphyr::ser_options! { prefer_block_scalars: false };
+        let yaml = serde_saphyr::to_string_with_options(&object.manifest(shape), unfolded)
+            .map_err(|error| Error(error.to_string()))?;
+        let note = object.draft.note.as_ref().map(|note| format!("# {}\n", one_line(note))).unwrap_or_default();
+        terminal::print(&format!("{}{note}{yaml}", if place > 0 { "---\n" } else { "" }))?;
     }
-    named.sort_by(|one, other| one.0.cmp(&other.0));
-    named
+    left_out.summarise(objects.len());
+    Ok(left_out.count())
 }
 
-/// Takes secrets out of maps, where a key that is not declared is simply left alone. Returns their keys.
-fn drop_secret_keys(value: &mut Value, schema: &Value) -> Vec<String> {
-    let Value::Object(fields) = value else { return Vec::new() };
-    if schema["additionalProperties"].is_object() {
-        let keys = fields.iter().filter(|(_, value)| *value == HIDDEN).map(|(key, _)| key.clone()).collect();
-        fields.retain(|_, value| value != HIDDEN);
-        return keys;
+fn keep_valid(
+    objects: &mut Vec<Object<'_>>,
+    catalogue: &Catalogue,
+    shape: &Shape,
+    leave_out: &mut dyn FnMut(&Object<'_>, &str) -> Result<()>,
+) -> Result<()> {
+    let (mut start, mut bytes) = (0, 0);
+    for end in 1..=objects.len() {
+        bytes += objects[end - 1].draft.spec.len() + 256;
+        if bytes >= BATCH || end == objects.len() {
+            for (place, fault) in faults(&objects[start..end], catalogue, shape) {
+                leave_out(&objects[start + place], &fault)?;
+                objects[start + place].is_left_out = true;
+            }
+            (start, bytes) = (end, 0);
+        }
     }
-    fields.iter_mut().flat_map(|(name, field)| drop_secret_keys(field, &schema["properties"][name])).collect()
+    objects.retain(|object| !object.is_left_out);
+    // What is left to find is between objects of different batches.
+    for (place, fault) in conflicts(objects, catalogue, shape) {
+        if !std::mem::replace(&mut objects[place].is_left_out, true) {
+            leave_out(&objects[place], &fault)?;
+        }
+    }
+    objects.retain(|object| !object.is_left_out);
+    Ok(())
+}
+
+fn faults(objects: &[Object<'_>], catalogue: &Catalogue, shape: &Shape) -> Vec<(usize, String)> {
+    let manifests = Vec::from_iter(objects.iter().map(|object| Manifest::made(&object.manifest(shape))));
+    let fault = |checked: &validate::Checked<'_>| match in_the_open(&checked.manifest.value()) {
+        Err(problem) => Some(problem.to_string()),
+        Ok(_) if checked.faults.is_empty() => None,
+        Ok(_) => Some(Vec::from_iter(checked.faults.iter().map(Fault::describe)).join("; ")),
+    };
+    let checked = validate::check(catalogue, &manifests, "default");
+    checked.iter().enumerate().filter_map(|(place, checked)| Some((place, fault(checked)?))).collect()
+}
+
+fn conflicts(objects: &[Object<'_>], catalogue: &Catalogue, shape: &Shape) -> Vec<(usize, String)> {
+    let name = |place: usize| (objects[place].kind(), objects[place].draft.name.text());
+    let repeats = (1..objects.len()).filter(|place| name(*place) == name(place - 1));
+    let repeats = repeats.map(|place| (place, "another resource declares the same with other values.".into()));
+    let kinds = Vec::from_iter(objects.iter().map(Object::kind));
+    let load = &|place: usize| {
+        let mut manifest = objects[place].manifest(shape);
+        manifest["metadata"]["namespace"] = json!(shape.namespace.as_deref().unwrap_or("default"));
+        let schema = catalogue.find(kinds[place]).map_or(&Value::Null, |entry| entry.schema());
+        kube_cel::apply_defaults(schema, &manifest)
+    };
+    let problems = catalogue.families.iter().flat_map(|family| family.check(&Candidates { kinds: &kinds, load }));
+    repeats.chain(problems.map(|(place, problem)| (place, problem.to_string()))).collect()
 }
 
 impl Shape {

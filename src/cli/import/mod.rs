@@ -1,22 +1,22 @@
 //! `moorline import`.
 
+mod found;
+mod left_out;
 mod manifests;
 mod state;
+mod tidy;
 
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 use serde_json::Value;
 
-use self::{
-    manifests::{Found, Shape},
-    state::Tool,
-};
+use self::{found::Found, manifests::Shape, state::Tool};
 use super::{
     Error, Exit, Result,
     catalogue::{Catalogue, did_you_mean},
     cluster::Reader,
-    input::Files,
+    input::{self, Files, Purpose, allowance::Allowance},
     providers::Connecting,
     terminal, validate,
 };
@@ -122,24 +122,18 @@ pub async fn run(options: &Options) -> Result<Exit> {
         .collect();
     let chosen = options.kind.as_deref().map(|kind| choose(&all, kind)).transpose()?;
     let state = [(Tool::Terraform, &options.terraform_state), (Tool::Pulumi, &options.pulumi_state)];
-    let mut found = Found::default();
+    let mut found = Found::new(Allowance::new());
     if let Some((tool, file)) = state.into_iter().find_map(|(tool, file)| Some((tool, file.as_ref()?))) {
-        let resources = tool.read(file)?;
-        for (resource, provider) in resources.iter().zip(state::own_providers(&resources)) {
-            let take =
-                |(_, importer): &(_, &'_ dyn Importer)| importer.read_state(&resource.r#type, &resource.attributes);
-            match all.iter().find_map(|each| Some((each.1, take(each)?))) {
-                Some((importer, _))
-                    if chosen.is_some_and(|(_, chosen)| chosen.kind().names.kind != importer.kind().names.kind) => {}
-                Some((importer, Ok(drafts))) => found.add(importer, provider, drafts),
-                Some((_, Err(problem))) => found.left_out.push(format!("{}: {problem}", resource.address)),
-                None => found.left_out.push(format!("{}: Moorline has no kind for it.", resource.address)),
-            }
-        }
+        let text = input::read_text(file, state::LARGEST_STATE)?;
+        let importers = Vec::from_iter(all.iter().map(|(_, importer)| *importer));
+        let only = chosen.map(|(_, importer)| importer.kind().names.kind);
+        found.allowance.earn(&text);
+        tool.read(&text, &mut |resource| found.add_from_state(&resource, &importers, only))
+            .map_err(|error| Error(format!("{}: {error}", input::name(file))))?;
     } else if let Some((family, importer)) = chosen {
-        found.add(importer, None, options.drafts(&catalogue, family, importer).await?);
+        found.add_from_service(importer, options.drafts(&catalogue, family, importer).await?);
     }
-    let left_out = found.print(&catalogue, &options.shape)?;
+    let left_out = manifests::print(found, &catalogue, &options.shape)?;
     Ok(if left_out > 0 && !options.id.is_empty() { Exit::Trouble } else { Exit::Clean })
 }
 
@@ -192,10 +186,12 @@ impl Options {
 
     /// The provider comes from the files, else from the cluster, else from the environment.
     async fn access(&self, catalogue: &Catalogue, family: &dyn Family) -> Result<Access> {
-        let (kind, name, manifests) = (family.provider().names(), &self.shape.provider, self.files.read()?);
+        let (kind, name, manifests) =
+            (family.provider().names(), &self.shape.provider, self.files.read(Purpose::Check)?);
         let is_it = |provider: &Value| provider["metadata"]["name"] == **name;
         let given = validate::check(catalogue, &manifests, "default");
-        let given = given.into_iter().find(|each| each.object["kind"] == kind.kind && is_it(&each.object));
+        let given =
+            given.into_iter().find(|each| each.object.text("/kind") == kind.kind && is_it(&each.object.value()));
         if let Some(fault) = given.iter().flat_map(validate::Checked::report).next() {
             return Err(Error(fault));
         }
@@ -205,7 +201,8 @@ impl Options {
             Err(error) => Err(Error(error.to_string())),
         };
         let installed = listed.as_deref().unwrap_or_default();
-        let provider = given.map(|given| given.object).or_else(|| installed.iter().find(|it| is_it(it)).cloned());
+        let provider =
+            given.map(|given| given.object.value()).or_else(|| installed.iter().find(|it| is_it(it)).cloned());
         let Some(provider) = provider.or_else(|| self.connecting.implicit(family).filter(|_| installed.is_empty()))
         else {
             let missing =

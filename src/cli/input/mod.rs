@@ -1,19 +1,25 @@
 //! Manifests from files, folders and standard input, as kubectl takes them.
 
+pub mod allowance;
+mod manifest;
+mod measure;
+mod tape;
 mod yaml;
 
 use std::{
-    collections::BTreeMap,
+    borrow::Cow,
+    collections::HashSet,
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
-    rc::Rc,
 };
 
 use clap::Args;
-use serde_json::Value;
+use encoding_rs::Encoding;
 use walkdir::WalkDir;
 
+use self::allowance::Allowance;
+pub use self::manifest::Manifest;
 use super::{Error, Result};
 
 const LARGEST_MANIFESTS: u64 = 32 << 20;
@@ -29,60 +35,36 @@ pub struct Files {
     recursive: bool,
 }
 
-/// One object, of any kind.
-#[derive(Clone)]
-pub struct Manifest {
-    pub value: Value,
-    file: Rc<str>,
-    lines: Lines,
+/// What a command does with the manifests, which decides how much memory each object takes.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Check,
+    Plan,
 }
 
-/// Where a value begins, and where its fields do. An item of a list goes by `[0]`.
-#[derive(Clone, Default)]
-struct Lines {
-    line: u64,
-    within: BTreeMap<String, Lines>,
-}
-
-impl Lines {
-    fn at(line: u64) -> Self {
-        Self { line, within: BTreeMap::new() }
-    }
-
-    /// A key may hold dots itself, so the longest that fits is taken.
-    fn find(&self, path: &str) -> u64 {
-        let ends = path.match_indices(['.', '[']).map(|(end, _)| end).take(yaml::DEEPEST).chain([path.len()]);
-        let nearest = ends.filter_map(|end| Some((self.within.get(&path[..end])?, &path[end..]))).last();
-        nearest.map_or(self.line, |(lines, rest)| lines.find(rest.strip_prefix('.').unwrap_or(rest)))
-    }
-}
-
-impl Manifest {
-    /// One that comes from no file.
-    pub fn made(value: Value) -> Self {
-        Self { value, file: "".into(), lines: Lines::default() }
-    }
-
-    /// The file and line of a field such as `spec.operations[0]`, or of the nearest one around it that is there.
-    pub fn position(&self, field: &str) -> String {
-        format!("{}:{}", self.file, self.lines.find(field))
-    }
-
-    pub fn is_core(&self, kind: &str) -> bool {
-        self.text("/apiVersion") == "v1" && self.text("/kind") == kind
-    }
-
-    pub fn text(&self, pointer: &str) -> &str {
-        self.value.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
+impl Purpose {
+    fn pay_for(self, manifest: &Manifest, allowance: &mut Allowance) -> Result<()> {
+        let version = manifest.text("/apiVersion");
+        let may_be_ours = version.is_empty() || version.to_lowercase().contains("moorline");
+        let size = manifest.size();
+        if may_be_ours || manifest.is_core("Secret") || manifest.is_core("Namespace") {
+            size.fits_an_object()?;
+            allowance.make_room_to_unpack(size)?;
+        }
+        allowance.spend(match self {
+            _ if !may_be_ours => 3 * size_of::<Manifest>() + version.len(),
+            Self::Check => 768 + size.bytes(16) + size.text,
+            Self::Plan => 768 + size.bytes(16) + size.text,
+        })
     }
 }
 
 impl Files {
-    pub fn require(&self) -> Result<Vec<Manifest>> {
+    pub fn require(&self, purpose: Purpose) -> Result<Vec<Manifest>> {
         if self.files.is_empty() {
             return Err(Error("name the manifests with -f FILE, -f FOLDER or -f -".into()));
         }
-        let manifests = self.read()?;
+        let manifests = self.read(purpose)?;
         match manifests.iter().find(|manifest| manifest.text("/kind").is_empty()) {
             Some(kindless) => Err(Error(format!("{}: kind is not set", kindless.position("kind")))),
             // As when the command before it in a pipe has failed.
@@ -91,13 +73,18 @@ impl Files {
         }
     }
 
-    pub fn read(&self) -> Result<Vec<Manifest>> {
-        let (mut manifests, mut paths) = (Vec::new(), Vec::new());
-        for path in &self.files {
-            paths.extend(self.within(path)?.into_iter().filter(|path| !paths.contains(path)).collect::<Vec<_>>());
-        }
-        for path in paths {
-            manifests.extend(yaml::parse(&name(&path).into(), &read_text(&path, LARGEST_MANIFESTS)?)?);
+    pub fn read(&self, purpose: Purpose) -> Result<Vec<Manifest>> {
+        let (mut manifests, mut allowance, mut seen) = (Vec::new(), Allowance::new(), HashSet::new());
+        let paths = self.files.iter().map(|path| self.within(path)).collect::<Result<Vec<_>>>()?;
+        for path in paths.iter().flatten().filter(|path| seen.insert(*path)) {
+            let (file, text) = (name(path), read_text(path, LARGEST_MANIFESTS)?);
+            allowance.earn(&text);
+            Manifest::each_in(&file, yaml::parse(&file, text, &mut allowance)?, &mut |manifest| {
+                let paid = purpose.pay_for(&manifest, &mut allowance);
+                paid.map_err(|error| Error(format!("{}: {error}", manifest.position(""))))?;
+                manifests.push(manifest);
+                Ok(())
+            })?;
         }
         Ok(manifests)
     }
@@ -133,17 +120,29 @@ pub fn name(path: &Path) -> String {
 /// UTF-8, or whatever a byte-order mark says.
 pub fn read_text(path: &Path, largest: u64) -> Result<String> {
     let fail = |cause: String| Error(format!("{}: {cause}", name(path)));
-    let source: io::Result<Box<dyn Read>> =
-        if path == "-" { Ok(Box::new(io::stdin())) } else { File::open(path).map(|it| Box::new(it) as _) };
-    let mut bytes = Vec::new();
-    source
-        .and_then(|source| source.take(largest + 1).read_to_end(&mut bytes))
-        .map_err(|error| fail(error.to_string()))?;
+    let over_limit = || fail(format!("it is over the limit of {} MiB", largest >> 20));
+    let (source, length): (Box<dyn Read>, _) = if path == "-" {
+        (Box::new(io::stdin()), 0)
+    } else {
+        let file = File::open(path).map_err(|error| fail(error.to_string()))?;
+        let length = file.metadata().map_or(0, |it| it.len());
+        (Box::new(file), length)
+    };
+    if length > largest {
+        return Err(over_limit());
+    }
+    // A pipe tells no length, so it is read as far as the limit.
+    let mut bytes = Vec::with_capacity(length as usize);
+    source.take(largest + 1).read_to_end(&mut bytes).map_err(|error| fail(error.to_string()))?;
     if bytes.len() as u64 > largest {
-        return Err(fail(format!("it is over the limit of {} MiB", largest >> 20)));
+        return Err(over_limit());
     }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err(fail("it is not UTF-8 text; save it as UTF-8".into())),
-    }
+    bytes.shrink_to_fit();
+    let text = match Encoding::for_bom(&bytes) {
+        Some((encoding, mark)) => {
+            encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).map(Cow::into_owned)
+        }
+        None => String::from_utf8(bytes).ok(),
+    };
+    text.filter(|text| !text.contains('\0')).ok_or_else(|| fail("it is not UTF-8 text; save it as UTF-8".into()))
 }

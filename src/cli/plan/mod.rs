@@ -18,7 +18,7 @@ use super::{
     Error, Exit, Result,
     catalogue::{Catalogue, Entry},
     cluster::Reader,
-    input::{self, Files, Manifest},
+    input::{self, Files, Manifest, Purpose},
     providers::Connecting,
     terminal, validate,
 };
@@ -52,15 +52,15 @@ pub struct Options {
 }
 
 pub async fn run(options: &Options) -> Result<Exit> {
-    let (catalogue, manifests) = (Catalogue::new(), options.files.require()?);
+    let (catalogue, manifests) = (Catalogue::new(), options.files.require(Purpose::Plan)?);
     let cluster = Reader::connect(&options.connecting.kubeconfig).await?;
     let given = validate::check(&catalogue, &manifests, options.namespace.as_ref().unwrap_or(&cluster.namespace));
     if given.iter().flat_map(validate::Checked::report).inspect(terminal::error).count() > 0 {
         return Err(Error("nothing was planned, since the manifests are not valid".into()));
     }
     let is_elsewhere = |it: &&validate::Checked<'_>| {
-        it.object["metadata"]["namespace"]
-            .as_str()
+        Some(it.object.text("/metadata/namespace"))
+            .filter(|its| !its.is_empty())
             .zip(options.namespace.as_deref())
             .is_some_and(|(its, ours)| its != ours)
     };
@@ -106,8 +106,7 @@ impl<'a> Planner<'a> {
         let (mut overlay, installed, missing_kinds) = self.read_cluster(place).await?;
         let refusals = given.iter().flat_map(|(kind, checked)| overlay.apply(kind, checked)).collect();
         let (mut providers, mut changed_providers, mut objects) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
-        let (provider_objects, others): (Vec<_>, Vec<_>) =
-            overlay.into_objects().partition(|(kind, ..)| kind.is_provider);
+        let (provider_objects, others) = overlay.into_providers_and_others();
         for (_, provider, effect) in provider_objects {
             let name = provider["metadata"]["name"].as_str().unwrap_or_default().to_owned();
             changed_providers.extend((effect == Effect::Changed).then(|| name.clone()));

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use crate::{
     cli::{
         catalogue::Entry,
+        input::Manifest,
         validate::{self, Checked},
     },
     engine::preview::{Item, Verb},
@@ -23,10 +24,16 @@ pub enum Effect {
     Changed,
 }
 
+/// The files may hold many new objects, so those stay packed until they are needed.
+enum Stored {
+    Live(Value),
+    New(Manifest, Timestamp),
+}
+
 /// By the object's name as messages give it.
 #[derive(Default)]
 pub struct Overlay<'a> {
-    objects: BTreeMap<String, (&'a Entry, Value, Effect)>,
+    objects: BTreeMap<String, (&'a Entry, Stored, Effect)>,
     pruned: BTreeSet<String>,
 }
 
@@ -37,7 +44,7 @@ fn name_of(kind: &Entry, object: &Value) -> String {
 
 impl<'a> Overlay<'a> {
     pub fn add_live(&mut self, kind: &'a Entry, object: Value) {
-        self.objects.insert(name_of(kind, &object), (kind, object, Effect::Untouched));
+        self.objects.insert(name_of(kind, &object), (kind, Stored::Live(object), Effect::Untouched));
     }
 
     pub fn prune_unless_given(&mut self, kind: &Entry, object: &Value) {
@@ -46,17 +53,15 @@ impl<'a> Overlay<'a> {
 
     /// Returns what the API server would refuse, in which case the object stays as it is.
     pub fn apply(&mut self, kind: &'a Entry, given: &Checked<'_>) -> Vec<Item> {
-        let (name, mut object) = (name_of(kind, &given.object), given.object.clone());
+        let object = given.object.value();
+        let name = name_of(kind, &object);
         self.pruned.remove(&name);
-        let Some((_, live, effect)) = self.objects.get_mut(&name) else {
-            let metadata = &mut object["metadata"];
-            (metadata["uid"], metadata["generation"], metadata["creationTimestamp"]) =
-                (json!(name), json!(1), json!(Timestamp::now()));
-            self.objects.insert(name, (kind, object, Effect::Changed));
+        let Some((_, Stored::Live(live), effect)) = self.objects.get_mut(&name) else {
+            self.objects.insert(name, (kind, Stored::New(given.object.clone(), Timestamp::now()), Effect::Changed));
             return Vec::new();
         };
         let mut applied = live.clone();
-        let spec = json!({"spec": merged(&live["spec"], &last_applied(live), &given.manifest.value["spec"])});
+        let spec = json!({"spec": merged(&live["spec"], &last_applied(live), &given.manifest.value()["spec"])});
         applied["spec"] = kube_cel::apply_defaults(kind.schema(), &spec)["spec"].take();
         for (key, value) in object["metadata"]["annotations"].as_object().into_iter().flatten() {
             applied["metadata"]["annotations"][key] = value.clone();
@@ -76,15 +81,32 @@ impl<'a> Overlay<'a> {
         faults.iter().map(refusal).collect()
     }
 
-    pub fn into_objects(mut self) -> impl Iterator<Item = (&'a Entry, Value, Effect)> {
-        for (_, (_, object, effect)) in self.objects.iter_mut().filter(|(name, _)| self.pruned.contains(*name)) {
-            object["metadata"]["deletionTimestamp"] = json!(Timestamp::now());
-            next_generation(object);
-            *effect = Effect::Changed;
-        }
-        self.objects.into_values()
+    pub fn into_providers_and_others(self) -> (impl Iterator<Item = Laid<'a>>, impl Iterator<Item = Laid<'a>>) {
+        let (providers, others) = self.objects.into_iter().partition(|(_, (kind, ..))| kind.is_provider);
+        let others = Self { objects: others, pruned: self.pruned };
+        (Self { objects: providers, pruned: BTreeSet::new() }.into_objects(), others.into_objects())
+    }
+
+    fn into_objects(self) -> impl Iterator<Item = Laid<'a>> {
+        self.objects.into_iter().map(move |(name, (kind, stored, effect))| match stored {
+            Stored::New(manifest, created) => {
+                let mut object = manifest.value();
+                let metadata = &mut object["metadata"];
+                (metadata["uid"], metadata["generation"], metadata["creationTimestamp"]) =
+                    (json!(name), json!(1), json!(created));
+                (kind, object, effect)
+            }
+            Stored::Live(mut object) if self.pruned.contains(&name) => {
+                object["metadata"]["deletionTimestamp"] = json!(Timestamp::now());
+                next_generation(&mut object);
+                (kind, object, Effect::Changed)
+            }
+            Stored::Live(object) => (kind, object, effect),
+        })
     }
 }
+
+type Laid<'a> = (&'a Entry, Value, Effect);
 
 fn next_generation(object: &mut Value) {
     object["metadata"]["generation"] = json!(object["metadata"]["generation"].as_i64().unwrap_or_default() + 1);

@@ -22,8 +22,8 @@ impl Planner<'_> {
             objects.iter().filter_map(|it| it.document.metadata.namespace.as_deref()).collect();
         let named = |name: &&str| ((*name).to_owned(), Labels::from([(NAME_LABEL.into(), (*name).into())]));
         let mut namespaces: BTreeMap<_, _> = absent.iter().map(named).collect();
-        let given = self.manifests.iter().filter(|it| it.is_core("Namespace")).map(|it| &it.value);
-        for namespace in self.cluster.namespaces().await?.iter().chain(given) {
+        let given = self.manifests.iter().filter(|it| it.is_core("Namespace")).map(Manifest::value);
+        for namespace in self.cluster.namespaces().await?.into_iter().chain(given) {
             let name = namespace["metadata"]["name"].as_str().unwrap_or_default();
             absent.retain(|it| *it != name);
             if let Some(labels) = namespaces.get_mut(name) {
@@ -77,7 +77,7 @@ impl Planner<'_> {
         let Some(given) = self.given_secret(namespace, name) else {
             return Ok(self.cluster.secret_metadata(namespace, name).await?.and_then(version));
         };
-        let unchanged = self.cluster.secret(namespace, name).await?.filter(|live| has_all(live, &given.value));
+        let unchanged = self.cluster.secret(namespace, name).await?.filter(|live| has_all(live, &given.value()));
         Ok(unchanged.and_then(version).or(Some("new".into())))
     }
 }

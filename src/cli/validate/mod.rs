@@ -1,24 +1,24 @@
 //! `moorline validate`, and the checks that `plan` and `import` share with it.
 
+mod kept;
 mod metadata;
 mod structure;
 
 use std::collections::HashMap;
 
 use clap::Args;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use self::structure::Checker;
 use super::{
     Exit, Result,
     catalogue::{Catalogue, Entry, did_you_mean},
-    input::{self, Files, Manifest},
+    input::{self, Files, Manifest, Purpose},
     terminal::{self, ALARM, counted, one_line},
 };
 use crate::{
     api::{GROUP, VERSION},
-    engine::{kube::Document, preview::Candidate},
+    engine::preview::Candidates,
 };
 
 #[derive(Args)]
@@ -51,11 +51,11 @@ impl Fault {
 }
 
 /// One of our objects.
-pub struct Checked<'a> {
+pub struct Checked<'a, Object = Manifest> {
     pub manifest: &'a Manifest,
     pub kind: Option<&'a Entry>,
     /// As the API server would store it.
-    pub object: Value,
+    pub object: Object,
     pub faults: Vec<Fault>,
 }
 
@@ -69,11 +69,11 @@ impl Checked<'_> {
 }
 
 pub fn run(options: &Options) -> Result<Exit> {
-    let (catalogue, manifests) = (Catalogue::new(), options.files.require()?);
+    let (catalogue, manifests) = (Catalogue::new(), options.files.require(Purpose::Check)?);
     let checked = check(&catalogue, &manifests, &options.namespace);
     let invalid = checked.iter().filter(|each| !each.faults.is_empty()).count();
-    let mut report: String = checked.iter().flat_map(Checked::report).map(|line| one_line(&line) + "\n").collect();
-    report += &match invalid {
+    checked.iter().flat_map(Checked::report).try_for_each(|line| terminal::print(&(one_line(&line) + "\n")))?;
+    let mut report = match invalid {
         0 => format!("{} valid", counted(checked.len(), "object")),
         _ => format!("{ALARM}{invalid} of {} invalid{ALARM:#}", counted(checked.len(), "object")),
     };
@@ -91,25 +91,21 @@ pub fn check<'a>(catalogue: &'a Catalogue, manifests: &'a [Manifest], namespace:
         "" => catalogue.find(manifest.text("/kind")).is_some(),
         version => version.to_lowercase().contains("moorline"),
     };
-    let mut checker = Checker::default();
-    let mut all: Vec<_> =
-        manifests.iter().filter(is_ours).map(|it| check_one(catalogue, it, namespace, &mut checker)).collect();
+    let (mut checker, mut keeper) = (Checker::default(), kept::Keeper::default());
+    let ours = manifests.iter().filter(is_ours);
+    let mut all: Vec<_> = ours.map(|it| keeper.keep(check_one(catalogue, it, namespace, &mut checker))).collect();
     let mut first = HashMap::new();
     for each in all.iter_mut().filter(|each| each.faults.is_empty()) {
-        let identity = ["/kind", "/metadata/namespace", "/metadata/name"].map(|at| each.object.pointer(at).cloned());
+        let identity = ["/kind", "/metadata/namespace", "/metadata/name"].map(|at| each.object.text(at)).join("/");
         if let Some(earlier) = first.insert(identity, each.manifest) {
             each.faults
                 .push(Fault::new("metadata.name", format!("it is declared twice; also at {}", earlier.position(""))));
         }
     }
     let sound = all.iter().enumerate().filter(|(_, each)| each.faults.is_empty());
-    let (places, candidates): (Vec<_>, Vec<_>) = sound
-        .filter_map(|(place, each)| {
-            let document = Document::deserialize(&each.object).ok()?;
-            Some((place, Candidate { kind: each.kind?.names.kind, document, is_affected: true }))
-        })
-        .unzip();
-    for (place, problem) in catalogue.families.iter().flat_map(|family| family.check(&candidates)) {
+    let (places, kinds): (Vec<_>, Vec<_>) = sound.filter_map(|(at, it)| Some((at, it.kind?.names.kind))).unzip();
+    let candidates = Candidates { kinds: &kinds, load: &|place| all[places[place]].object.value() };
+    for (place, problem) in Vec::from_iter(catalogue.families.iter().flat_map(|family| family.check(&candidates))) {
         let field = problem
             .message
             .split([' ', ':'])
@@ -125,10 +121,9 @@ fn check_one<'a>(
     manifest: &'a Manifest,
     namespace: &str,
     checker: &mut Checker,
-) -> Checked<'a> {
+) -> Checked<'a, Value> {
     let (given, version) = (manifest.text("/kind"), format!("{GROUP}/{VERSION}"));
-    let mut checked =
-        Checked { manifest, kind: catalogue.find(given), object: manifest.value.clone(), faults: Vec::new() };
+    let mut checked = Checked { manifest, kind: catalogue.find(given), object: manifest.value(), faults: Vec::new() };
     let Checked { object, faults, kind, .. } = &mut checked;
     if manifest.text("/apiVersion") != version {
         faults.push(Fault::new("apiVersion", format!("write {version}")));

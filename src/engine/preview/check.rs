@@ -1,12 +1,12 @@
 //! Each kind's own checks, and conflicts among objects.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, iter::repeat, sync::Arc};
 
 use serde_json::{Value, json};
 
-use super::{portable::Portable, world::Candidate};
+use super::{portable::Portable, world::Candidates};
 use crate::{
-    api::Reason,
+    api::{Key, Reason},
     engine::{
         error::{Problem, Result},
         kind::{Claims, Kind, Provider, ProviderOf},
@@ -15,17 +15,24 @@ use crate::{
     },
 };
 
-pub fn check<S: Claims>(kinds: &[Arc<dyn Kind<S>>], objects: &[Candidate]) -> Vec<(usize, Problem)>
+/// What one object alone may hold.
+struct Monopoly {
+    index: usize,
+    key: Key,
+    holder: String,
+    collides_as: Option<String>,
+}
+
+pub fn check<S: Claims>(kinds: &[Arc<dyn Kind<S>>], objects: &Candidates<'_>) -> Vec<(usize, Problem)>
 where
     ProviderOf<S>: Portable,
 {
-    let providers = objects.iter().filter(|each| each.kind == ProviderOf::<S>::NAMES.kind);
-    let providers: HashMap<_, _> = providers
-        .filter_map(|each| Some((&each.document.metadata.name, Arc::new(parse_spec(&each.document.spec).ok()?))))
+    let providers: HashMap<_, _> = objects
+        .of(ProviderOf::<S>::NAMES.kind)
+        .filter_map(|(_, each)| Some((each.metadata.name, Arc::new(parse_spec(&each.spec).ok()?))))
         .collect();
     let (mut problems, mut by_target) = (Vec::new(), HashMap::<_, Vec<_>>::new());
-    for (index, Candidate { kind, document, .. }) in objects.iter().enumerate() {
-        let Some(kind) = kinds.iter().find(|it| it.names().kind == *kind) else { continue };
+    for (kind, (index, document)) in kinds.iter().flat_map(|it| repeat(it).zip(objects.of(it.names().kind))) {
         let mut object = Object::parse(kind, document.clone());
         // A suspended object would keep its faults to itself.
         object.common.suspend = false;
@@ -37,32 +44,35 @@ where
                 problems.push((index, problem))
             }
             (Some(target), object) => {
-                let monopoly = object.declared().and_then(S::monopoly).map(|key| (key.parts(), key.clone()));
-                by_target.entry(target).or_default().extend(monopoly.map(|(order, key)| (order, index, key, object)));
+                let Some(key) = object.declared().and_then(S::monopoly).cloned() else { continue };
+                let (holder, collides_as) = (object.id.to_string(), object.declared().and_then(S::collides_as));
+                // Most targets have one, and a list would grow to four at once.
+                let monopolies = by_target.entry(target).or_insert_with(|| Vec::with_capacity(1));
+                monopolies.push(Monopoly { index, key, holder, collides_as });
             }
             _ => {}
         }
     }
     for (target, mut monopolies) in by_target {
-        monopolies.sort_by(|one, other| (&one.0, one.1).cmp(&(&other.0, other.1)));
+        monopolies.sort_by_cached_key(|it| (it.key.parts(), it.index));
         let mut names = HashMap::new();
-        for (_, index, key, object) in &monopolies {
-            let Some(name) = object.declared().and_then(S::collides_as) else { continue };
-            let (other, rival) = *names.entry(name).or_insert((key, &object.id));
+        for Monopoly { index, key, holder, collides_as } in &monopolies {
+            let Some(name) = collides_as else { continue };
+            let (other, rival) = *names.entry(name).or_insert((key, holder));
             if other != key {
                 let message = format!("{key} and {other}, of {rival}, count as one name in {target}. Rename one.");
                 problems.push((*index, Problem::new(Reason::Conflict, message)));
             }
         }
-        let mut widest: Option<(_, ResolvedObject<S>)> = None;
-        for (_, index, key, object) in monopolies {
+        let mut widest: Option<(Key, String)> = None;
+        for Monopoly { index, key, holder, .. } in monopolies {
             match widest.as_ref().filter(|(wide, _)| key.is_within(wide)) {
                 Some((_, rival)) => {
                     let message =
-                        format!("{} claims the same, or more, in {target}. Only one of them can hold it.", rival.id);
+                        format!("{rival} claims the same, or more, in {target}. Only one of them can hold it.");
                     problems.push((index, Problem::new(Reason::Conflict, message)));
                 }
-                None => widest = Some((key, object)),
+                None => widest = Some((key, holder)),
             }
         }
     }

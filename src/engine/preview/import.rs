@@ -30,14 +30,21 @@ pub trait Importable: TypedKind {
     /// `r#type` is Terraform's, in lower case and without underscores. `None` if it is not this kind's.
     fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>>;
 
-    /// Joins the drafts that one object can hold.
-    fn fold(drafts: Vec<Draft>) -> Vec<Draft> {
-        drafts
+    /// For a kind whose objects hold several drafts: text that is the same for the drafts of one object.
+    fn shared_object(_spec: &Value) -> Option<String> {
+        None
+    }
+
+    /// Joins the drafts of one object.
+    fn fold(draft: Draft, _others: Vec<Draft>) -> Draft {
+        draft
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Filter {
+    /// An import id that can be told apart only by what exists.
+    Id,
     Name,
     Prefix,
     Principal,
@@ -87,6 +94,7 @@ pub struct Draft {
     pub note: Option<String>,
 }
 
+#[derive(Clone)]
 pub enum Name {
     /// The resource's own.
     Own(String),
@@ -95,16 +103,21 @@ pub enum Name {
 }
 
 impl Name {
+    pub fn text(&self) -> &str {
+        let (Self::Own(text) | Self::Described(text)) = self;
+        text
+    }
+
     /// A valid name for an object. It depends on nothing else that is imported, and so stays the same.
     pub fn for_object(&self, identity: &str) -> String {
         const LONGEST: usize = 63;
-        let (Self::Own(text) | Self::Described(text)) = self;
+        let text = self.text();
         let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
         let is_label = |part: &str| {
             part.starts_with(is_plain) && part.ends_with(is_plain) && part.chars().all(|c| is_plain(c) || c == '-')
         };
         if matches!(self, Self::Own(_)) && text.len() <= LONGEST && text.split('.').all(is_label) {
-            return text.clone();
+            return text.into();
         }
         let (lower, hash) = (text.to_lowercase(), &api::digest(identity)[..8]);
         let mut words = lower.split(|c| !is_plain(c)).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
@@ -128,7 +141,13 @@ pub trait Importer: Send + Sync {
     fn live<'a>(&'a self, access: &'a Access, selection: &'a Selection) -> LocalBoxFuture<'a, Result<Vec<Draft>>>;
     fn identify(&self, id: &str) -> Result<Identified>;
     fn read_state(&self, r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>>;
-    fn fold(&self, drafts: Vec<Draft>) -> Vec<Draft>;
+    fn shared_object(&self, spec: &Value) -> Option<String>;
+    fn fold(&self, draft: Draft, others: Vec<Draft>) -> Draft;
+
+    /// Whether a state's resources of this type become this kind. The type alone decides that.
+    fn takes(&self, r#type: &str) -> bool {
+        self.read_state(r#type, &Value::Null).is_some()
+    }
 }
 
 pub struct TypedImporter<K>(pub PhantomData<K>);
@@ -161,7 +180,11 @@ impl<K: Importable> Importer for TypedImporter<K> {
         K::from_state(r#type, attributes)
     }
 
-    fn fold(&self, drafts: Vec<Draft>) -> Vec<Draft> {
-        K::fold(drafts)
+    fn shared_object(&self, spec: &Value) -> Option<String> {
+        K::shared_object(spec)
+    }
+
+    fn fold(&self, draft: Draft, others: Vec<Draft>) -> Draft {
+        K::fold(draft, others)
     }
 }

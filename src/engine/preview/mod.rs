@@ -11,5 +11,5 @@ mod world;
 pub(super) use self::{check::check, portable::Connections, read::preview};
 pub use self::{
     portable::{Destination, LocalSecret, Portable},
-    world::{Access, Candidate, Item, Preview, Verb, World},
+    world::{Access, Candidate, Candidates, Item, Preview, Verb, World},
 };

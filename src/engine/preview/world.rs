@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
@@ -19,6 +19,20 @@ pub struct Candidate {
     pub document: Document,
     /// Whether the change under study concerns it. The others are in view, as they are for the operator.
     pub is_affected: bool,
+}
+
+/// Objects to check. Each is loaded only while it is looked at, since all at once would take too much memory.
+pub struct Candidates<'a> {
+    pub kinds: &'a [&'static str],
+    pub load: &'a dyn Fn(usize) -> Value,
+}
+
+impl Candidates<'_> {
+    /// With their indexes.
+    pub fn of(&self, kind: &str) -> impl Iterator<Item = (usize, Document)> {
+        let indexes = (0..self.kinds.len()).filter(move |index| self.kinds[*index] == kind);
+        indexes.filter_map(|index| Some((index, Document::deserialize((self.load)(index)).ok()?)))
+    }
 }
 
 /// A provider, and what it takes to connect with it.

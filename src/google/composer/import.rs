@@ -15,7 +15,7 @@ use crate::{
     },
     google::{client::Client, names::last_part, provider::GoogleProvider, regional_import, service::Service},
     json::{self, set, take},
-    tfstate::{attribute, conform, text},
+    tfstate::{attribute, conform, is_true, text},
 };
 
 /// Where Terraform keeps a field under another name or in another place: its path under `config`, then the API's.
@@ -71,7 +71,7 @@ fn as_the_api_has_it(attributes: &Value) -> Value {
     }
     // A public environment has the private block in its state too, but no range for a private control plane.
     let has_private_cluster = !text(config, "private_environment_config.master_ipv4_cidr_block").is_empty();
-    if *attribute(config, "enable_private_environment") == true || has_private_cluster {
+    if is_true(attribute(config, "enable_private_environment")) || has_private_cluster {
         set(&mut spec, NETWORKING_TYPE, json!("PRIVATE"));
     }
     if text(config, "resilience_mode") == "STANDARD_RESILIENCE" {

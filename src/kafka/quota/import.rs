@@ -15,7 +15,12 @@ use crate::{
         preview::import::{Draft, Filter, Identified, Importable, Name, Selection},
         resources::Resources,
     },
-    kafka::{client::Client, provider::KafkaProvider, targets::Quotas},
+    kafka::{
+        client::Client,
+        import_id::{self, Part, Tail},
+        provider::KafkaProvider,
+        targets::Quotas,
+    },
     tfstate::{attribute, camel_case, in_the_open, text},
 };
 
@@ -27,18 +32,17 @@ impl Importable for KafkaQuota {
 
     async fn live(client: &Client, _: &KafkaProvider, selection: &Selection) -> Result<Vec<Draft>> {
         let principal = selection.get(Filter::Principal).map(|it| Some(it.trim_start_matches("User:").to_owned()));
-        let is_wanted = |Desired { entity, .. }: &Desired| {
-            selection.allows(Filter::Name, &entity.to_string())
-                && principal.as_ref().is_none_or(|it| entity.0.get(USER) == Some(it))
-        };
-        let live = Quotas::of_provider("").read(client, &BTreeSet::new(), &[]).await?;
-        Ok(live.into_values().filter(is_wanted).map(draft).collect())
+        let is_wanted = |it: &Desired| principal.as_ref().is_none_or(|name| it.entity.0.get(USER) == Some(name));
+        let live = Quotas::of_provider("").read(client, &BTreeSet::new(), &[]).await?.into_values();
+        match selection.get(Filter::Id) {
+            Some(id) => Ok(named_by(id, live.collect())?.into_iter().map(draft).collect()),
+            None => Ok(live.filter(is_wanted).map(draft).collect()),
+        }
     }
 
     fn from_id(id: &str) -> Result<Identified> {
-        let (name, side) =
-            id.rsplit_once('|').or(id.split_once(':').map(|(side, name)| (name, side))).unwrap_or_default();
-        Ok(Identified::ToRead(Selection::of([(Filter::Name, entity(side, name)?.to_string().as_str())])))
+        let selection = || Identified::ToRead(Selection::of([(Filter::Id, id)]));
+        readings(id).next().map(|_| selection()).ok_or_else(malformed)
     }
 
     fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
@@ -52,11 +56,33 @@ impl Importable for KafkaQuota {
     }
 }
 
+/// The id as `NAME|TYPE`, and then as `TYPE:NAME`. A name may hold either separator, and a type neither.
+fn readings(id: &str) -> impl Iterator<Item = Entity> {
+    let splits = [id.rsplit_once('|').map(|(name, side)| (side, name)), id.split_once(':')];
+    splits.into_iter().flatten().filter_map(|(side, name)| entity(side, name).ok())
+}
+
+fn named_by(id: &str, mut live: Vec<Desired>) -> Result<Option<Desired>> {
+    if let Some(place) = readings(id).find_map(|entity| live.iter().position(|it| it.entity.key() == entity.key())) {
+        return Ok(Some(live.swap_remove(place)));
+    }
+    // It may be written with `\|`, as other ids are.
+    live.retain(|it| it.entity.0.len() == 1);
+    import_id::resolve(id, Tail::Nothing, live, id_parts)
+}
+
+fn id_parts(quota: &Desired) -> [Part<'_>; 2] {
+    let (side, name) = quota.entity.0.first_key_value().map_or(("", None), |(side, name)| (side, name.as_deref()));
+    [Part::Name(name.unwrap_or(DEFAULT)), Part::Word(side)]
+}
+
+fn malformed() -> Problem {
+    Problem::invalid(format!("A quota's id is NAME|TYPE or {DEFAULT}|TYPE, where TYPE is {USER}, {CLIENT_ID} or {IP}."))
+}
+
 fn entity(side: &str, name: &str) -> Result<Entity> {
     if ![USER, CLIENT_ID, IP].contains(&side) {
-        return Err(Problem::invalid(format!(
-            "A quota's id is NAME|TYPE or {DEFAULT}|TYPE, where TYPE is {USER}, {CLIENT_ID} or {IP}."
-        )));
+        return Err(malformed());
     }
     Ok(Entity([(side.to_owned(), (!["", DEFAULT].contains(&name)).then(|| name.to_owned()))].into()))
 }

@@ -13,6 +13,7 @@ use crate::{
     },
     kafka::{
         client::{Client, Scram},
+        import_id::{self, Part, Tail},
         provider::KafkaProvider,
         targets::Users,
     },
@@ -24,18 +25,17 @@ impl Importable for KafkaScramUser {
 
     async fn live(client: &Client, _: &KafkaProvider, selection: &Selection) -> Result<Vec<Draft>> {
         let remote = Users::of_provider("").read(client, &BTreeSet::new(), &[]).await?;
-        let wanted = remote.iterations.iter().filter(|(key, _)| selection.allows(Filter::Resource, &key.to_string()));
-        let drafts = wanted.filter_map(|(key, iterations)| {
-            let credential = Credential::from_key(key).filter(|it| selection.allows_name(&it.username))?;
-            Some(draft(&credential, &json!(iterations)))
-        });
-        Ok(drafts.collect())
+        let all = remote.iterations.iter().filter_map(|(key, count)| Some((Credential::from_key(key)?, *count)));
+        let wanted: Vec<_> = match selection.get(Filter::Id) {
+            Some(id) => Vec::from_iter(import_id::resolve(id, Tail::Password, all.collect(), id_parts)?),
+            None => all.filter(|(credential, _)| selection.allows_name(&credential.username)).collect(),
+        };
+        Ok(wanted.iter().map(|(credential, iterations)| draft(credential, &json!(iterations))).collect())
     }
 
     fn from_id(id: &str) -> Result<Identified> {
-        let mut parts = id.split('|');
-        let key = credential(parts.next().unwrap_or_default(), parts.next().unwrap_or_default())?.key();
-        Ok(Identified::ToRead(Selection::of([(Filter::Resource, key.to_string().as_str())])))
+        let has_mechanism = id.split('|').skip(1).any(|part| Scram::ALL.iter().any(|it| it.name() == part));
+        has_mechanism.then(|| Identified::ToRead(Selection::of([(Filter::Id, id)]))).ok_or_else(malformed)
     }
 
     fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
@@ -48,9 +48,15 @@ impl Importable for KafkaScramUser {
 
 fn credential(username: &str, mechanism: &str) -> Result<Credential> {
     let mechanism = Scram::ALL.into_iter().find(|it| it.name() == mechanism && !username.is_empty());
-    let mechanism =
-        mechanism.ok_or_else(|| Problem::invalid("A credential's id is USER|SCRAM-SHA-256 or USER|SCRAM-SHA-512."))?;
-    Ok(Credential { mechanism, username: username.into() })
+    Ok(Credential { mechanism: mechanism.ok_or_else(malformed)?, username: username.into() })
+}
+
+fn malformed() -> Problem {
+    Problem::invalid("A credential's id is USER|SCRAM-SHA-256 or USER|SCRAM-SHA-512.")
+}
+
+fn id_parts((credential, _): &(Credential, i32)) -> [Part<'_>; 2] {
+    [Part::Name(&credential.username), Part::Word(credential.mechanism.name())]
 }
 
 fn draft(Credential { mechanism, username }: &Credential, iterations: &Value) -> Draft {

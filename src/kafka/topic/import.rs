@@ -47,7 +47,7 @@ impl Importable for KafkaTopic {
 
     fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
         // A count of -1 leaves it to the broker.
-        let count = |name| Some(attribute(attributes, name)).filter(|count| **count != -1);
+        let count = |name| Some(attribute(attributes, name)).filter(|count| **count != -1 && **count != "-1");
         let (name, config) = (text(attributes, "name"), attribute(attributes, "config"));
         let spec = json!({
             "name": name, "partitions": count("partitions"), "replicationFactor": count("replication_factor"),

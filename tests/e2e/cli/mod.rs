@@ -1,7 +1,9 @@
 //! `validate`, `plan` and `import`.
 
 mod credentials;
+mod ids;
 mod import;
+mod memory;
 mod plan;
 mod state;
 mod validate;
@@ -61,7 +63,7 @@ pub fn run(mut command: Command, arguments: &[&str], input: impl AsRef<[u8]>) ->
     let _ = child.stdin.take().unwrap().write_all(input.as_ref());
     let output = child.wait_with_output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Run { code: output.status.code().unwrap(), out, err }
+    Run { code: output.status.code().unwrap_or_else(|| panic!("{}: {err}", output.status)), out, err }
 }
 
 /// With no cluster and no credentials.

@@ -1,0 +1,31 @@
+//! What stays in memory of each object once it is checked.
+
+use serde_json::Value;
+
+use super::{Checked, Fault};
+use crate::cli::{input::Manifest, terminal::counted};
+
+/// Two bytes of input can make a fault of two hundred. Past this much, each object keeps only its first.
+const BYTES_OF_FAULTS: usize = 8 << 20;
+
+#[derive(Default)]
+pub struct Keeper {
+    bytes_of_faults: usize,
+}
+
+impl Keeper {
+    pub fn keep<'a>(&mut self, Checked { manifest, kind, object, mut faults }: Checked<'a, Value>) -> Checked<'a> {
+        let bytes = |fault: &Fault| 2 * size_of::<Fault>() + fault.field.capacity() + fault.message.capacity();
+        self.bytes_of_faults += faults.iter().map(bytes).sum::<usize>();
+        if self.bytes_of_faults > BYTES_OF_FAULTS
+            && let [first, others @ ..] = &mut faults[..]
+            && !others.is_empty()
+        {
+            first.message += &format!(" (and {})", counted(others.len(), "more fault"));
+            faults.truncate(1);
+        }
+        faults.shrink_to_fit();
+        let object = if faults.is_empty() { Manifest::made(&object) } else { manifest.clone() };
+        Checked { manifest, kind, object, faults }
+    }
+}
