@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::{
-    left_out::{Effect, LeftOut, Origin},
+    left_out::{LeftOut, Origin},
     state::{Resource, Standing},
 };
 use crate::{
@@ -16,10 +16,8 @@ use crate::{
     engine::preview::import::{Draft, Importer, Name},
 };
 
-/// What a draft takes until it is printed, besides its text.
-const BYTES_FOR_EACH_DRAFT: usize = 320;
-/// What it takes more to find conflicts among whole resources.
-const BYTES_FOR_EACH_CLAIM: usize = 448;
+/// What a draft takes until it is checked for conflicts and printed, besides its text.
+const BYTES_FOR_EACH_DRAFT: usize = 768;
 
 pub struct Packed {
     pub name: Name,
@@ -127,12 +125,11 @@ impl<'a> Found<'a> {
             Err(problem) => return self.leave_out(&origin, &problem.to_string()),
         };
         self.allowance.spend(origin.address.len() + origin.r#type.len())?;
-        let for_claim = if origin.effect == Effect::Other { BYTES_FOR_EACH_CLAIM } else { 0 };
         let group = self.groups.entry((kind, site)).or_insert(Group { importer, drafts: Vec::new() });
         for draft in drafts {
             let draft = Packed::new(draft, vec![self.origins.len()]);
             let text = 2 * draft.spec.len() + draft.note.as_ref().map_or(0, String::len);
-            self.allowance.spend(BYTES_FOR_EACH_DRAFT + for_claim + text)?;
+            self.allowance.spend(BYTES_FOR_EACH_DRAFT + text)?;
             group.drafts.push(draft);
         }
         self.origins.push(origin);

@@ -139,14 +139,25 @@ fn keep_valid(
 }
 
 fn faults(objects: &[Object<'_>], catalogue: &Catalogue, shape: &Shape) -> Vec<(usize, String)> {
-    let manifests = Vec::from_iter(objects.iter().map(|object| Manifest::made(&object.manifest(shape))));
+    let (mut places, mut manifests, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+    for (place, object) in objects.iter().enumerate() {
+        let manifest = Manifest::made(&object.manifest(shape));
+        match manifest.entries().fits_an_object() {
+            Ok(()) => {
+                places.push(place);
+                manifests.push(manifest);
+            }
+            Err(error) => faults.push((place, error.0)),
+        }
+    }
     let fault = |checked: &validate::Checked<'_>| match in_the_open(&checked.manifest.value()) {
         Err(problem) => Some(problem.to_string()),
         Ok(_) if checked.faults.is_empty() => None,
         Ok(_) => Some(Vec::from_iter(checked.faults.iter().map(Fault::describe)).join("; ")),
     };
     let checked = validate::check(catalogue, &manifests, "default");
-    checked.iter().enumerate().filter_map(|(place, checked)| Some((place, fault(checked)?))).collect()
+    faults.extend(places.into_iter().zip(&checked).filter_map(|(place, checked)| Some((place, fault(checked)?))));
+    faults
 }
 
 fn conflicts(objects: &[Object<'_>], catalogue: &Catalogue, shape: &Shape) -> Vec<(usize, String)> {

@@ -6,6 +6,8 @@
 use crate::cli::{Error, Result};
 
 const AT_FIRST: usize = 44 << 20;
+/// Planning takes some kilobytes for each object, so it gets all that the program itself leaves.
+const AT_FIRST_TO_PLAN: usize = 76 << 20;
 const FOR_EACH_BYTE: usize = 7;
 
 /// The API server takes no larger request.
@@ -27,6 +29,10 @@ impl Allowance {
         Self { left: AT_FIRST, for_unpacking: 0 }
     }
 
+    pub fn to_plan() -> Self {
+        Self { left: AT_FIRST_TO_PLAN, ..Self::new() }
+    }
+
     pub fn earn(&mut self, input: &str) {
         self.left = self.left.saturating_add(input.len().saturating_mul(FOR_EACH_BYTE));
     }
@@ -46,8 +52,8 @@ impl Allowance {
 
     /// For memory that is soon given back.
     pub fn require(&self, bytes: usize) -> Result<()> {
-        let refusal = "it holds too much for its size; split it up (the limits are 10 times the size of the input, \
-                       plus 100 MiB, of memory)";
+        let refusal = "it holds too much for its size; split it up (the limits are those of memory: 10 times the size \
+                       of the input, plus 100 MiB)";
         if bytes <= self.left { Ok(()) } else { Err(Error(refusal.into())) }
     }
 }

@@ -80,6 +80,14 @@ impl Manifest {
         size
     }
 
+    pub(super) fn spec_size(&self) -> Size {
+        self.node().field("spec").map(Node::size).unwrap_or_default()
+    }
+
+    pub fn entries(&self) -> Size {
+        self.node().field("spec").map(Node::entries).unwrap_or_default()
+    }
+
     /// The file and line of a field such as `spec.operations[0]`, or of the nearest one around it that is there.
     pub fn position(&self, field: &str) -> String {
         format!("{}:{}", self.source.file, line(self.node(), field))

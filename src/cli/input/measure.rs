@@ -79,12 +79,8 @@ impl Count {
     fn grow(&mut self, size: Size) {
         self.all.add(size);
         // Each anchor and each key around a value has a record of its own.
-        for pair in self.open.windows(2) {
-            if pair[0].awaits_key() {
-                self.recorded.add(size);
-            }
-        }
-        self.open.iter().filter(|open| open.anchor > 0).for_each(|_| self.recorded.add(size));
+        let keys = self.open.iter().rev().skip(1).filter(|parent| parent.awaits_key());
+        self.open.iter().filter(|open| open.anchor > 0).chain(keys).for_each(|_| self.recorded.add(size));
     }
 
     fn begin(&mut self, kind: Collection, anchor: usize) {

@@ -3,6 +3,7 @@
 pub mod allowance;
 mod manifest;
 mod measure;
+mod purpose;
 mod tape;
 mod yaml;
 
@@ -18,8 +19,7 @@ use clap::Args;
 use encoding_rs::Encoding;
 use walkdir::WalkDir;
 
-use self::allowance::Allowance;
-pub use self::manifest::Manifest;
+pub use self::{manifest::Manifest, purpose::Purpose};
 use super::{Error, Result};
 
 const LARGEST_MANIFESTS: u64 = 32 << 20;
@@ -33,30 +33,6 @@ pub struct Files {
     /// Look in folders within folders too
     #[arg(long, short = 'R')]
     recursive: bool,
-}
-
-/// What a command does with the manifests, which decides how much memory each object takes.
-#[derive(Clone, Copy)]
-pub enum Purpose {
-    Check,
-    Plan,
-}
-
-impl Purpose {
-    fn pay_for(self, manifest: &Manifest, allowance: &mut Allowance) -> Result<()> {
-        let version = manifest.text("/apiVersion");
-        let may_be_ours = version.is_empty() || version.to_lowercase().contains("moorline");
-        let size = manifest.size();
-        if may_be_ours || manifest.is_core("Secret") || manifest.is_core("Namespace") {
-            size.fits_an_object()?;
-            allowance.make_room_to_unpack(size)?;
-        }
-        allowance.spend(match self {
-            _ if !may_be_ours => 3 * size_of::<Manifest>() + version.len(),
-            Self::Check => 768 + size.bytes(16) + size.text,
-            Self::Plan => 768 + size.bytes(16) + size.text,
-        })
-    }
 }
 
 impl Files {
@@ -74,7 +50,7 @@ impl Files {
     }
 
     pub fn read(&self, purpose: Purpose) -> Result<Vec<Manifest>> {
-        let (mut manifests, mut allowance, mut seen) = (Vec::new(), Allowance::new(), HashSet::new());
+        let (mut manifests, mut allowance, mut seen) = (Vec::new(), purpose.allowance(), HashSet::new());
         let paths = self.files.iter().map(|path| self.within(path)).collect::<Result<Vec<_>>>()?;
         for path in paths.iter().flatten().filter(|path| seen.insert(*path)) {
             let (file, text) = (name(path), read_text(path, LARGEST_MANIFESTS)?);

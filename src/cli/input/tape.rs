@@ -208,6 +208,26 @@ impl<'a> Node<'a> {
         Size { values: self.end() - self.place.0, text }
     }
 
+    /// The items of its lists, at any depth, each with the text of the fields beside its list. That is how they are
+    /// planned: every member of a binding is an entry that repeats the role and the condition.
+    pub fn entries(self) -> Size {
+        let (mut all, mut items, mut beside) = (Size::default(), 0_usize, 0);
+        self.each_field(&mut |_, field| {
+            if field.is(Collection::List) {
+                for item in field.within() {
+                    items += 1;
+                    all.add(item.entries());
+                    all.add(Size { values: 1, text: item.text().len() });
+                }
+            } else {
+                beside += field.size().text;
+                all.add(field.entries());
+            }
+        });
+        all.add(Size { values: 0, text: items.saturating_mul(beside) });
+        all
+    }
+
     pub fn value(self) -> Value {
         match self.token().shape {
             Shape::Null => Value::Null,

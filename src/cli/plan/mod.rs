@@ -7,7 +7,6 @@ mod surroundings;
 use std::collections::{BTreeMap, BTreeSet};
 
 use clap::Args;
-use serde::Deserialize;
 use serde_json::Value;
 
 use self::{
@@ -22,10 +21,7 @@ use super::{
     providers::Connecting,
     terminal, validate,
 };
-use crate::engine::{
-    kube::Document,
-    preview::{Candidate, Preview, Verb, World},
-};
+use crate::engine::preview::{Candidate, Preview, Verb, World};
 
 #[derive(Args)]
 #[group(id = "plan")]
@@ -54,7 +50,7 @@ pub struct Options {
 pub async fn run(options: &Options) -> Result<Exit> {
     let (catalogue, manifests) = (Catalogue::new(), options.files.require(Purpose::Plan)?);
     let cluster = Reader::connect(&options.connecting.kubeconfig).await?;
-    let given = validate::check(&catalogue, &manifests, options.namespace.as_ref().unwrap_or(&cluster.namespace));
+    let mut given = validate::check(&catalogue, &manifests, options.namespace.as_ref().unwrap_or(&cluster.namespace));
     if given.iter().flat_map(validate::Checked::report).inspect(terminal::error).count() > 0 {
         return Err(Error("nothing was planned, since the manifests are not valid".into()));
     }
@@ -74,10 +70,10 @@ pub async fn run(options: &Options) -> Result<Exit> {
     let planner = Planner { options, catalogue: &catalogue, manifests: &manifests, secrets, cluster };
     let mut previews = Vec::new();
     for family in 0..catalogue.families.len() {
-        let given: Vec<_> =
-            given.iter().filter_map(|it| Some((it.kind.filter(|kind| kind.family == family)?, it))).collect();
+        let given = given.extract_if(.., |it| it.kind.is_some_and(|kind| kind.family == family));
+        let given: Vec<_> = given.filter_map(|it| Some((it.kind?, it))).collect();
         if !given.is_empty() || options.prune {
-            previews.extend(planner.preview(family, &given).await?);
+            previews.extend(planner.preview(family, given).await?);
         }
     }
     let previews = render::sorted(previews);
@@ -100,11 +96,11 @@ struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    async fn preview(&self, place: usize, given: &[(&'a Entry, &validate::Checked<'_>)]) -> Result<Vec<Preview>> {
+    async fn preview(&self, place: usize, given: Vec<(&'a Entry, validate::Checked<'_>)>) -> Result<Vec<Preview>> {
         let (family, connecting) = (&*self.catalogue.families[place], &self.options.connecting);
         let reading = terminal::progress("Reading the cluster");
         let (mut overlay, installed, missing_kinds) = self.read_cluster(place).await?;
-        let refusals = given.iter().flat_map(|(kind, checked)| overlay.apply(kind, checked)).collect();
+        let refusals = given.into_iter().flat_map(|(kind, checked)| overlay.apply(kind, &checked)).collect();
         let (mut providers, mut changed_providers, mut objects) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
         let (provider_objects, others) = overlay.into_providers_and_others();
         for (_, provider, effect) in provider_objects {
@@ -122,9 +118,8 @@ impl<'a> Planner<'a> {
             }
             let is_affected =
                 effect != Effect::Untouched || changed_providers.contains(provider) || self.gives_secret_of(&object);
-            let document = Document::deserialize(&object)
-                .map_err(|error| Error(format!("cannot read a {}: {error}", kind.names.kind)))?;
-            objects.push(Candidate { kind: kind.names.kind, document, is_affected });
+            let unreadable = |error| Error(format!("cannot read a {}: {error}", kind.names.kind));
+            objects.push(Candidate::new(kind.names.kind, &object, is_affected).map_err(unreadable)?);
         }
         let (namespaces, secrets) = (&self.namespaces(&objects).await?, &self.tenant_secrets(&objects).await);
         drop(reading);

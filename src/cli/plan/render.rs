@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use anstyle::{AnsiColor, Style};
 use clap::ValueEnum;
-use serde_json::json;
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
 
 use crate::{
     api::Difference,
@@ -56,9 +57,32 @@ impl Format {
                 targets.collect::<String>() + &summary(previews) + "\n"
             }
             Self::Markdown => markdown(previews),
-            Self::Json => format!("{:#}\n", json!({"targets": previews, "summary": counts(previews)})),
+            Self::Json => json_page(previews),
         }
     }
+}
+
+/// Keys are in alphabetical order. Items become `Value`s one at a time, as all at once would double the memory.
+fn json_page(previews: &[Preview]) -> String {
+    #[derive(Serialize)]
+    struct Page<'a> {
+        summary: Value,
+        targets: Vec<Target<'a>>,
+    }
+
+    #[derive(Serialize)]
+    struct Target<'a> {
+        #[serde(serialize_with = "one_at_a_time")]
+        items: &'a [Item],
+        target: Option<&'a str>,
+    }
+
+    fn one_at_a_time<S: Serializer>(items: &[Item], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(items.iter().map(|item| json!(item)))
+    }
+
+    let targets = previews.iter().map(|it| Target { items: &it.items, target: it.target.as_deref() }).collect();
+    serde_json::to_string_pretty(&Page { summary: json!(counts(previews)), targets }).unwrap_or_default() + "\n"
 }
 
 /// Users' text appears only inside a code block, never at the start of a line, and cannot hold its fence.

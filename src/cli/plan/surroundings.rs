@@ -1,6 +1,9 @@
 //! The namespaces and tenants' Secrets as they would be after `kubectl apply`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 use serde::Deserialize;
@@ -18,14 +21,13 @@ const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 impl Planner<'_> {
     /// The files may make a namespace, or label one.
     pub(super) async fn namespaces(&self, objects: &[Candidate]) -> Result<BTreeMap<String, Labels>> {
-        let mut absent: BTreeSet<_> =
-            objects.iter().filter_map(|it| it.document.metadata.namespace.as_deref()).collect();
-        let named = |name: &&str| ((*name).to_owned(), Labels::from([(NAME_LABEL.into(), (*name).into())]));
+        let mut absent: BTreeSet<_> = objects.iter().filter_map(|it| it.document().metadata.namespace).collect();
+        let named = |name: &Arc<str>| (name.to_string(), Labels::from([(NAME_LABEL.into(), name.to_string())]));
         let mut namespaces: BTreeMap<_, _> = absent.iter().map(named).collect();
         let given = self.manifests.iter().filter(|it| it.is_core("Namespace")).map(Manifest::value);
         for namespace in self.cluster.namespaces().await?.into_iter().chain(given) {
             let name = namespace["metadata"]["name"].as_str().unwrap_or_default();
-            absent.retain(|it| *it != name);
+            absent.remove(name);
             if let Some(labels) = namespaces.get_mut(name) {
                 labels.extend(Labels::deserialize(&namespace["metadata"]["labels"]).unwrap_or_default());
             }
@@ -36,7 +38,7 @@ impl Planner<'_> {
 
     pub(super) async fn tenant_secrets(&self, objects: &[Candidate]) -> TenantSecrets {
         let mut versions = BTreeMap::new();
-        for Candidate { document, is_affected, .. } in objects {
+        for (document, is_affected) in objects.iter().map(|it| (it.document(), it.is_affected)) {
             let namespace = document.metadata.namespace.as_deref().unwrap_or_default();
             for (_, name, _) in secret_references(&document.spec) {
                 let address = format!("{namespace}/{name}");

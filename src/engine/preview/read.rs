@@ -31,7 +31,7 @@ pub async fn preview<S: Previewable>(
     let (mut targets, mut unreadable) = (HashMap::<_, Vec<_>>::new(), Vec::new());
     for candidate in world.objects {
         let Some(kind) = kinds.iter().find(|kind| kind.names().kind == candidate.kind) else { continue };
-        let object = Object::parse(kind, candidate.document.clone());
+        let object = Object::parse(kind, candidate.document());
         if let Some(error) = object.status_error.as_ref().filter(|_| candidate.is_affected) {
             let subject = format!("Its status cannot be read: {error}");
             unreadable.push(Item::new(Verb::Unknown, subject, vec![object.id.to_string()]));

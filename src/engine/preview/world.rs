@@ -16,9 +16,21 @@ use crate::{
 /// An object as it is in the cluster, or as it would be.
 pub struct Candidate {
     pub kind: &'static str,
-    pub document: Document,
+    /// As text, since a plan may have many and a `Document` takes several times as much.
+    json: Box<str>,
     /// Whether the change under study concerns it. The others are in view, as they are for the operator.
     pub is_affected: bool,
+}
+
+impl Candidate {
+    pub fn new(kind: &'static str, object: &Value, is_affected: bool) -> serde_json::Result<Self> {
+        Document::deserialize(object)?;
+        Ok(Self { kind, json: object.to_string().as_str().into(), is_affected })
+    }
+
+    pub fn document(&self) -> Document {
+        serde_json::from_str(&self.json).unwrap_or_default()
+    }
 }
 
 /// Objects to check. Each is loaded only while it is looked at, since all at once would take too much memory.

@@ -42,7 +42,7 @@ fn topics(count: usize) -> String {
 
 #[test]
 fn what_no_kind_takes_is_never_unpacked_in_any_layout_of_state() {
-    let bulk = format!(r#"{{"a":[{}]}}"#, many(r#"{"a":0}"#, 4 * MIB));
+    let bulk = format!(r#"{{"a":[{}]}}"#, many(r#"{"":0}"#, 3 * MIB / 2));
     for (flag, layout) in [
         ("--terraform-state", r#"{"version":4,"outputs":@}"#),
         ("--terraform-state", &state("random_id", r#"{"attributes":@}"#)),
@@ -56,9 +56,9 @@ fn what_no_kind_takes_is_never_unpacked_in_any_layout_of_state() {
 
 #[test]
 fn a_resource_that_is_too_large_is_left_out_and_the_next_comes_in() {
-    let bulk = many(r#"{"a":0}"#, 2 * MIB);
+    let bulk = many(r#"{"":0}"#, MIB);
     for instance in [
-        format!(r#"{{"attributes":{{"name":"a","config":[{}]}}}}"#, many("0", 4 * MIB)),
+        format!(r#"{{"attributes":{{"name":"a","config":[{}]}}}}"#, many("0", 2 * MIB)),
         format!(r#"{{"attributes":{{"name":"a","config":[{bulk}]}}}}"#),
         format!(r#"{{"attributes":{{"name":"a"}},"sensitive_attributes":[{bulk}]}}"#),
         format!(r#"{{"attributes_flat":{{"{}":""}}}}"#, "a.0.".repeat(MIB / 2)),
@@ -77,7 +77,9 @@ fn json_within_an_attribute_counts_towards_the_limit() {
 
 #[test]
 fn a_state_of_countless_empty_grants_is_refused() {
-    import("--terraform-state", &state("a_iam_member", &many("{}", 2 * MIB))).exits(2).says(&["holds too much"]);
+    import("--terraform-state", &state(&"a_iam_member".repeat(80), &many("{}", MIB / 4)))
+        .exits(2)
+        .says(&["holds too much"]);
 }
 
 #[test]
@@ -132,27 +134,29 @@ fn keys_within_keys_do_not_grow() {
 
 #[test]
 fn countless_tiny_objects_are_refused_in_any_form() {
-    let list = format!("apiVersion: moorline.dev/v1alpha1\nkind: KafkaAclList\nitems: [{}]", many("{}", MIB / 4));
-    for input in [list, "{}".repeat(100_000), "kind: KafkaAcl\n---\n".repeat(100_000)] {
+    let list = format!("apiVersion: moorline.dev/v1alpha1\nkind: KafkaAclList\nitems: [{}]", many("{}", MIB / 6));
+    for input in [list, "{}".repeat(60_000), "kind: KafkaAcl\n---\n".repeat(70_000)] {
         validate(&input).exits(2).says(&["holds too much"]);
     }
 }
 
 #[test]
 fn the_files_of_a_folder_share_one_limit() {
-    let (folder, file) =
-        (Scratch::new().unwrap(), format!("kind: Pod\na: &a {}\nb: [{}]", "x".repeat(50_000), "*a,".repeat(200)));
-    (0..30)
-        .for_each(|n| drop(folder.write(&format!("{n}.yaml"), &file.replace("kind", "apiVersion: v1\nkind")).unwrap()));
+    let folder = Scratch::new().unwrap();
+    let file = format!("apiVersion: v1\nkind: Pod\na: &a {}\nb: [{}]", "x".repeat(50_000), "*a,".repeat(200));
+    for n in 0..30 {
+        folder.write(&format!("{n}.yaml"), &file).unwrap();
+    }
     let path = folder.path("").display().to_string();
     under_cap(bare(), &["validate", "-f", &path], 30 * file.len(), "").exits(2).says(&["holds too much"]);
 }
 
 #[test]
 fn past_a_flood_of_faults_each_object_shows_its_first() {
-    let fields = Vec::from_iter((0..5000).map(|n| format!("f{n}"))).join(",");
-    let object = format!("{HEAD}metadata: {{name: {}}}\nspec: {{{fields}}}\n---\n", "a".repeat(250));
-    validate(&object.repeat(16)).exits(1).says(&["more faults)", "16 of 16 objects invalid"]);
+    let fields = Vec::from_iter((0..5000).map(|n| format!("{n}"))).join(",");
+    let object = format!("{HEAD}metadata: {{name: a}}\nspec: {{{fields}}}\n---\n");
+    let run = validate(&object.repeat(16)).exits(1).says(&["more faults)", "16 of 16 objects invalid"]);
+    assert_eq!(run.out.matches("<stdin>:79: ").count(), 1, "the spec of the last object");
 }
 
 #[test]
@@ -160,4 +164,38 @@ fn many_manifests_are_planned() {
     let (team, input) = (Team::with_kafka("memory-plan"), topics(10_000));
     let run = under_cap(team.command(), &["plan", "-f", "-", "-n", team.name], input.len(), &input).exits(1);
     assert_eq!(run.out.matches("+ create").count(), 10_000);
+}
+
+/// A binding for each role, with 1,000 members.
+fn bindings(roles: usize, condition: Value) -> Vec<Value> {
+    let members = Vec::from_iter((0..1000).map(|n| format!("user:{n}@example.com")));
+    (0..roles).map(|n| json!({"role": format!("roles/a.b{n}"), "members": members, "condition": condition})).collect()
+}
+
+fn long_condition() -> Value {
+    json!({"title": "long", "expression": "a".repeat(12_000)})
+}
+
+fn google_object(kind: &str, spec: Value) -> String {
+    let spec = with(spec, json!({"resource": "gs://files"}));
+    json!({"apiVersion": "moorline.dev/v1alpha1", "kind": kind, "metadata": {"name": "a"}, "spec": spec}).to_string()
+}
+
+#[test]
+fn a_manifest_whose_members_each_repeat_a_long_condition_is_refused() {
+    let policy = google_object("GoogleIamPolicy", json!({"bindings": bindings(20, long_condition())}));
+    validate(&policy).exits(2).says(&["too large for one object"]);
+}
+
+#[test]
+fn a_resource_whose_members_each_repeat_a_long_condition_is_left_out() {
+    let policy = json!({"bindings": bindings(10, long_condition())}).to_string();
+    let instance = json!({"attributes": {"project": "acme", "policy_data": policy}}).to_string();
+    import("--terraform-state", &state("google_project_iam_policy", &instance)).exits(0).says(&["too large"]);
+}
+
+#[test]
+fn more_entries_than_a_plan_can_hold_are_refused_before_the_cluster_is_read() {
+    let input: String = bindings(60, Value::Null).into_iter().map(|it| google_object("GoogleIamBinding", it)).collect();
+    under_cap(bare(), &["plan", "-f", "-"], input.len(), &input).exits(2).says(&["holds too much"]);
 }
