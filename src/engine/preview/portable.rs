@@ -1,6 +1,6 @@
 //! Providers, as the commands use them on a person's machine.
 
-use std::{collections::BTreeMap, fs, sync::Arc};
+use std::{collections::BTreeMap, fs::File, io::Read, sync::Arc};
 
 use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 use serde_json::{Value, json};
@@ -16,6 +16,9 @@ use crate::{
         plan::{missing_provider, not_ready},
     },
 };
+
+/// A Secret holds no more.
+const LARGEST_FILE: u64 = 1 << 20;
 
 pub trait Portable: Provider {
     /// A spec, less its `access`, that does for checking `object` where the real provider is not at hand.
@@ -86,7 +89,12 @@ impl<'a> LocalSecret<'a> {
                 error.kind()
             ))
         };
-        fs::read(value).map(Some).map_err(unreadable)
+        let mut bytes = Vec::new();
+        File::open(value).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)).map_err(unreadable)?;
+        if bytes.len() as u64 > LARGEST_FILE {
+            return Err(Problem::invalid(format!("{variable} names a file over the limit of 1 MiB.")));
+        }
+        Ok(Some(bytes))
     }
 
     pub fn require_file(&self, variable: &str, opening: &str) -> Result<Vec<u8>> {
@@ -141,5 +149,16 @@ impl<'a, P: Provider> Connections<'a, P> {
         let Connection { access, client, .. } = self.get(name)?;
         let client = client.get_or_init(async || connect::<P>(access).await.map(|(_, client)| client)).await;
         client.as_ref().map_err(|problem| problem.about(format_args!("{} {name}", P::NAMES.kind)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_of_credentials_with_no_end_is_refused() {
+        let problem = LocalSecret::new(&|_| Some("/dev/zero".into())).file(&["KEY"], "{").unwrap_err();
+        assert_eq!(problem.to_string(), "KEY names a file over the limit of 1 MiB.");
     }
 }

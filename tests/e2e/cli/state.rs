@@ -151,7 +151,7 @@ fn the_file_that_only_names_a_backend_is_refused_with_the_next_step() {
 
 /// A state of version 4, with one resource for each type and list of instances.
 fn state_of(resources: &[(&str, Value)]) -> Value {
-    let resource = |(r#type, instances): &(&str, Value)| json!({"mode": "managed", "type": r#type, "name": "it", "instances": instances});
+    let resource = |(r#type, instances): &(&str, Value)| json!({"type": r#type, "name": "it", "instances": instances});
     json!({"version": 4, "resources": Vec::from_iter(resources.iter().map(resource))})
 }
 
