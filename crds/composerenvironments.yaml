@@ -160,6 +160,7 @@ spec:
                       composerInternalIpv4CidrBlock:
                         description: A /20 for Composer's own use. Composer 3. Fixed at creation.
                         pattern: ^([0-9.]+/20)?$
+                        title: an IPv4 range of size /20, such as 100.64.128.0/20
                         type: string
                       composerNetworkAttachment:
                         description: >-
@@ -366,7 +367,7 @@ spec:
                             AIRFLOW__SECTION__KEY names are reserved; put the setting in
                             airflowConfigOverrides as section-key
                           rule: self.all(name, !name.matches('^AIRFLOW__[A-Z0-9_]+__[A-Z0-9_]+$'))
-                        - message: a name here is reserved by Composer; choose another
+                        - message: the name is reserved by Composer; choose another
                           messageExpression: "'%s is reserved by Composer; choose another name'.format([[\"AIRFLOW_DATABASE_VERSION\", \"AIRFLOW_HOME\", \"AIRFLOW_SRC_DIR\", \"AIRFLOW_WEBSERVER\", \"AUTO_GKE\", \"CLOUDSDK_METRICS_ENVIRONMENT\", \"CLOUD_LOGGING_ONLY\", \"COMPOSER_AGENT_BUILD_SERVICE_ACCOUNT\", \"COMPOSER_ENVIRONMENT\", \"COMPOSER_ENVIRONMENT_SIZE\", \"COMPOSER_GKE_LOCATION\", \"COMPOSER_GKE_NAME\", \"COMPOSER_GKE_ZONE\", \"COMPOSER_LOCATION\", \"COMPOSER_OPERATION_UUID\", \"COMPOSER_PYTHON_VERSION\", \"COMPOSER_VERSION\", \"CONTAINER_NAME\", \"C_FORCE_ROOT\", \"DAGS_FOLDER\", \"GCE_METADATA_TIMEOUT\", \"GCP_PROJECT\", \"GCP_TENANT_PROJECT\", \"GCSFUSE_EXTRACTED\", \"GCS_BUCKET\", \"GKE_CLUSTER_NAME\", \"GKE_IN_TENANT\", \"GOOGLE_APPLICATION_CREDENTIALS\", \"GOOGLE_CLOUD_PROJECT\", \"MAJOR_VERSION\", \"MINOR_VERSION\", \"PATH\", \"PIP_DISABLE_PIP_VERSION_CHECK\", \"PORT\", \"PROJECT_ID\", \"PYTHONPYCACHEPREFIX\", \"PYTHONWARNINGS\", \"REDIS_PASSWORD\", \"REDIS_PORT\", \"REDIS_USER\", \"SQL_DATABASE\", \"SQL_HOST\", \"SQL_INSTANCE\", \"SQL_PASSWORD\", \"SQL_PROJECT\", \"SQL_REGION\", \"SQL_USER\"].filter(name, name in self)[0]])"
                           rule: "![\"AIRFLOW_DATABASE_VERSION\", \"AIRFLOW_HOME\", \"AIRFLOW_SRC_DIR\", \"AIRFLOW_WEBSERVER\", \"AUTO_GKE\", \"CLOUDSDK_METRICS_ENVIRONMENT\", \"CLOUD_LOGGING_ONLY\", \"COMPOSER_AGENT_BUILD_SERVICE_ACCOUNT\", \"COMPOSER_ENVIRONMENT\", \"COMPOSER_ENVIRONMENT_SIZE\", \"COMPOSER_GKE_LOCATION\", \"COMPOSER_GKE_NAME\", \"COMPOSER_GKE_ZONE\", \"COMPOSER_LOCATION\", \"COMPOSER_OPERATION_UUID\", \"COMPOSER_PYTHON_VERSION\", \"COMPOSER_VERSION\", \"CONTAINER_NAME\", \"C_FORCE_ROOT\", \"DAGS_FOLDER\", \"GCE_METADATA_TIMEOUT\", \"GCP_PROJECT\", \"GCP_TENANT_PROJECT\", \"GCSFUSE_EXTRACTED\", \"GCS_BUCKET\", \"GKE_CLUSTER_NAME\", \"GKE_IN_TENANT\", \"GOOGLE_APPLICATION_CREDENTIALS\", \"GOOGLE_CLOUD_PROJECT\", \"MAJOR_VERSION\", \"MINOR_VERSION\", \"PATH\", \"PIP_DISABLE_PIP_VERSION_CHECK\", \"PORT\", \"PROJECT_ID\", \"PYTHONPYCACHEPREFIX\", \"PYTHONWARNINGS\", \"REDIS_PASSWORD\", \"REDIS_PORT\", \"REDIS_USER\", \"SQL_DATABASE\", \"SQL_HOST\", \"SQL_INSTANCE\", \"SQL_PASSWORD\", \"SQL_PROJECT\", \"SQL_REGION\", \"SQL_USER\"].exists(name, name in self)"
                       imageVersion:
@@ -551,7 +552,7 @@ spec:
                             type: number
                         type: object
                         x-kubernetes-validations:
-                        - message: minCount cannot be more than maxCount
+                        - message: minCount cannot be more than maxCount; lower the one or raise the other
                           rule: "!has(self.minCount) || !has(self.maxCount) || self.minCount <= self.maxCount"
                     type: object
                 type: object
@@ -567,6 +568,7 @@ spec:
                 additionalProperties:
                   maxLength: 63
                   pattern: ^[\p{Ll}\p{Lo}\p{N}_-]*$
+                  title: only lower-case letters, digits, hyphens and underscores
                   type: string
                 description: Labels. Those that others set are left alone.
                 maxProperties: 63
@@ -650,6 +652,9 @@ spec:
                       takes over another's.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    title: >-
+                      lower-case letters, digits, hyphens and dots, with a letter or digit at each
+                      end and around each dot
                     type: string
                 required:
                 - configMap
@@ -821,23 +826,23 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.name
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.name) ? has(oldSelf.spec.name) && self.spec.name == oldSelf.spec.name : !has(oldSelf.spec.name))"
         - fieldPath: .spec.project
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.project) ? has(oldSelf.spec.project) && self.spec.project == oldSelf.spec.project : !has(oldSelf.spec.project))"
         - fieldPath: .spec.region
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.region) ? has(oldSelf.spec.region) && self.spec.region == oldSelf.spec.region : !has(oldSelf.spec.region))"
         - fieldPath: .spec.providerRef
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.providerRef) ? has(oldSelf.spec.providerRef) && self.spec.providerRef == oldSelf.spec.providerRef : !has(oldSelf.spec.providerRef))"
     served: true
     storage: true

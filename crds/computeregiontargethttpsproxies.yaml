@@ -57,6 +57,7 @@ spec:
                 items:
                   maxLength: 500
                   pattern: ^[^,[:space:]]+$
+                  title: one name, path or self-link, with no spaces or commas
                   type: string
                 maxItems: 100
                 minItems: 1
@@ -128,12 +129,14 @@ spec:
                   the proxy.
                 maxLength: 500
                 pattern: ^[^,[:space:]]+$
+                title: one name, path or self-link, with no spaces or commas
                 type: string
               sslCertificates:
                 description: Up to 15 of Compute's own certificates. The first is the default.
                 items:
                   maxLength: 500
                   pattern: ^[^,[:space:]]+$
+                  title: one name, path or self-link, with no spaces or commas
                   type: string
                 maxItems: 15
                 minItems: 1
@@ -142,6 +145,7 @@ spec:
                 description: The regional SSL policy. Taking it out of the spec takes it off the proxy.
                 maxLength: 500
                 pattern: ^[^,[:space:]]+$
+                title: one name, path or self-link, with no spaces or commas
                 type: string
               suspend:
                 default: false
@@ -153,6 +157,7 @@ spec:
                 description: The regional URL map that requests go to.
                 maxLength: 500
                 pattern: ^[^,[:space:]]+$
+                title: one name, path or self-link, with no spaces or commas
                 type: string
               writeOutputsTo:
                 description: Copies `status.remote` to where pods and Flux can read it.
@@ -163,6 +168,9 @@ spec:
                       takes over another's.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    title: >-
+                      lower-case letters, digits, hyphens and dots, with a letter or digit at each
+                      end and around each dot
                     type: string
                 required:
                 - configMap
@@ -327,23 +335,23 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.name
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.name) ? has(oldSelf.spec.name) && self.spec.name == oldSelf.spec.name : !has(oldSelf.spec.name))"
         - fieldPath: .spec.project
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.project) ? has(oldSelf.spec.project) && self.spec.project == oldSelf.spec.project : !has(oldSelf.spec.project))"
         - fieldPath: .spec.region
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.region) ? has(oldSelf.spec.region) && self.spec.region == oldSelf.spec.region : !has(oldSelf.spec.region))"
         - fieldPath: .spec.providerRef
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.providerRef) ? has(oldSelf.spec.providerRef) && self.spec.providerRef == oldSelf.spec.providerRef : !has(oldSelf.spec.providerRef))"
     served: true
     storage: true

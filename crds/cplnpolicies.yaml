@@ -253,6 +253,9 @@ spec:
                       takes over another's.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    title: >-
+                      lower-case letters, digits, hyphens and dots, with a letter or digit at each
+                      end and around each dot
                     type: string
                 required:
                 - configMap
@@ -418,13 +421,13 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.name
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.name) ? has(oldSelf.spec.name) && self.spec.name == oldSelf.spec.name : !has(oldSelf.spec.name))"
         - fieldPath: .spec.providerRef
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.providerRef) ? has(oldSelf.spec.providerRef) && self.spec.providerRef == oldSelf.spec.providerRef : !has(oldSelf.spec.providerRef))"
     served: true
     storage: true

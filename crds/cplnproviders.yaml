@@ -97,7 +97,7 @@ spec:
                       type: array
                   type: object
                   x-kubernetes-validations:
-                  - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} admits every namespace"
+                  - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} allows every namespace"
                     rule: has(self.namespaces) != has(self.namespaceSelector)
                 maxItems: 200
                 type: array

@@ -88,6 +88,7 @@ spec:
                         maxLength: 1024
                         pattern: >-
                           ^(allUsers|allAuthenticatedUsers|(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+|serviceAccount:[^,[:space:]]+[.]id[.]goog\[[^,[:space:]]+\]|domain:[A-Za-z0-9.-]+|project(Owner|Editor|Viewer):[a-z0-9.:-]+|principal(Set|Hierarchy)?://[^[:space:]]+( +[^[:space:]]+)*)$
+                        title: "one member with its type in front and no spaces: user:EMAIL, group:EMAIL, serviceAccount:EMAIL, domain:DOMAIN, principal://... or principalSet://..."
                         type: string
                       maxItems: 1500
                       type: array
@@ -98,7 +99,8 @@ spec:
                       x-kubernetes-validations:
                       - message: >-
                           write roles/NAME, or for a custom role projects/ID/roles/NAME or
-                          organizations/NUMBER/roles/NAME; NAME has only letters, digits, _ and ., and no hyphen
+                          organizations/NUMBER/roles/NAME; NAME has only letters, digits, underscores and dots, with no
+                          hyphen and no _withcond_ suffix
                         rule: >-
                           self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') && !self.contains('_withcond_')
                   required:
@@ -258,13 +260,13 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.resource
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.resource) ? has(oldSelf.spec.resource) && self.spec.resource == oldSelf.spec.resource : !has(oldSelf.spec.resource))"
         - fieldPath: .spec.providerRef
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.providerRef) ? has(oldSelf.spec.providerRef) && self.spec.providerRef == oldSelf.spec.providerRef : !has(oldSelf.spec.providerRef))"
     served: true
     storage: true

@@ -109,7 +109,7 @@ spec:
                       type: array
                   type: object
                   x-kubernetes-validations:
-                  - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} admits every namespace"
+                  - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} allows every namespace"
                     rule: has(self.namespaces) != has(self.namespaceSelector)
                 maxItems: 200
                 type: array
@@ -457,6 +457,7 @@ spec:
                           Kafka principal's name.
                         maxLength: 254
                         pattern: ^[A-Za-z0-9._+-]+@[A-Za-z0-9.-]+$
+                        title: an e-mail address
                         type: string
                     required:
                     - serviceAccount
@@ -592,9 +593,9 @@ spec:
                     type: string
                 type: object
                 x-kubernetes-validations:
-                - message: "certificates are used only with enabled: true"
+                - message: "certificates are used only with enabled: true; set that, or remove them"
                   rule: self.enabled || !(has(self.caSecretRef) || has(self.clientCertSecretRef))
-                - message: "serverName and insecureSkipVerify are used only with enabled: true"
+                - message: "serverName and insecureSkipVerify are used only with enabled: true; set that, or remove them"
                   rule: self.enabled || !(has(self.serverName) || has(self.insecureSkipVerify))
             required:
             - bootstrapServers

@@ -215,18 +215,18 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.username
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.username) ? has(oldSelf.spec.username) && self.spec.username == oldSelf.spec.username : !has(oldSelf.spec.username))"
         - fieldPath: .spec.mechanism
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.mechanism) ? has(oldSelf.spec.mechanism) && self.spec.mechanism == oldSelf.spec.mechanism : !has(oldSelf.spec.mechanism))"
         - fieldPath: .spec.providerRef
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.providerRef) ? has(oldSelf.spec.providerRef) && self.spec.providerRef == oldSelf.spec.providerRef : !has(oldSelf.spec.providerRef))"
     served: true
     storage: true

@@ -79,9 +79,11 @@ spec:
                 maxLength: 249
                 type: string
                 x-kubernetes-validations:
-                - message: write letters, digits, dots, underscores and hyphens
+                - message: >-
+                    write letters, digits, dots, underscores and hyphens, and not just one or two
+                    dots
                   rule: self.matches('^[A-Za-z0-9._-]+$') && !(self in ['.', '..'])
-                - message: this topic is Kafka's own, and cannot be managed
+                - message: this topic is Kafka's own, and cannot be managed; choose another name
                   rule: "!(self in [\"__consumer_offsets\", \"__transaction_state\", \"__share_group_state\", \"__cluster_metadata\", \"__remote_log_metadata\"])"
               partitions:
                 description: "It can grow, which changes the partition that a key goes to, but never shrink. Default: the broker's."
@@ -122,6 +124,9 @@ spec:
                       takes over another's.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    title: >-
+                      lower-case letters, digits, hyphens and dots, with a letter or digit at each
+                      end and around each dot
                     type: string
                 required:
                 - configMap
@@ -297,13 +302,13 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.name
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.name) ? has(oldSelf.spec.name) && self.spec.name == oldSelf.spec.name : !has(oldSelf.spec.name))"
         - fieldPath: .spec.providerRef
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.providerRef) ? has(oldSelf.spec.providerRef) && self.spec.providerRef == oldSelf.spec.providerRef : !has(oldSelf.spec.providerRef))"
     served: true
     storage: true

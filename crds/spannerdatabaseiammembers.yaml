@@ -143,7 +143,8 @@ spec:
                 x-kubernetes-validations:
                 - message: >-
                     write roles/NAME, or for a custom role projects/ID/roles/NAME or
-                    organizations/NUMBER/roles/NAME; NAME has only letters, digits, _ and ., and no hyphen
+                    organizations/NUMBER/roles/NAME; NAME has only letters, digits, underscores and dots, with no
+                    hyphen and no _withcond_ suffix
                   rule: >-
                     self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') && !self.contains('_withcond_')
               suspend:
@@ -255,23 +256,23 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.project
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.project) ? has(oldSelf.spec.project) && self.spec.project == oldSelf.spec.project : !has(oldSelf.spec.project))"
         - fieldPath: .spec.instance
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.instance) ? has(oldSelf.spec.instance) && self.spec.instance == oldSelf.spec.instance : !has(oldSelf.spec.instance))"
         - fieldPath: .spec.database
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.database) ? has(oldSelf.spec.database) && self.spec.database == oldSelf.spec.database : !has(oldSelf.spec.database))"
         - fieldPath: .spec.providerRef
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.providerRef) ? has(oldSelf.spec.providerRef) && self.spec.providerRef == oldSelf.spec.providerRef : !has(oldSelf.spec.providerRef))"
     served: true
     storage: true

@@ -27,7 +27,7 @@ impl Importable for CplnPolicy {
         for _ in 0..MOST_PAGES {
             let page = client.call(Method::GET, &link, None).await?.unwrap_or_default();
             let policies =
-                page["items"].as_array().ok_or_else(|| Problem::retrying("the answer lists no policies."))?;
+                page["items"].as_array().ok_or_else(|| Problem::retrying("the response lists no policies."))?;
             let is_wanted =
                 |policy: &&Value| policy["origin"] != "builtin" && selection.allows_name(text(policy, "name"));
             drafts.extend(policies.iter().filter(is_wanted).map(|policy| draft(policy, &org)));

@@ -83,7 +83,7 @@ pub fn permit(rules: &[&KafkaAccessRule], name: Option<&str>, what: impl Display
     Err(Problem::new(
         Reason::NotPermitted,
         format!(
-            "The provider admits this namespace only for topics, groups, transactional ids and users under {}, not for \
+            "The provider allows this namespace only for topics, groups, transactional ids and users under {}, not for \
              {what}. An administrator can widen its resourcePrefixes.",
             listed(&prefixes),
         ),
@@ -94,10 +94,10 @@ pub fn permit(rules: &[&KafkaAccessRule], name: Option<&str>, what: impl Display
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(extend("x-kubernetes-validations" = [{
     "rule": "self.enabled || !(has(self.caSecretRef) || has(self.clientCertSecretRef))",
-    "message": "certificates are used only with enabled: true",
+    "message": "certificates are used only with enabled: true; set that, or remove them",
 }, {
     "rule": "self.enabled || !(has(self.serverName) || has(self.insecureSkipVerify))",
-    "message": "serverName and insecureSkipVerify are used only with enabled: true",
+    "message": "serverName and insecureSkipVerify are used only with enabled: true; set that, or remove them",
 }]))]
 struct Tls {
     /// Whether to connect with TLS.
@@ -179,7 +179,8 @@ impl Provider for KafkaProvider {
     }
 
     fn warning(&self) -> Option<&'static str> {
-        let warning = "spec.tls.insecureSkipVerify is true, so anyone on the way can pose as the cluster.";
+        let warning = "spec.tls.insecureSkipVerify is true, so anyone on the way can pose as the cluster. Use \
+                       caSecretRef and serverName instead.";
         (self.tls.insecure_skip_verify == Some(true)).then_some(warning)
     }
 

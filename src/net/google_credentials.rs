@@ -64,7 +64,8 @@ impl Source {
                 return Err(invalid(format!("must have the type {types}")));
             }
         };
-        let credentials = credentials.map_err(|_| invalid("lacks a field that its type needs".into()))?;
+        let credentials =
+            credentials.map_err(|_| invalid("lacks a field that its type needs. Download it again".into()))?;
         Ok(Self {
             credentials,
             advice: "Check the credentials file.",

@@ -31,7 +31,8 @@ pub struct Endpoint(pub String);
 impl Endpoint {
     /// Each part of `path` between slashes is escaped, so that a name stays a name.
     pub fn url(&self, path: &str, query: &[(&str, &str)]) -> Result<Url> {
-        let invalid = || Problem::invalid(format!("The endpoint {} is not a URL.", self.0));
+        let invalid =
+            || Problem::invalid(format!("The provider's endpoint {} is not a URL. Write https://HOST.", self.0));
         let mut url = Url::parse(&self.0).map_err(|_| invalid())?;
         url.path_segments_mut().map_err(|()| invalid())?.pop_if_empty().extend(path.split('/'));
         if !query.is_empty() {
@@ -62,7 +63,9 @@ impl Http {
     /// Trusts only these authorities, given in PEM.
     pub fn trusting(authorities: &str) -> Result<Self> {
         let certificates = Certificate::from_pem_bundle(authorities.as_bytes()).ok().filter(|all| !all.is_empty());
-        let certificates = certificates.ok_or_else(|| Problem::invalid("caSecretRef holds no PEM certificate."))?;
+        let certificates = certificates.ok_or_else(|| {
+            Problem::invalid("caSecretRef holds no PEM certificate. Store one that has BEGIN CERTIFICATE.")
+        })?;
         Self::build(ClientBuilder::new().tls_certs_only(certificates))
     }
 

@@ -28,7 +28,9 @@ pub struct TokenEndpoint {
 
 impl TokenEndpoint {
     pub fn new(url: &str, http: Http) -> Result<Self> {
-        let url = Url::parse(url).map_err(|error| Problem::invalid(format!("The token URL is not valid: {error}.")))?;
+        let url = Url::parse(url).map_err(|error| {
+            Problem::invalid(format!("tokenUrl or token_uri is not a URL: {error}. Write https://HOST/PATH."))
+        })?;
         Ok(Self { url, http, limiter: Limiter::new("oauth", Rate::per_second(5)) })
     }
 

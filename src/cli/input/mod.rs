@@ -1,19 +1,26 @@
 //! Manifests from files, folders and standard input, as kubectl takes them.
 
+pub mod allowance;
+mod cost;
+mod manifest;
+mod measure;
+mod tape;
 mod yaml;
 
 use std::{
-    collections::BTreeMap,
+    borrow::Cow,
+    collections::HashSet,
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
-    rc::Rc,
 };
 
 use clap::Args;
-use serde_json::Value;
+use encoding_rs::Encoding;
 use walkdir::WalkDir;
 
+use self::allowance::Allowance;
+pub use self::manifest::Manifest;
 use super::{Error, Result};
 
 const LARGEST_MANIFESTS: u64 = 32 << 20;
@@ -27,54 +34,6 @@ pub struct Files {
     /// Look in folders within folders too
     #[arg(long, short = 'R')]
     recursive: bool,
-}
-
-/// One object, of any kind.
-#[derive(Clone)]
-pub struct Manifest {
-    pub value: Value,
-    file: Rc<str>,
-    lines: Lines,
-}
-
-/// Where a value begins, and where its fields do. An item of a list goes by `[0]`.
-#[derive(Clone, Default)]
-struct Lines {
-    line: u64,
-    within: BTreeMap<String, Lines>,
-}
-
-impl Lines {
-    fn at(line: u64) -> Self {
-        Self { line, within: BTreeMap::new() }
-    }
-
-    /// A key may hold dots itself, so the longest that fits is taken.
-    fn find(&self, path: &str) -> u64 {
-        let ends = path.match_indices(['.', '[']).map(|(end, _)| end).take(yaml::DEEPEST).chain([path.len()]);
-        let nearest = ends.filter_map(|end| Some((self.within.get(&path[..end])?, &path[end..]))).last();
-        nearest.map_or(self.line, |(lines, rest)| lines.find(rest.strip_prefix('.').unwrap_or(rest)))
-    }
-}
-
-impl Manifest {
-    /// One that comes from no file.
-    pub fn made(value: Value) -> Self {
-        Self { value, file: "".into(), lines: Lines::default() }
-    }
-
-    /// The file and line of a field such as `spec.operations[0]`, or of the nearest one around it that is there.
-    pub fn position(&self, field: &str) -> String {
-        format!("{}:{}", self.file, self.lines.find(field))
-    }
-
-    pub fn is_core(&self, kind: &str) -> bool {
-        self.text("/apiVersion") == "v1" && self.text("/kind") == kind
-    }
-
-    pub fn text(&self, pointer: &str) -> &str {
-        self.value.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
-    }
 }
 
 impl Files {
@@ -92,12 +51,17 @@ impl Files {
     }
 
     pub fn read(&self) -> Result<Vec<Manifest>> {
-        let (mut manifests, mut paths) = (Vec::new(), Vec::new());
-        for path in &self.files {
-            paths.extend(self.within(path)?.into_iter().filter(|path| !paths.contains(path)).collect::<Vec<_>>());
-        }
-        for path in paths {
-            manifests.extend(yaml::parse(&name(&path).into(), &read_text(&path, LARGEST_MANIFESTS)?)?);
+        let (mut manifests, mut allowance, mut seen) = (Vec::new(), Allowance::new(), HashSet::new());
+        let paths = self.files.iter().map(|path| self.within(path)).collect::<Result<Vec<_>>>()?;
+        for path in paths.iter().flatten().filter(|path| seen.insert(*path)) {
+            let (file, text) = (name(path), read_text(path, LARGEST_MANIFESTS)?);
+            allowance.earn(&text);
+            Manifest::each_in(&file, yaml::parse(&file, text, &mut allowance)?, &mut |manifest| {
+                let paid = cost::pay_for(&manifest, &mut allowance);
+                paid.map_err(|error| Error(format!("{}: {error}", manifest.position(""))))?;
+                manifests.push(manifest);
+                Ok(())
+            })?;
         }
         Ok(manifests)
     }
@@ -133,17 +97,29 @@ pub fn name(path: &Path) -> String {
 /// UTF-8, or whatever a byte-order mark says.
 pub fn read_text(path: &Path, largest: u64) -> Result<String> {
     let fail = |cause: String| Error(format!("{}: {cause}", name(path)));
-    let source: io::Result<Box<dyn Read>> =
-        if path == "-" { Ok(Box::new(io::stdin())) } else { File::open(path).map(|it| Box::new(it) as _) };
-    let mut bytes = Vec::new();
-    source
-        .and_then(|source| source.take(largest + 1).read_to_end(&mut bytes))
-        .map_err(|error| fail(error.to_string()))?;
+    let over_limit = || fail(format!("it is over the limit of {} MiB", largest >> 20));
+    let (source, length): (Box<dyn Read>, _) = if path == "-" {
+        (Box::new(io::stdin()), 0)
+    } else {
+        let file = File::open(path).map_err(|error| fail(error.to_string()))?;
+        let length = file.metadata().map_or(0, |it| it.len());
+        (Box::new(file), length)
+    };
+    if length > largest {
+        return Err(over_limit());
+    }
+    // A pipe tells no length, so it is read as far as the limit.
+    let mut bytes = Vec::with_capacity(length as usize);
+    source.take(largest + 1).read_to_end(&mut bytes).map_err(|error| fail(error.to_string()))?;
     if bytes.len() as u64 > largest {
-        return Err(fail(format!("it is over the limit of {} MiB", largest >> 20)));
+        return Err(over_limit());
     }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err(fail("it is not UTF-8 text; save it as UTF-8".into())),
-    }
+    bytes.shrink_to_fit();
+    let text = match Encoding::for_bom(&bytes) {
+        Some((encoding, mark)) => {
+            encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).map(Cow::into_owned)
+        }
+        None => String::from_utf8(bytes).ok(),
+    };
+    text.filter(|text| !text.contains('\0')).ok_or_else(|| fail("it is not UTF-8 text; save it as UTF-8".into()))
 }

@@ -1,5 +1,6 @@
 //! `moorline validate`, and the checks that `plan` and `import` share with it.
 
+mod kept;
 mod limits;
 mod metadata;
 mod pattern;
@@ -13,7 +14,6 @@ mod words;
 use std::collections::HashMap;
 
 use clap::Args;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub use self::rules::broken_rules;
@@ -26,7 +26,7 @@ use super::{
 };
 use crate::{
     api::{GROUP, VERSION},
-    engine::{kube::Document, preview::Candidate},
+    engine::preview::Candidates,
 };
 
 #[derive(Args)]
@@ -59,11 +59,11 @@ impl Fault {
 }
 
 /// One of our objects.
-pub struct Checked<'a> {
+pub struct Checked<'a, Object = Manifest> {
     pub manifest: &'a Manifest,
     pub kind: Option<&'a Entry>,
     /// As the API server would store it.
-    pub object: Value,
+    pub object: Object,
     pub faults: Vec<Fault>,
 }
 
@@ -80,8 +80,8 @@ pub fn run(options: &Options) -> Result<Exit> {
     let (catalogue, manifests) = (Catalogue::new(), options.files.require()?);
     let checked = check(&catalogue, &manifests, &options.namespace);
     let invalid = checked.iter().filter(|each| !each.faults.is_empty()).count();
-    let mut report: String = checked.iter().flat_map(Checked::report).map(|line| one_line(&line) + "\n").collect();
-    report += &match invalid {
+    checked.iter().flat_map(Checked::report).try_for_each(|line| terminal::print(&(one_line(&line) + "\n")))?;
+    let mut report = match invalid {
         0 => format!("{} valid", counted(checked.len(), "object")),
         _ => format!("{ALARM}{invalid} of {} invalid{ALARM:#}", counted(checked.len(), "object")),
     };
@@ -99,12 +99,12 @@ pub fn check<'a>(catalogue: &'a Catalogue, manifests: &'a [Manifest], namespace:
         "" => catalogue.find(manifest.text("/kind")).is_some(),
         version => version.to_lowercase().contains("moorline"),
     };
-    let mut checker = Checker::default();
-    let mut all: Vec<_> =
-        manifests.iter().filter(is_ours).map(|it| check_one(catalogue, it, namespace, &mut checker)).collect();
+    let (mut checker, mut keeper) = (Checker::default(), kept::Keeper::default());
+    let ours = manifests.iter().filter(is_ours);
+    let mut all: Vec<_> = ours.map(|it| keeper.keep(check_one(catalogue, it, namespace, &mut checker))).collect();
     let mut first = HashMap::new();
     for each in all.iter_mut().filter(|each| each.faults.is_empty()) {
-        let identity = ["/kind", "/metadata/namespace", "/metadata/name"].map(|at| each.object.pointer(at).cloned());
+        let identity = ["/kind", "/metadata/namespace", "/metadata/name"].map(|at| each.object.text(at)).join("/");
         if let Some(earlier) = first.insert(identity, each.manifest) {
             let (name, other) = (each.manifest.text("/metadata/name"), earlier.position(""));
             let message = format!("{name:?} is declared twice, here and at {other}; rename or remove one of the two");
@@ -112,13 +112,9 @@ pub fn check<'a>(catalogue: &'a Catalogue, manifests: &'a [Manifest], namespace:
         }
     }
     let sound = all.iter().enumerate().filter(|(_, each)| each.faults.is_empty());
-    let (places, candidates): (Vec<_>, Vec<_>) = sound
-        .filter_map(|(place, each)| {
-            let document = Document::deserialize(&each.object).ok()?;
-            Some((place, Candidate { kind: each.kind?.names.kind, document, is_affected: true }))
-        })
-        .unzip();
-    for (place, problem) in catalogue.families.iter().flat_map(|family| family.check(&candidates)) {
+    let (places, kinds): (Vec<_>, Vec<_>) = sound.filter_map(|(at, it)| Some((at, it.kind?.names.kind))).unzip();
+    let candidates = Candidates { kinds: &kinds, load: &|place| all[places[place]].object.value() };
+    for (place, problem) in Vec::from_iter(catalogue.families.iter().flat_map(|family| family.check(&candidates))) {
         let field = problem.message.split([' ', ':']).next().filter(|word| word.starts_with("spec."));
         all[places[place]].faults.push(Fault::new(field.unwrap_or("spec"), problem.to_string()));
     }
@@ -130,10 +126,9 @@ fn check_one<'a>(
     manifest: &'a Manifest,
     namespace: &str,
     checker: &mut Checker,
-) -> Checked<'a> {
+) -> Checked<'a, Value> {
     let (given, version) = (manifest.text("/kind"), format!("{GROUP}/{VERSION}"));
-    let mut checked =
-        Checked { manifest, kind: catalogue.find(given), object: manifest.value.clone(), faults: Vec::new() };
+    let mut checked = Checked { manifest, kind: catalogue.find(given), object: manifest.value(), faults: Vec::new() };
     let Checked { object, faults, kind, .. } = &mut checked;
     match manifest.text("/apiVersion") {
         written if written == version => {}

@@ -12,7 +12,7 @@ fn object(kind: &str, body: &str) -> Value {
 }
 
 fn said(catalogue: &Catalogue, kind: &str, body: &str) -> String {
-    let manifests = [Manifest::made(object(kind, body))];
+    let manifests = [Manifest::made(&object(kind, body))];
     let checked = check(catalogue, &manifests, "default");
     checked[0].faults.iter().map(Fault::describe).collect::<Vec<_>>().join("\n")
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
@@ -16,9 +16,35 @@ use crate::{
 /// An object as it is in the cluster, or as it would be.
 pub struct Candidate {
     pub kind: &'static str,
-    pub document: Document,
+    /// As text, since a plan may have many and a `Document` takes several times as much.
+    json: Box<str>,
     /// Whether the change under study concerns it. The others are in view, as they are for the operator.
     pub is_affected: bool,
+}
+
+impl Candidate {
+    pub fn new(kind: &'static str, object: &Value, is_affected: bool) -> serde_json::Result<Self> {
+        Document::deserialize(object)?;
+        Ok(Self { kind, json: object.to_string().as_str().into(), is_affected })
+    }
+
+    pub fn document(&self) -> Document {
+        serde_json::from_str(&self.json).unwrap_or_default()
+    }
+}
+
+/// Objects to check. Each is loaded only while it is looked at, since all at once would take too much memory.
+pub struct Candidates<'a> {
+    pub kinds: &'a [&'static str],
+    pub load: &'a dyn Fn(usize) -> Value,
+}
+
+impl Candidates<'_> {
+    /// With their indexes.
+    pub fn of(&self, kind: &str) -> impl Iterator<Item = (usize, Document)> {
+        let indexes = (0..self.kinds.len()).filter(move |index| self.kinds[*index] == kind);
+        indexes.filter_map(|index| Some((index, Document::deserialize((self.load)(index)).ok()?)))
+    }
 }
 
 /// A provider, and what it takes to connect with it.

@@ -104,9 +104,13 @@ impl ParentName for Resource {
             let of_service = parents::ALL.iter().filter(|parent| parent.service.name() == service);
             let mut services: Vec<_> = parents::ALL.iter().map(|parent| parent.service.name()).collect();
             services.dedup();
+            let given = &self.resource;
             Problem::invalid(match of_service.map(|parent| parent.form()).collect::<Vec<_>>().as_slice() {
-                [] => format!("spec.resource must be in one of these services: {}.", services.join(", ")),
-                forms => format!("spec.resource must be //{service}.googleapis.com/ and then {}.", forms.join(" or ")),
+                [] => format!("spec.resource: {given:?} must be in one of these services: {}.", services.join(", ")),
+                forms => format!(
+                    "spec.resource: {given:?} has no policy. Write //{service}.googleapis.com/ and then {}.",
+                    forms.join(" or ")
+                ),
             })
         })
     }
@@ -141,9 +145,9 @@ fn account_path(path: &str) -> Result<String> {
     let email = email.to_lowercase();
     let home = email.strip_suffix(".iam.gserviceaccount.com").and_then(|rest| rest.split_once('@'));
     match home.map(|(_, home)| home).filter(|home| !home.contains('.')) {
-        Some(home) if ![home, "-"].contains(&project) => {
-            Err(Problem::invalid(format!("spec.resource names project {project}, but the account is in {home}.")))
-        }
+        Some(home) if ![home, "-"].contains(&project) => Err(Problem::invalid(format!(
+            "spec.resource names project {project}, but the account is in {home}. Write projects/{home}."
+        ))),
         home => Ok(format!("projects/{}/serviceAccounts/{email}", home.unwrap_or(project))),
     }
 }

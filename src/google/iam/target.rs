@@ -104,10 +104,9 @@ impl Grants for IamPolicy {
     async fn read(&self, client: &Client, _: Option<&ChangedKeys>) -> Result<Reading<Policy>> {
         match send(client, self.getter()).await.map_err(Problem::from) {
             Ok(document) => Policy::new(document).map(Reading::Found),
-            Err(problem) if problem.reason == Reason::DependencyMissing => Ok(Reading::ParentGone(Problem::new(
-                problem.reason,
-                format!("{problem}. Create it, or mend the name."),
-            ))),
+            Err(problem) if problem.reason == Reason::DependencyMissing => {
+                Ok(Reading::ParentGone(Problem::new(problem.reason, format!("{problem}. Create it, or fix the name."))))
+            }
             Err(problem) => Err(problem),
         }
     }
@@ -170,7 +169,7 @@ fn blame(problem: Problem, read: &Policy, add: &[(&Key, &String)]) -> Failure {
     let roles = culprits(&|key, _| problem.message.starts_with("Role ") && is_named(&key.root().to_string()));
     if !members.is_empty() && is_missing {
         // A new account takes a while to become known, so this is waited for.
-        let message = format!("{problem}. Create it, or mend the member.");
+        let message = format!("{problem}. Create it, or fix the member.");
         Failure::Blamed(members, Problem::new(Reason::DependencyMissing, message))
     } else if is_missing && read.grants.iter().filter_map(|key| key.parts().pop()).any(|it| names_member(&it)) {
         // Someone's account has been deleted since the read. The next read shows it as a `deleted:` member.

@@ -86,7 +86,9 @@ impl Connection {
     ) -> Result<(Self, String)> {
         let tcp = dial(server, connect_timeout).await?;
         let greeted = timeout(connect_timeout, Self::greet(server, tcp, tls, login, request_timeout)).await;
-        greeted.unwrap_or_else(|_| Err(Problem::retrying(format!("{server} did not answer in {connect_timeout:?}."))))
+        let silent =
+            format!("{server} did not answer in {connect_timeout:?}. If it is slow, raise spec.connectTimeout.");
+        greeted.unwrap_or_else(|_| Err(Problem::retrying(silent)))
     }
 
     async fn greet(
@@ -212,7 +214,8 @@ fn lacks<R: Call>(server: &Server, theirs: Option<&RangeInclusive<i16>>) -> Prob
 /// Each address of the name gets the whole time, so that one which never answers does not hide the others.
 async fn dial(server: &Server, limit: Duration) -> Result<TcpStream> {
     let addresses = timeout(limit, lookup_host(&server.0)).await.map_err(io::Error::from).flatten();
-    let unreachable = |error| Problem::retrying(format!("{server} cannot be reached: {error}."));
+    let unreachable =
+        |error| Problem::retrying(format!("{server} cannot be reached: {error}. Check spec.bootstrapServers."));
     let mut last = io::Error::from(io::ErrorKind::NotFound);
     for address in addresses.map_err(unreachable)? {
         match timeout(limit, TcpStream::connect(address)).await.map_err(io::Error::from).flatten() {
@@ -227,7 +230,9 @@ async fn secure(server: &Server, tcp: TcpStream, tls: Option<&Tls>) -> Result<Bo
     let Some(tls) = tls else { return Ok(Box::new(tcp)) };
     let host = tls.server_name.as_deref().unwrap_or(server.host());
     let name = ServerName::try_from(host.to_owned());
-    let name = name.map_err(|_| Problem::invalid(format!("{host} is not a host name or address.")))?;
+    let name = name.map_err(|_| {
+        Problem::invalid(format!("{host:?} is not a host name or address. Fix spec.tls.serverName or the server."))
+    })?;
     let stream = tls.connector.connect(name, tcp).await.map_err(|error| {
         Problem::retrying(format!(
             "The TLS handshake with {server} failed: {error}. Check spec.tls; a port without TLS needs enabled: false."

@@ -48,7 +48,8 @@ impl Dialer {
                     return Ok(connection);
                 }
                 Ok((_, found)) => {
-                    problems.push((place, Problem::retrying(format!("{server} now belongs to cluster {found}."))));
+                    let message = format!("{server} now belongs to cluster {found}. Check spec.bootstrapServers.");
+                    problems.push((place, Problem::retrying(message)));
                 }
                 Err(problem) => problems.push((place, problem)),
             }

@@ -52,7 +52,7 @@ fn connector(trust: Trust<'_>, identity: Option<(&str, &str)>) -> Result<TlsConn
         Some((chain, key)) => {
             // The parser's own message could quote the key.
             let key = PrivateKeyDer::from_pem_slice(key.as_bytes())
-                .map_err(|_| Problem::invalid("tls.key holds no PEM private key without a passphrase."))?;
+                .map_err(|_| Problem::invalid("tls.key holds no PEM private key without a passphrase. Store one."))?;
             let config = builder.with_client_auth_cert(certificates(chain, "tls.crt")?, key);
             config.map_err(unusable("The pair in clientCertSecretRef"))?
         }
@@ -63,7 +63,9 @@ fn connector(trust: Trust<'_>, identity: Option<(&str, &str)>) -> Result<TlsConn
 
 fn certificates(pem: &str, source: &str) -> Result<Vec<CertificateDer<'static>>> {
     let parsed: Option<Vec<_>> = CertificateDer::pem_slice_iter(pem.as_bytes()).map(|each| each.ok()).collect();
-    parsed.filter(|all| !all.is_empty()).ok_or_else(|| Problem::invalid(format!("{source} holds no PEM certificate.")))
+    parsed.filter(|all| !all.is_empty()).ok_or_else(|| {
+        Problem::invalid(format!("{source} holds no PEM certificate. Store one that has BEGIN CERTIFICATE."))
+    })
 }
 
 /// Not even the handshake's signature is checked: that would parse the certificate, which may be the very trouble.

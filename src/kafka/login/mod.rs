@@ -92,7 +92,7 @@ enum Mechanism {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct GoogleManagedKafka {
     /// The e-mail address of the account that the credentials belong to. It is the Kafka principal's name.
-    #[schemars(length(max = 254), regex(pattern = "^[A-Za-z0-9._+-]+@[A-Za-z0-9.-]+$"))]
+    #[schemars(title = "an e-mail address", length(max = 254), regex(pattern = "^[A-Za-z0-9._+-]+@[A-Za-z0-9.-]+$"))]
     service_account: String,
     /// A credentials file in JSON, such as a service account key. Default: application default credentials.
     credentials_secret_ref: Option<SecretKeyRef>,

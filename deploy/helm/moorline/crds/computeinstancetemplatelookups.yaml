@@ -137,6 +137,9 @@ spec:
                       takes over another's.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    title: >-
+                      lower-case letters, digits, hyphens and dots, with a letter or digit at each
+                      end and around each dot
                     type: string
                 required:
                 - configMap
@@ -146,7 +149,7 @@ spec:
             - message: give exactly one of name, selfLinkUnique and filter
               rule: "[has(self.name), has(self.selfLinkUnique), has(self.filter)].exists_one(given, given)"
             - fieldPath: .mostRecent
-              message: it goes only with filter
+              message: it goes only with filter; leave it out, or search by filter
               rule: "!self.mostRecent || has(self.filter)"
           status:
             default:
@@ -673,8 +676,8 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.providerRef
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.providerRef) ? has(oldSelf.spec.providerRef) && self.spec.providerRef == oldSelf.spec.providerRef : !has(oldSelf.spec.providerRef))"
     served: true
     storage: true

@@ -131,7 +131,8 @@ spec:
                 x-kubernetes-validations:
                 - message: >-
                     write roles/NAME, or for a custom role projects/ID/roles/NAME or
-                    organizations/NUMBER/roles/NAME; NAME has only letters, digits, _ and ., and no hyphen
+                    organizations/NUMBER/roles/NAME; NAME has only letters, digits, underscores and dots, with no
+                    hyphen and no _withcond_ suffix
                   rule: >-
                     self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') && !self.contains('_withcond_')
               suspend:
@@ -240,13 +241,13 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.resource
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.resource) ? has(oldSelf.spec.resource) && self.spec.resource == oldSelf.spec.resource : !has(oldSelf.spec.resource))"
         - fieldPath: .spec.providerRef
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.providerRef) ? has(oldSelf.spec.providerRef) && self.spec.providerRef == oldSelf.spec.providerRef : !has(oldSelf.spec.providerRef))"
     served: true
     storage: true

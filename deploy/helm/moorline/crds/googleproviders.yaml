@@ -97,7 +97,7 @@ spec:
                       type: array
                   type: object
                   x-kubernetes-validations:
-                  - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} admits every namespace"
+                  - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} allows every namespace"
                     rule: has(self.namespaces) != has(self.namespaceSelector)
                 maxItems: 200
                 type: array
@@ -143,7 +143,7 @@ spec:
                 - message: >-
                     the keys are composer, spanner, iamcredentials, cloudresourcemanager, iam,
                     pubsub, cloudkms, storage, compute, clouddeploy, secretmanager, run, cloudfunctions,
-                    artifactregistry, cloudbilling, default
+                    artifactregistry, cloudbilling, default; use one of them
                   rule: >-
                     self.all(key, key in ["composer", "spanner", "iamcredentials",
                     "cloudresourcemanager", "iam", "pubsub", "cloudkms", "storage", "compute", "clouddeploy",
@@ -152,6 +152,9 @@ spec:
                 description: The e-mail address of a service account to act as.
                 maxLength: 254
                 pattern: ^[A-Za-z0-9._-]+@[A-Za-z0-9.-]+$
+                title: >-
+                  the account's e-mail address alone, such as
+                  moorline@acme-prod.iam.gserviceaccount.com
                 type: string
               project:
                 description: The project id for objects that name none.
@@ -166,6 +169,7 @@ spec:
                 description: The project that calls are charged to.
                 maxLength: 100
                 pattern: ^[a-z0-9][a-z0-9.:-]*$
+                title: the project's id or number alone, such as acme-prod
                 type: string
               region:
                 description: The region for objects that name none.
@@ -186,7 +190,7 @@ spec:
                 - message: >-
                     the keys are composer, spanner, iamcredentials, cloudresourcemanager, iam,
                     pubsub, cloudkms, storage, compute, clouddeploy, secretmanager, run, cloudfunctions,
-                    artifactregistry, cloudbilling, default
+                    artifactregistry, cloudbilling, default; use one of them
                   rule: >-
                     self.all(key, key in ["composer", "spanner", "iamcredentials",
                     "cloudresourcemanager", "iam", "pubsub", "cloudkms", "storage", "compute", "clouddeploy",

@@ -61,7 +61,7 @@ spec:
                 minLength: 1
                 type: string
                 x-kubernetes-validations:
-                - message: "this would be one name; for all, set defaultClientId: true"
+                - message: "Kafka would take this for one name; for all, leave it out and set defaultClientId: true"
                   rule: "!(self in ['<default>', '*'])"
                 - message: "write the bare name on one line, with no User: in front and no space around it"
                   rule: "!self.matches('^User:|^[[:space:]]|[[:space:]]$|[[:cntrl:]]')"
@@ -149,19 +149,21 @@ spec:
                 minLength: 1
                 type: string
                 x-kubernetes-validations:
-                - message: "this would be one name; for all, set defaultUser: true"
+                - message: "Kafka would take this for one name; for all, leave it out and set defaultUser: true"
                   rule: "!(self in ['<default>', '*'])"
                 - message: "write the bare name on one line, with no User: in front and no space around it"
                   rule: "!self.matches('^User:|^[[:space:]]|[[:space:]]$|[[:cntrl:]]')"
             type: object
             x-kubernetes-validations:
-            - message: give either user or defaultUser
+            - message: give either user or defaultUser, not both
               rule: "!(has(self.user) && (has(self.defaultUser) && self.defaultUser))"
-            - message: give either clientId or defaultClientId
+            - message: give either clientId or defaultClientId, not both
               rule: "!(has(self.clientId) && (has(self.defaultClientId) && self.defaultClientId))"
-            - message: give either ip or defaultIp
+            - message: give either ip or defaultIp, not both
               rule: "!(has(self.ip) && (has(self.defaultIp) && self.defaultIp))"
-            - message: name a user, a clientId, both, or else an ip; each may be its default instead
+            - message: >-
+                name a user, a clientId, both, or else an ip alone; defaultUser,
+                defaultClientId or defaultIp can take the place of each
               rule: >-
                 ((has(self.user) || (has(self.defaultUser) && self.defaultUser)) ||
                 (has(self.clientId) || (has(self.defaultClientId) && self.defaultClientId))) !=
@@ -265,38 +267,38 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.user
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.user) ? has(oldSelf.spec.user) && self.spec.user == oldSelf.spec.user : !has(oldSelf.spec.user))"
         - fieldPath: .spec.defaultUser
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.defaultUser) ? has(oldSelf.spec.defaultUser) && self.spec.defaultUser == oldSelf.spec.defaultUser : !has(oldSelf.spec.defaultUser))"
         - fieldPath: .spec.clientId
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.clientId) ? has(oldSelf.spec.clientId) && self.spec.clientId == oldSelf.spec.clientId : !has(oldSelf.spec.clientId))"
         - fieldPath: .spec.defaultClientId
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.defaultClientId) ? has(oldSelf.spec.defaultClientId) && self.spec.defaultClientId == oldSelf.spec.defaultClientId : !has(oldSelf.spec.defaultClientId))"
         - fieldPath: .spec.ip
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.ip) ? has(oldSelf.spec.ip) && self.spec.ip == oldSelf.spec.ip : !has(oldSelf.spec.ip))"
         - fieldPath: .spec.defaultIp
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.defaultIp) ? has(oldSelf.spec.defaultIp) && self.spec.defaultIp == oldSelf.spec.defaultIp : !has(oldSelf.spec.defaultIp))"
         - fieldPath: .spec.providerRef
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.providerRef) ? has(oldSelf.spec.providerRef) && self.spec.providerRef == oldSelf.spec.providerRef : !has(oldSelf.spec.providerRef))"
     served: true
     storage: true

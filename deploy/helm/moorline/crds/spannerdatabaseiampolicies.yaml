@@ -82,6 +82,7 @@ spec:
                         maxLength: 1024
                         pattern: >-
                           ^(allUsers|allAuthenticatedUsers|(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+|serviceAccount:[^,[:space:]]+[.]id[.]goog\[[^,[:space:]]+\]|domain:[A-Za-z0-9.-]+|project(Owner|Editor|Viewer):[a-z0-9.:-]+|principal(Set|Hierarchy)?://[^[:space:]]+( +[^[:space:]]+)*)$
+                        title: "one member with its type in front and no spaces: user:EMAIL, group:EMAIL, serviceAccount:EMAIL, domain:DOMAIN, principal://... or principalSet://..."
                         type: string
                       maxItems: 1500
                       type: array
@@ -92,7 +93,8 @@ spec:
                       x-kubernetes-validations:
                       - message: >-
                           write roles/NAME, or for a custom role projects/ID/roles/NAME or
-                          organizations/NUMBER/roles/NAME; NAME has only letters, digits, _ and ., and no hyphen
+                          organizations/NUMBER/roles/NAME; NAME has only letters, digits, underscores and dots, with no
+                          hyphen and no _withcond_ suffix
                         rule: >-
                           self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') && !self.contains('_withcond_')
                   required:
@@ -262,23 +264,23 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.project
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.project) ? has(oldSelf.spec.project) && self.spec.project == oldSelf.spec.project : !has(oldSelf.spec.project))"
         - fieldPath: .spec.instance
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.instance) ? has(oldSelf.spec.instance) && self.spec.instance == oldSelf.spec.instance : !has(oldSelf.spec.instance))"
         - fieldPath: .spec.database
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.database) ? has(oldSelf.spec.database) && self.spec.database == oldSelf.spec.database : !has(oldSelf.spec.database))"
         - fieldPath: .spec.providerRef
           message: >-
-            cannot change once status.target is set; create a new object, then delete this
-            one
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.providerRef) ? has(oldSelf.spec.providerRef) && self.spec.providerRef == oldSelf.spec.providerRef : !has(oldSelf.spec.providerRef))"
     served: true
     storage: true

@@ -69,7 +69,8 @@ async fn a_failing_entry_keeps_its_pause_while_another_is_polled() {
     apply(&rig, "odd", "1");
     apply(&rig, "slow", "1");
     seconds(1200).await;
-    assert!((10..=15).contains(&services().write_calls), "{} writes", services().write_calls);
+    // The poll takes a retry along once 3/5 of its pause is over: at worst 15 tries, and the other's one write.
+    assert!((10..=16).contains(&services().write_calls), "{} writes", services().write_calls);
 }
 
 #[tokio::test(start_paused = true)]
