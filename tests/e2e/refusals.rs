@@ -3,7 +3,7 @@
 use crate::support::*;
 
 #[test]
-fn what_the_schema_can_see_is_refused_with_the_mend() {
+fn what_the_schema_can_see_is_refused_with_the_fix() {
     let team = Team::new("refusals");
     let software = |software: Value| json!({"config": {"softwareConfig": software}});
     let kafka = providers::kafka("", 1)["spec"].clone();
@@ -76,7 +76,7 @@ fn what_the_schema_can_see_is_refused_with_the_mend() {
         (LOOKUP, json!({"filter": "name = a"}), "exactly one of"),
         (LOOKUP, json!({"mostRecent": true}), "only with filter"),
         (ACL, json!({"writeOutputsTo": {"configMap": "a"}}), "unknown field"),
-        ("KafkaProvider", json!({"sasl": {"mechanism": "OAUTHBEARER"}}), "either clientCredentials or"),
+        ("KafkaProvider", json!({"sasl": {"mechanism": "OAUTHBEARER"}}), "one of clientCredentials,"),
         ("KafkaProvider", json!({"sasl": {"mechanism": "PLAIN", "username": "a"}}), "give passwordSecretRef"),
         ("KafkaProvider", json!({"bootstrapServers": ["a:1,b:2"]}), "one host:port"),
         ("KafkaProvider", json!({"driftInterval": "1d"}), "such as 30s"),
