@@ -86,7 +86,7 @@ pub struct Condition {
     /// Whether it holds.
     pub status: ConditionStatus,
     /// The cause, as one word.
-    pub reason: String,
+    pub reason: Arc<str>,
     /// The remote thing, the cause, and what to do.
     pub message: Arc<str>,
     /// When `status` last changed.

@@ -119,8 +119,9 @@ impl Grants for Acls {
         let response = client.read(&filter).await?;
         check(response.error_code, response.error_message.as_ref(), "Describe")?;
         // An ACL with a code that we do not know cannot be one of ours.
-        let keys = response.resources.iter().flat_map(|resource| {
-            resource.acls.iter().filter_map(move |acl| {
+        // The response is freed as it is read, since it can hold every ACL of the cluster.
+        let keys = response.resources.into_iter().flat_map(|mut resource| {
+            std::mem::take(&mut resource.acls).into_iter().filter_map(move |acl| {
                 let renamed =
                     acl.principal.strip_prefix("UserV2:").filter(|_| client.dialect == Dialect::ConfluentCloud);
                 let renamed = renamed.map(|id| format!("User:{id}"));

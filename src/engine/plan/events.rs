@@ -56,6 +56,6 @@ pub fn status_refused(words: &str) -> Event {
 /// A failure is published when it begins, and not again while it lasts.
 pub fn failure(before: &CommonStatus, state: &State) -> Option<Event> {
     let reason = state.reason.to_string();
-    let is_new = before.condition(ConditionType::Ready).is_none_or(|ready| ready.reason != reason);
+    let is_new = before.condition(ConditionType::Ready).is_none_or(|ready| *ready.reason != *reason);
     (is_new && state.reason.class() >= StateClass::Waiting).then(|| event(Severity::Warning, &reason, &state.message))
 }

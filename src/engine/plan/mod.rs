@@ -9,6 +9,7 @@ mod object;
 mod provider_history;
 mod report;
 mod resolved;
+mod shared;
 mod state;
 pub mod status;
 mod wake;

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::shared;
 use crate::{
     api::{self, CommonSpec, ConditionType, DeletionPolicy, FINALIZER, Status},
     engine::{
@@ -22,7 +23,7 @@ pub struct Object<S: Claims> {
     pub generation: i64,
     pub created: Timestamp,
     pub deleted: Option<Timestamp>,
-    pub finalizers: Vec<String>,
+    pub finalizers: Arc<[String]>,
     pub requested_at: Option<String>,
     pub common: CommonSpec,
     pub spec: Result<Arc<dyn Spec<Strategy = S>>>,
@@ -33,9 +34,13 @@ pub struct Object<S: Claims> {
 
 impl<S: Claims> Object<S> {
     pub fn parse(kind: &Arc<dyn Kind<S>>, document: Document) -> Self {
-        let Document { metadata, spec, status, .. } = document;
-        let (shared, own) = split(spec);
-        let common = parse_spec::<CommonSpec>(&shared);
+        let Document { mut metadata, spec, status, .. } = document;
+        metadata.namespace = metadata.namespace.map(shared::text);
+        let (common, own) = split(spec);
+        let mut common = parse_spec::<CommonSpec>(&common);
+        if let Ok(CommonSpec { provider_ref, .. }) = &mut common {
+            provider_ref.name = shared::text(provider_ref.name.clone());
+        }
         // Policies that cannot be read must not fall back to ones that delete.
         let cautious = || CommonSpec { deletion_policy: Some(DeletionPolicy::Prevent), ..CommonSpec::default() };
         let (status, status_error) = match Option::<Status>::deserialize(&status) {
@@ -50,10 +55,10 @@ impl<S: Claims> Object<S> {
             created: metadata.creation_timestamp,
             deleted: metadata.deletion_timestamp,
             requested_at: metadata.annotations.requested_at,
-            finalizers: metadata.finalizers,
+            finalizers: shared::list(metadata.finalizers),
             spec: common.clone().and_then(|_| kind.parse_spec(&own)),
             common: common.unwrap_or_else(|_| cautious()),
-            status,
+            status: with_shared_texts(status),
             status_error,
         }
     }
@@ -68,8 +73,8 @@ impl<S: Claims> Object<S> {
             common: self.common.clone(),
             spec: self.spec.clone(),
             version,
-            finalizers,
-            status,
+            finalizers: shared::list(finalizers),
+            status: with_shared_texts(status),
             ..*self
         }
     }
@@ -156,4 +161,14 @@ fn split(spec: Value) -> (Value, Value) {
 fn record_alone(status: &Value) -> Status {
     let target = status["target"].as_str().map(Arc::from);
     Status { target, claimed: Deserialize::deserialize(&status["claimed"]).unwrap_or_default(), ..Status::default() }
+}
+
+fn with_shared_texts(mut status: Status) -> Status {
+    status.target = status.target.map(shared::text);
+    for condition in &mut status.common.conditions {
+        for text in [&mut condition.reason, &mut condition.message] {
+            *text = shared::text(text.clone());
+        }
+    }
+    status
 }

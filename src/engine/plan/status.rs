@@ -43,7 +43,7 @@ pub fn common(
         Condition {
             r#type,
             status,
-            reason: state.reason.to_string(),
+            reason: state.reason.to_string().into(),
             message: state.message.clone(),
             last_transition_time: unchanged.map_or(now, |old| old.last_transition_time),
             observed_generation: generation,

@@ -168,7 +168,7 @@ impl<'a, S: Previewable> DryRun<'a, S> {
                 .status
                 .common
                 .condition(ConditionType::Ready)
-                .is_none_or(|it| it.reason != report.state.reason.to_string());
+                .is_none_or(|it| *it.reason != report.state.reason.to_string());
             if is_concerned && is_news && report.state.reason.class() >= StateClass::Waiting {
                 self.affected.insert(object.id.uid.clone());
             }

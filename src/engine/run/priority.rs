@@ -28,7 +28,7 @@ impl Priority {
     /// That of the work which an object has pending.
     pub fn of<S: Strategy>(object: &ResolvedObject<S>) -> Self {
         let ready = object.status.common.condition(ConditionType::Ready);
-        let is_being_created = || ready.is_some_and(|ready| ready.reason == Reason::Creating.to_string());
+        let is_being_created = || ready.is_some_and(|ready| *ready.reason == Reason::Creating.to_string());
         match &object.intent {
             _ if object.is_released() || (object.is_at_rest() && !object.lacks_finalizer()) => Self::DriftCheck,
             Intent::Delete => Self::Revocation,

@@ -114,7 +114,7 @@ impl<S: Strategy> Writer<'_, S> {
             if let (Err(ApiError::Refused(words) | ApiError::WebhookFailed(words)), 0) = (&answer, self.failures) {
                 self.controller.engine.cluster.publish(&self.object.id, events::status_refused(words));
             }
-            self.advance(&answer?, self.object.finalizers.clone(), status);
+            self.advance(&answer?, self.object.finalizers.to_vec(), status);
         }
         Ok(())
     }

@@ -142,5 +142,5 @@ impl<'a, T: Grants> Doubts<'a, T> {
 
 fn is_not_converging<T: Grants>(object: &Member<T>) -> bool {
     let ready = object.status.common.condition(ConditionType::Ready);
-    ready.is_some_and(|ready| ready.reason == Reason::NotConverging.to_string())
+    ready.is_some_and(|ready| *ready.reason == Reason::NotConverging.to_string())
 }

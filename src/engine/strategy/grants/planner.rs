@@ -258,7 +258,7 @@ impl<'a, T: Grants> Planner<'a, T> {
     pub fn working(&self, index: usize, doing: String) -> State {
         let object = &self.input.objects[index];
         let ready = object.status.common.condition(ConditionType::Ready);
-        let creating = !object.has_record() || ready.is_some_and(|ready| ready.reason == Reason::Creating.to_string());
+        let creating = !object.has_record() || ready.is_some_and(|ready| *ready.reason == Reason::Creating.to_string());
         let reason = match object.deleted {
             Some(_) => Reason::Deleting,
             None if creating => Reason::Creating,

@@ -70,7 +70,8 @@ pub struct Claim<S> {
 }
 
 impl<S> Claim<S> {
-    pub fn of(entries: Vec<(Key, S)>) -> Self {
+    pub fn of(mut entries: Vec<(Key, S)>) -> Self {
+        entries.shrink_to_fit();
         Self { entries, scope: None, rewrites: Vec::new() }
     }
 
