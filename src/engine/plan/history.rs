@@ -29,6 +29,8 @@ pub struct WriteHistory {
     written: HashMap<Key, Written>,
     /// Until when a write of unknown outcome may still land.
     unsettled: HashMap<Key, Instant>,
+    /// Until when a write of the process before this one may land.
+    predecessor: Option<Instant>,
     /// When to look again for what such a write did.
     recheck: Option<Instant>,
     /// Operations that were started, but are not yet saved in their object's status.
@@ -70,6 +72,7 @@ pub enum Effect {
 impl WriteHistory {
     /// An earlier process may have had a write in flight for anything on record.
     pub fn inherit<'a>(&mut self, recorded: impl IntoIterator<Item = &'a Key>, settled_at: Instant) {
+        self.predecessor = Some(settled_at);
         recorded.into_iter().for_each(|key| _ = self.unsettled.entry(key.clone()).or_insert(settled_at));
     }
 
@@ -182,6 +185,10 @@ impl WriteHistory {
     fn learn_receipt<P>(&mut self, sending: &Sending<'_>, change: &Change<P>, outcome: &Outcome) {
         let entry = &change.task.key;
         self.receipts.remove(entry);
+        // What is being adopted may have been let go of, with a write in flight that is now on no record.
+        if change.receipt.is_some() && change.task.action == Action::Update && !sending.held.contains(entry) {
+            self.predecessor.into_iter().for_each(|settled_at| self.inherit([entry], settled_at));
+        }
         if let Some(key) = change.receipt.clone().filter(|_| outcome.is_done()) {
             let doubtful_until = self.unsettled_until(entry, sending.sent);
             self.receipts.insert(entry.clone(), Receipt { key, doubtful_until, at: sending.answered });

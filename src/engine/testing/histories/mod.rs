@@ -59,7 +59,9 @@ fn random_histories_with_no_faults_settle_within_thirty_seconds() {
 /// Watches that overtake each other, a namesake made just after a create, and a password that lands very late.
 #[test]
 fn histories_with_rare_races_keep_every_invariant() {
-    [2415, 5032, 7512, 11210, 13291, 14606, 86405, 88112].into_iter().for_each(|seed| play(seed, World::Faulty));
+    [2415, 5032, 7512, 11210, 13291, 14606, 82036, 86303, 86405, 88112]
+        .into_iter()
+        .for_each(|seed| play(seed, World::Faulty));
 }
 
 fn play(seed: u64, world: World) {
@@ -232,10 +234,26 @@ impl History {
         self.rig.cluster.delete(kind, name);
     }
 
+    /// Whether an object is giving the entry up, and all that declare it are suspended and have another provider.
+    fn has_only_a_removal_coming(&self, target: &str, entry: &str) -> bool {
+        let kinds = GRANT_KINDS.iter().filter(|(_, its)| *its == target);
+        let objects = kinds.flat_map(|(kind, _)| self.rig.cluster.list(kind)).map(|(_, object)| object);
+        let (keepers, others): (Vec<_>, Vec<_>) = objects
+            .partition(|it| it.metadata.deletion_timestamp.is_none() && entries(it).iter().any(|it| it == entry));
+        others.iter().filter(|it| it.claimed().contains(&entry)).any(|leaver| {
+            keepers.iter().all(|it| it.spec["suspend"] == true && it.spec["providerRef"] != leaver.spec["providerRef"])
+        })
+    }
+
     fn meddle(&mut self) {
         let ((_, target), entry, adds) = (self.pick(&GRANT_KINDS), self.pick(&ENTRIES[..4]), self.dice.bool());
         self.note(format!("an outsider sets {entry} in {target} to {adds}"));
-        services().set_grant(target, entry, adds.then_some(Maker::Outsider));
+        let is_changed = services().set_grant(target, entry, adds.then_some(Maker::Outsider));
+        if is_changed && adds && self.has_only_a_removal_coming(target, entry) {
+            // No read need show it yet, so the suspended objects have had something to keep only from now on.
+            let spans = self.spans.get_mut(&(target.into(), entry.into())).and_then(|spans| spans.last_mut());
+            spans.into_iter().for_each(|(_, end)| *end = end.or(Some(Instant::now())));
+        }
         if self.dice.u8(..4) == 0 {
             self.note("an outsider makes the thing, unless it exists".into());
             let theirs = services::Thing { id: 1000 + self.story.len(), ..Default::default() };

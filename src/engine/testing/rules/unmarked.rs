@@ -118,6 +118,25 @@ async fn an_old_password_that_lands_late_is_overwritten() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_late_password_of_an_object_that_let_go_before_a_crash_is_overwritten() {
+    let mut rig = Rig::new();
+    ["a", "b"].iter().for_each(|namespace| rig.password(namespace, namespace));
+    rig.cluster.apply("Topic", "a/one", with_password());
+    seconds(10).await;
+    services().script.push_back(Mishap::Late(Duration::from_secs(15)));
+    rig.password("a", "late");
+    seconds(1).await;
+    rig.crash();
+    rig.cluster.edit("Topic", "a/one", |it| it.spec["managementPolicy"] = json!("Observe"));
+    rig.cluster.edit("Topic", "a/one", |it| it.status["claimed"] = json!([]));
+    rig.start();
+    rig.cluster.apply("Topic", "b/one", crate::json::overlay(&with_password(), &json!({"adopt": true})));
+    seconds(60).await;
+    assert_eq!(rig.reason("Topic", "b/one"), "InSync");
+    assert_eq!(password().unwrap(), "b");
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_answer_to_a_create_tells_which_resource_is_held() {
     for (replaced, deletions) in [(false, 1), (true, 0)] {
         let rig = Rig::new();
