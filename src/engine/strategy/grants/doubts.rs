@@ -89,15 +89,16 @@ impl<'a, T: Grants> Doubts<'a, T> {
         report.record.extend(doubts.iter().map(|(group, before)| before.key(group)).chain(unseen.key()));
     }
 
-    /// Whether the object has just been edited to declare one of the candidates that its status names.
+    /// Whether the object has just been edited to declare a candidate that its status names, for each entry in doubt.
     fn has_chosen(&self, object: &Member<T>, group: &Key) -> bool {
         let ready = object.status.common.condition(ConditionType::Ready);
         let named = ready.and_then(|ready| ready.message.split_once(CANDIDATES)).map_or("", |(_, named)| named);
         let is_named = |key: &Key| named.trim_end_matches('.').split("; ").any(|it| it == T::describe(key));
-        let mut declared = object.declared().into_iter().flat_map(|claim| &claim.entries).map(|(key, _)| key);
-        !named.is_empty()
-            && declared
-                .any(|key| !object.records(key) && T::rewrite_group(key).as_ref() == Some(group) && is_named(key))
+        let declared = object.declared().into_iter().flat_map(|claim| &claim.entries).map(|(key, _)| key);
+        let is_alike = |key: &Key| T::rewrite_group(key).as_ref() == Some(group);
+        let chosen = || declared.filter(|key| !object.records(key) && is_alike(key) && is_named(key)).count();
+        let in_doubt = || object.given_up().filter(|key| self.group_if_unseen(key).as_ref() == Some(group)).count();
+        !named.is_empty() && chosen() >= in_doubt().max(1)
     }
 
     /// `None` if the entry is known to have been stored as it is.

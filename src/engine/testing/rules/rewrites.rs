@@ -305,3 +305,14 @@ async fn an_alias_that_stored_nothing_is_not_blamed_for_a_later_grant() {
     seconds(30).await;
     assert_eq!(rig.reason("Member", "a/one"), "Gone");
 }
+
+#[tokio::test(start_paused = true)]
+async fn declaring_one_candidate_does_not_end_the_doubt_about_two_entries() {
+    let rig = Rig::new();
+    services().script.push_back(Mishap::LostReply);
+    rig.member("a/one", &[ALIAS, "m|al-of-alex"]);
+    seconds(60).await;
+    rig.member("a/one", &[STORED]);
+    seconds(60).await;
+    assert!(rig.message("Member", "a/one").ends_with("The candidates: m|alex."));
+}
