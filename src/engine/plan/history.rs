@@ -177,6 +177,9 @@ impl WriteHistory {
         for (change, outcome) in changes.iter().zip(outcomes) {
             if let Outcome::StoredAs(stored) = outcome {
                 self.rewrites.insert(change.task.key.clone(), (stored.clone(), sending.answered));
+                // An earlier write that lands late is stored under that name too.
+                let unsettled = [&change.task.key, stored].map(|key| self.unsettled_until(key, sending.sent));
+                self.unsettled.extend(unsettled.into_iter().flatten().max().map(|until| (stored.clone(), until)));
                 self.learn_effect(sending, &Task::whole(stored, Action::Create), &Outcome::Done);
             }
         }

@@ -316,3 +316,17 @@ async fn declaring_one_candidate_does_not_end_the_doubt_about_two_entries() {
     seconds(60).await;
     assert!(rig.message("Member", "a/one").ends_with("The candidates: m|alex."));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_alias_that_lands_late_is_revoked_under_its_stored_name() {
+    let rig = Rig::new();
+    seconds(60).await;
+    services().script.push_back(Mishap::Late(std::time::Duration::from_secs(15)));
+    rig.member("a/one", &[ALIAS]);
+    seconds(5).await;
+    assert_eq!(policy(), [STORED]);
+    rig.cluster.delete("Member", "a/one");
+    seconds(120).await;
+    assert_eq!(rig.reason("Member", "a/one"), "Gone");
+    assert!(policy().is_empty(), "{:?}", policy());
+}
