@@ -77,8 +77,10 @@ impl<'a, T: Grants> Doubts<'a, T> {
             };
             let stall = self.stall(key, &group, &before);
             let may_land = is_being_added(key) || self.history.unsettled_until(key, self.input.now).is_some();
+            // A candidate that another object declares is one again if that object goes before it has recorded it.
+            let may_return = was_swallowed && present().any(|hash| !before.0.contains(&hash));
             // The etag of a removal that is acknowledged shows that the read was not stale.
-            if may_land || is_leaving || stall.is_some() {
+            if may_land || is_leaving || may_return || stall.is_some() {
                 let shared = doubts.entry(group).or_insert_with(|| Before(before.0.clone()));
                 shared.0.retain(|hash| before.0.contains(hash));
             }

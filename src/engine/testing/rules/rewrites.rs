@@ -330,3 +330,16 @@ async fn an_alias_that_lands_late_is_revoked_under_its_stored_name() {
     assert_eq!(rig.reason("Member", "a/one"), "Gone");
     assert!(policy().is_empty(), "{:?}", policy());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_doubt_outlasts_an_object_that_declares_the_candidate_and_lets_go() {
+    let rig = with_a_lost_reply().await;
+    seconds(60).await;
+    rig.cluster.apply("Member", "b/two", json!({"entries": [STORED], "deletionPolicy": "Orphan"}));
+    seconds(DRIFT_INTERVAL.as_secs() * 2).await;
+    rig.cluster.delete("Member", "b/two");
+    seconds(60).await;
+    rig.cluster.delete("Member", "a/one");
+    seconds(60).await;
+    assert!(rig.message("Member", "a/one").ends_with(&format!("The candidates: {STORED}.")));
+}
