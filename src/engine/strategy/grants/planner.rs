@@ -193,14 +193,20 @@ impl<'a, T: Grants> Planner<'a, T> {
 
     /// Returns why the entry stays on the leaver's record, if it does.
     fn give_up(&mut self, index: usize, key: &Key, edit: &Replacements, report: &mut Report) -> Option<State> {
+        // The object changed during the write, so what the reply showed is not yet on its record.
+        let stored = self.history.rewrites().find(|(sent, _)| *sent == key).map(|(_, stored)| stored);
+        let exists = |stored: &&Key| match self.history.written(stored, self.input.now) {
+            Some(written) => written.effect == Effect::Added,
+            None => T::contains(self.remote, stored),
+        };
+        if let Some(stored) = stored.filter(exists).filter(|stored| !self.input.objects[index].records(stored)) {
+            report.record.insert(stored.clone());
+            self.plan.wake.paced(Pace::Retry);
+            return Some(self.working(index, format!("removing {}", T::describe(stored))));
+        }
         if let Some(doubt) = self.doubts.problem(&self.input.objects[index], key) {
             // The write may yet land as it was sent, which would end the doubt.
             self.history.unsettled_until(key, self.input.now).into_iter().for_each(|at| self.plan.wake.by(at));
-            // The object changed during the write, so what the reply showed is not yet on its record.
-            if let Some((_, stored)) = self.history.rewrites().find(|(sent, _)| *sent == key) {
-                report.record.insert(stored.clone());
-                self.plan.wake.paced(Pace::Retry);
-            }
             return Some(doubt.into());
         }
         let entry = T::describe(key);
