@@ -103,6 +103,10 @@ impl WriteHistory {
         self.receipts.get(key)
     }
 
+    pub fn stored_as(&self, sent: &Key) -> Option<&Key> {
+        self.rewrites.get(sent).map(|(stored, _)| stored)
+    }
+
     pub fn rewrites(&self) -> impl Iterator<Item = (&Key, &Key)> {
         self.rewrites.iter().map(|(sent, (stored, _))| (sent, stored))
     }

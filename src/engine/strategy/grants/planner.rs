@@ -194,7 +194,7 @@ impl<'a, T: Grants> Planner<'a, T> {
     /// Returns why the entry stays on the leaver's record, if it does.
     fn give_up(&mut self, index: usize, key: &Key, edit: &Replacements, report: &mut Report) -> Option<State> {
         // The object changed during the write, so what the reply showed is not yet on its record.
-        let stored = self.history.rewrites().find(|(sent, _)| *sent == key).map(|(_, stored)| stored);
+        let stored = self.history.stored_as(key);
         let exists = |stored: &&Key| match self.history.written(stored, self.input.now) {
             Some(written) => written.effect == Effect::Added,
             None => T::contains(self.remote, stored),

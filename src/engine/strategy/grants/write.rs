@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::target::{Edit, Grants, Reply};
+use super::{
+    doubts::CANDIDATES,
+    target::{Edit, Grants, Reply},
+};
 use crate::{
     api::{Action, Key, Reason},
     engine::{
@@ -153,7 +156,7 @@ fn swallowed<T: Grants>(alike: &[Key]) -> Outcome {
         [] => "the service accepted this, but stored nothing. Check that what it names exists.".to_owned(),
         _ => format!(
             "the service accepted this, but stored nothing new. It may be another name for an entry that is there \
-             already, which this object will not revoke. Declare that one instead. The candidates: {candidates}."
+             already, which this object will not revoke. Declare that one instead. {CANDIDATES}{candidates}."
         ),
     };
     Outcome::Failed(Problem::new(Reason::NotConverging, message).into())
