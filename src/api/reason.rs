@@ -11,6 +11,7 @@ pub enum Reason {
     Deleting,
     ProviderNotReady,
     DependencyMissing,
+    InUse,
     Retrying,
     InvalidSpec,
     NotPermitted,
@@ -19,6 +20,7 @@ pub enum Reason {
     Conflict,
     AlreadyExists,
     ImmutableField,
+    ApprovalNeeded,
     OperationFailed,
     NotConverging,
     DeletionPrevented,
@@ -48,7 +50,7 @@ impl Reason {
             Self::InSync => StateClass::Ready,
             Self::Suspended => StateClass::Suspended,
             Self::Creating | Self::Updating | Self::Deleting => StateClass::Working,
-            Self::ProviderNotReady | Self::DependencyMissing | Self::Retrying => StateClass::Waiting,
+            Self::ProviderNotReady | Self::DependencyMissing | Self::InUse | Self::Retrying => StateClass::Waiting,
             Self::InvalidSpec
             | Self::NotPermitted
             | Self::PermissionDenied
@@ -56,6 +58,7 @@ impl Reason {
             | Self::Conflict
             | Self::AlreadyExists
             | Self::ImmutableField
+            | Self::ApprovalNeeded
             | Self::OperationFailed
             | Self::NotConverging
             | Self::DeletionPrevented

@@ -25,7 +25,10 @@ mod testing;
 
 pub use self::{
     error::{Failure, Problem, Result},
-    kind::{Contents, Definition, DuringOperation, HeldBy, KindInfo, Provider, Spec, Target, TypedKind, schema},
+    kind::{
+        Contents, Definition, DuringOperation, HeldBy, KindInfo, Provider, Reference, ReferenceValues, Spec, Target,
+        TypedKind, schema,
+    },
     kube::{Column, Names, SecretData, Secrets, TenantSecrets},
     plan::{ChangedKeys, Outcome},
     registry::{Family, Kinds, Registry},

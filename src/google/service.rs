@@ -23,7 +23,7 @@ macro_rules! services {
 }
 
 // Spanner allows 5 administrative calls a second; Resource Manager, IAM and Secret Manager allow 600 writes a
-// minute, Cloud Run 180 and Cloud Functions 60; Billing allows 300 calls.
+// minute, Cloud Run 180 and Cloud Functions 60; Billing allows 300 calls, Service Usage 120 writes and Cloud SQL 180.
 services! {
     Composer = "composer" at 10,
     Spanner = "spanner" at 4,
@@ -40,6 +40,11 @@ services! {
     Functions = "cloudfunctions" at 1,
     ArtifactRegistry = "artifactregistry" at 10,
     Billing = "cloudbilling" at 4,
+    BigQuery = "bigquery" at 10,
+    Dns = "dns" at 10,
+    Monitoring = "monitoring" at 10,
+    ServiceUsage = "serviceusage" at 2,
+    Sql = "sqladmin" at 3,
 }
 
 impl Service {

@@ -17,6 +17,7 @@ const KUBERNETES_VERSION: &str = "1.34.3";
 const HELM: [&str; 1] = ["kubernetes-helm=4.2"];
 const JAVA: [&str; 2] = ["openjdk=17", "maven=3.9"];
 const KAFKA_VERSION: &str = "4.4.0";
+const DISCOVERY_VERSION: &str = "2.204.1";
 const SLF4J_VERSION: &str = "2.0.20";
 
 /// `kube-apiserver`, `kube-controller-manager`, `etcd` or `kubectl`.
@@ -34,6 +35,22 @@ pub fn kubernetes(program: &str) -> Result<PathBuf> {
 
 pub fn helm() -> Result<PathBuf> {
     Ok(conda("helm-4.2", &HELM)?.join("bin/helm"))
+}
+
+/// Google's discovery document for an API such as `compute.v1`.
+pub fn discovery(api: &str) -> Result<serde_json::Value> {
+    let package = cached(&format!("google-discovery-{DISCOVERY_VERSION}"), |folder| {
+        let has_pip = |python: &PathBuf| output(Command::new(python).args(["-m", "pip", "--version"]), "").is_ok();
+        let python = match on_path("python3").filter(has_pip) {
+            Some(python) => python,
+            None => conda("python-3.13", &["python=3.13", "pip"])?.join("bin/python"),
+        };
+        let mut pip = Command::new(python);
+        pip.args(["-m", "pip", "install", "--no-deps", "--no-compile", "--target"]).arg(folder);
+        run_logged(pip.arg(format!("google-api-python-client=={DISCOVERY_VERSION}")), "pip")
+    })?;
+    let path = package.join(format!("googleapiclient/discovery_cache/documents/{api}.json"));
+    Ok(serde_json::from_slice(&fs::read(path).with_context(|| format!("Google has no API {api}"))?)?)
 }
 
 #[derive(Clone)]

@@ -7,9 +7,10 @@ use serde_json::Value;
 use super::{
     info::KindInfo,
     provider::{Provider, Target},
+    reference::{Reference, ReferenceValues},
 };
 use crate::{
-    api::{Key, LocalSecretKeyRef},
+    api::{Key, LocalSecretKeyRef, Outputs},
     engine::{error::Result, kube::Names},
 };
 
@@ -17,6 +18,12 @@ use crate::{
 pub trait Definition: Send + Sync {
     fn names(&self) -> &'static Names;
     fn crd(&self) -> Value;
+
+    /// The service of an optional kind. Such a kind is installed only with its service, and an access rule allows it
+    /// only through `kinds`.
+    fn service(&self) -> Option<&'static str> {
+        None
+    }
 }
 
 /// A managed kind.
@@ -33,7 +40,7 @@ pub trait Kind<S: Claims>: Definition {
     }
 }
 
-/// The spec of one object. Both methods are pure.
+/// The spec of one object. Its methods are pure.
 pub trait Spec: Send + Sync + 'static {
     /// `GrantStrategy` for grants, `ResourceStrategy` for whole resources, `LookupStrategy` for what is only read.
     type Strategy: Claims;
@@ -52,6 +59,20 @@ pub trait Spec: Send + Sync + 'static {
         target: &<Self::Strategy as Claims>::Target,
         rules: &[&RuleOf<Self::Strategy>],
     ) -> Result<<Self::Strategy as Claims>::Claim>;
+
+    fn references(&self) -> Vec<Reference> {
+        Vec::new()
+    }
+
+    /// The same spec with these values for its references; `None` if it has no references.
+    fn with_references(&self, _values: &ReferenceValues) -> Option<Arc<dyn Spec<Strategy = Self::Strategy>>> {
+        None
+    }
+
+    /// The outputs that it will have once it exists, as far as they are known in advance.
+    fn expected_outputs(&self, _object_name: &str, _target: &<Self::Strategy as Claims>::Target) -> Outputs {
+        Outputs::new()
+    }
 }
 
 /// The part of a strategy that says what objects can ask of a target.

@@ -3,6 +3,7 @@
 mod definition;
 mod info;
 mod provider;
+mod reference;
 pub mod schema;
 mod typed;
 
@@ -10,5 +11,6 @@ pub use self::{
     definition::{Claims, Definition, Kind, ProviderOf, RuleOf, Spec},
     info::{Contents, DuringOperation, HeldBy, KindInfo},
     provider::{ClientOf, Provider, Target},
+    reference::{Reference, ReferenceValues},
     typed::{Typed, TypedKind, TypedProvider},
 };
