@@ -47,6 +47,18 @@ spec:
                 description: Any one rule admits a namespace. With no rule, nobody may use this provider.
                 items:
                   properties:
+                    kinds:
+                      description: >-
+                        The only kinds that this rule allows, such as `Spanner*`, where `*` matches any
+                        text. Without it, the rule allows every kind but those that are installed by
+                        service.
+                      items:
+                        maxLength: 63
+                        pattern: ^[A-Za-z0-9*]+$
+                        type: string
+                      maxItems: 200
+                      minItems: 1
+                      type: array
                     namespaceSelector:
                       description: Namespaces that this rule admits, by label. `{}` is every namespace.
                       properties:

@@ -21,6 +21,10 @@ pub struct AccessRule {
     pub namespaces: Option<Vec<String>>,
     /// Namespaces that this rule admits, by label. `{}` is every namespace.
     pub namespace_selector: Option<Selector>,
+    /// The only kinds that this rule allows, such as `Spanner*`, where `*` matches any text. Without it, the rule allows
+    /// every kind but those that are installed by service.
+    #[schemars(length(min = 1, max = 200), inner(length(max = 63), regex(pattern = "^[A-Za-z0-9*]+$")))]
+    pub kinds: Option<Vec<String>>,
 }
 
 impl AccessRule {
@@ -28,6 +32,20 @@ impl AccessRule {
         self.namespaces.iter().flatten().any(|name| name == namespace)
             || self.namespace_selector.as_ref().is_some_and(|selector| selector.matches(labels))
     }
+
+    /// `service` is that of an optional kind. Installing a service for one team must give other teams nothing.
+    pub fn allows_kind(&self, kind: &str, service: Option<&str>) -> bool {
+        self.kinds.as_ref().map_or(service.is_none(), |patterns| patterns.iter().any(|it| matches(it, kind)))
+    }
+}
+
+/// In `pattern`, `*` matches any text.
+fn matches(pattern: &str, text: &str) -> bool {
+    let Some((start, pattern)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
+    let between = text.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    between
+        .is_some_and(|between| middle.split('*').try_fold(between, |rest, it| Some(rest.split_once(it)?.1)).is_some())
 }
 
 impl AsRef<Self> for AccessRule {
@@ -129,5 +147,20 @@ pub struct Interval(#[schemars(with = "String")] SignedDuration);
 impl Interval {
     pub fn duration(self) -> Duration {
         self.0.unsigned_abs().clamp(Duration::from_secs(1), Duration::from_hours(24))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_matches_any_text_and_the_rest_matches_exactly() {
+        for pattern in ["*", "**", "SqlDatabase", "Sql*", "*Database", "SqlDatabase*", "S*Data*e", "*a*a*a*"] {
+            assert!(matches(pattern, "SqlDatabase"), "{pattern}");
+        }
+        for pattern in ["", "Sql", "sql*", "Database*", "*Sql", "SqlData*Database", "*Data*Sql*", "*a*a*a*a*"] {
+            assert!(!matches(pattern, "SqlDatabase"), "{pattern}");
+        }
     }
 }

@@ -44,7 +44,7 @@ impl Connecting {
     /// The provider that `--local-credentials` implies where there is none.
     pub fn implicit(&self, family: &dyn Family) -> Option<Value> {
         let mut spec = family.implicit_provider(&LocalSecret::new(&variable)).filter(|_| self.local_credentials)?;
-        spec["access"] = json!([{"namespaceSelector": {}}]);
+        spec["access"] = json!([{"namespaceSelector": {}, "kinds": ["*"]}]);
         Some(json!({"spec": spec}))
     }
 

@@ -157,13 +157,22 @@ fn claim_of<S: Claims>(
     let namespace = object.id.namespace.as_deref().unwrap_or_default();
     // An object in a namespace that is not yet known does nothing, but what it declares must not be revoked meanwhile.
     let admits = |rule: &&RuleOf<S>| labels.is_none_or(|labels| rule.as_ref().admits(namespace, labels));
-    let rules: Vec<_> = provider?.access().iter().filter(admits).collect();
+    let mut rules: Vec<_> = provider?.access().iter().filter(admits).collect();
+    let (kind, name) = (ProviderOf::<S>::NAMES.kind, object.provider());
     if rules.is_empty() {
-        let (kind, name) = (ProviderOf::<S>::NAMES.kind, object.provider());
         return Err(Problem::new(
             Reason::NotPermitted,
             format!("{kind} {name} does not allow namespace {namespace}. An administrator can add it to spec.access."),
         ));
+    }
+    let own = object.id.names.kind;
+    rules.retain(|rule| rule.as_ref().allows_kind(own, object.kind.service()));
+    if rules.is_empty() {
+        let message = format!(
+            "{kind} {name} does not allow the kind {own} in namespace {namespace}. An administrator can add it to the \
+             kinds of a rule in spec.access."
+        );
+        return Err(Problem::new(Reason::NotPermitted, message));
     }
     object.spec.clone()?.claim(&object.id.name, &target.clone()?, &rules).map(Arc::new)
 }

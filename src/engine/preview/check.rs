@@ -85,6 +85,6 @@ where
 
 fn stand_in<P: Portable>(name: &str, object: &Value) -> Result<Arc<P>> {
     let mut spec = P::stand_in(name, object);
-    spec["access"] = json!([{"namespaceSelector": {}}]);
+    spec["access"] = json!([{"namespaceSelector": {}, "kinds": ["*"]}]);
     parse_spec(&spec).map(Arc::new)
 }

@@ -76,6 +76,7 @@ impl Definitions {
                     }
                     Installed::No | Installed::NotServed => {
                         match failures {
+                            0 if definition.service().is_some() => {}
                             0 => tracing::warn!(resource = names.plural, "the CRD is not installed. {INSTALL_CRDS}"),
                             // Every new CRD is like this for a moment.
                             1 | 2 => {}

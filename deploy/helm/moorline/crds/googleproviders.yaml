@@ -47,6 +47,18 @@ spec:
                 description: Any one rule admits a namespace. With no rule, nobody may use this provider.
                 items:
                   properties:
+                    kinds:
+                      description: >-
+                        The only kinds that this rule allows, such as `Spanner*`, where `*` matches any
+                        text. Without it, the rule allows every kind but those that are installed by
+                        service.
+                      items:
+                        maxLength: 63
+                        pattern: ^[A-Za-z0-9*]+$
+                        type: string
+                      maxItems: 200
+                      minItems: 1
+                      type: array
                     namespaceSelector:
                       description: Namespaces that this rule admits, by label. `{}` is every namespace.
                       properties:
@@ -143,11 +155,13 @@ spec:
                 - message: >-
                     the keys are composer, spanner, iamcredentials, cloudresourcemanager, iam,
                     pubsub, cloudkms, storage, compute, clouddeploy, secretmanager, run, cloudfunctions,
-                    artifactregistry, cloudbilling, default; use one of them
+                    artifactregistry, cloudbilling, bigquery, dns, monitoring, serviceusage,
+                    sqladmin, default; use one of them
                   rule: >-
                     self.all(key, key in ["composer", "spanner", "iamcredentials",
                     "cloudresourcemanager", "iam", "pubsub", "cloudkms", "storage", "compute", "clouddeploy",
-                    "secretmanager", "run", "cloudfunctions", "artifactregistry", "cloudbilling", "default"])
+                    "secretmanager", "run", "cloudfunctions", "artifactregistry", "cloudbilling",
+                    "bigquery", "dns", "monitoring", "serviceusage", "sqladmin", "default"])
               impersonateServiceAccount:
                 description: The e-mail address of a service account to act as.
                 maxLength: 254
@@ -190,11 +204,13 @@ spec:
                 - message: >-
                     the keys are composer, spanner, iamcredentials, cloudresourcemanager, iam,
                     pubsub, cloudkms, storage, compute, clouddeploy, secretmanager, run, cloudfunctions,
-                    artifactregistry, cloudbilling, default; use one of them
+                    artifactregistry, cloudbilling, bigquery, dns, monitoring, serviceusage,
+                    sqladmin, default; use one of them
                   rule: >-
                     self.all(key, key in ["composer", "spanner", "iamcredentials",
                     "cloudresourcemanager", "iam", "pubsub", "cloudkms", "storage", "compute", "clouddeploy",
-                    "secretmanager", "run", "cloudfunctions", "artifactregistry", "cloudbilling", "default"])
+                    "secretmanager", "run", "cloudfunctions", "artifactregistry", "cloudbilling",
+                    "bigquery", "dns", "monitoring", "serviceusage", "sqladmin", "default"])
             type: object
           status:
             default:
