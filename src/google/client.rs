@@ -6,7 +6,7 @@ use futures::{Stream, TryStreamExt, stream};
 use jiff::Timestamp;
 use reqwest::{
     Method, StatusCode,
-    header::{AUTHORIZATION, HeaderMap, HeaderValue},
+    header::{AUTHORIZATION, HeaderMap, HeaderValue, IF_MATCH},
 };
 use serde_json::{Value, json};
 use tokio::{sync::Mutex, time::Instant};
@@ -29,11 +29,13 @@ pub struct Call<'a> {
     pub path: String,
     pub query: &'a [(&'a str, &'a str)],
     pub body: Option<&'a Value>,
+    /// The etag that the resource must still have.
+    pub if_match: Option<&'a str>,
 }
 
 impl Call<'_> {
     pub fn new(service: Service, method: Method, path: String) -> Self {
-        Self { service, method, path, query: &[], body: None }
+        Self { service, method, path, query: &[], body: None, if_match: None }
     }
 }
 
@@ -156,8 +158,11 @@ impl Client {
     async fn send(&self, call: Call<'_>, headers: impl Future<Output = Result<HeaderMap>>) -> Result<Value, Failure> {
         let (endpoint, limiter) = &self.services[call.service as usize];
         let url = endpoint.url(&call.path, call.query)?;
-        let reply =
-            self.http.send(limiter.wait().await, call.method, url, headers.await?, call.body.map(Body::Json)).await?;
+        let etag = call.if_match.map(HeaderValue::from_str).transpose();
+        let etag = etag.map_err(|_| Problem::retrying("the etag that was read cannot be sent back."))?;
+        let (permit, mut headers) = (limiter.wait().await, headers.await?);
+        headers.extend(etag.map(|etag| (IF_MATCH, etag)));
+        let reply = self.http.send(permit, call.method, url, headers, call.body.map(Body::Json)).await?;
         if let Some(wait) = reply.body.as_ref().and_then(retry_delay) {
             limiter.pause(wait);
         }

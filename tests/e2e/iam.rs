@@ -205,7 +205,7 @@ fn a_wrong_parent_is_refused_with_the_right_form() {
     for (spec, words) in [
         (viewer("//pubsub.googleapis.com/projects/p/topic/t"), "projects/ID/topics/ID or"),
         (viewer("//pubsub.googleapis.com/projects/p/topics/.."), "projects/ID/topics/ID or"),
-        (viewer("//bigquery.googleapis.com/projects/p"), "one of these services"),
+        (viewer("//bigtable.googleapis.com/projects/p"), "one of these services"),
         (viewer("//iam.googleapis.com/projects/p/serviceAccounts/1234"), "serviceAccounts/EMAIL"),
         (viewer("//cloudbilling.googleapis.com/billingAccounts/0a0a0a-123456-bcdef0"), "ID-IN-CAPITALS"),
         (with(viewer(&full_name(PARENTS[5])), conditional), "takes no conditions"),

@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{
+    dataset::{Dataset, MEMBER_FIELDS},
     forms::Extent,
     grant,
     parent_names::{Database, ParentName, Resource},
@@ -21,7 +22,7 @@ use crate::{
         names::{last_part, path},
         provider::GoogleProvider,
     },
-    tfstate::{attribute, items, text},
+    tfstate::{attribute, camel_case, items, text},
 };
 
 /// For each of `parents::ALL`, in order: its names in Terraform and Pulumi, each with the attribute that names one.
@@ -49,6 +50,7 @@ const IN_STATE: [&[(&str, &str)]; parents::ALL.len()] = [
     ],
     &[("artifactregistryrepository", "repository")],
     &[("billingaccount", "billing_account_id")],
+    &[("bigquerydataset", "dataset_id")],
 ];
 
 pub trait ImportedParentName: ParentName + DeserializeOwned {
@@ -162,9 +164,13 @@ pub fn from_id<P: ImportedParentName>(extent: Extent, id: &str) -> Result<Identi
         Extent::Policy => (&[], "the resource alone"),
     };
     let (mut words, malformed) = (id.split_whitespace(), || Problem::invalid(format!("The id is {form}.")));
-    let mut selection = P::identify(words.next().ok_or_else(malformed)?);
+    let resource = words.next().ok_or_else(malformed)?;
+    let mut selection = P::identify(resource);
     for filter in filters {
         selection.0.insert(*filter, words.next().ok_or_else(malformed)?.into());
+    }
+    if let Some(member) = selection.0.get_mut(&Filter::Member).filter(|_| resource.contains("/datasets/")) {
+        *member = Dataset::at(path(resource)).terraform_member(member);
     }
     match (extent, words.collect::<Vec<_>>().join(" ")) {
         (Extent::Policy, rest) if !rest.is_empty() => return Err(malformed()),
@@ -188,7 +194,8 @@ pub fn from_state<P: ImportedParentName>(
         Extent::Binding => ("iambinding", attributes["members"].clone()),
         Extent::Policy => ("iampolicy", Value::Null),
     };
-    let name = r#type.strip_prefix("google")?.strip_suffix(suffix)?;
+    let is_access_entry = extent == Extent::Member && r#type == "googlebigquerydatasetaccess";
+    let name = r#type.strip_prefix("google")?.strip_suffix(if is_access_entry { "access" } else { suffix })?;
     let mut rows = parents::ALL.iter().zip(IN_STATE).filter(|(parent, _)| P::takes(parent));
     let (parent, field) = rows.find_map(|(parent, names)| Some((parent, names.iter().find(|it| it.0 == name)?.1)))?;
     let bindings = match extent {
@@ -199,10 +206,30 @@ pub fn from_state<P: ImportedParentName>(
             json!({"role": attributes["role"], "members": members, "condition": attribute(attributes, "condition")}),
         ]),
     };
-    let Some(bindings) = bindings else { return Some(Err(Problem::invalid("Its policy_data is not JSON."))) };
+    let Some(mut bindings) = bindings else { return Some(Err(Problem::invalid("Its policy_data is not JSON."))) };
     let policy = IamPolicy { parent, name: path_in_state(parent, text(attributes, field), attributes) };
+    match policy.dataset() {
+        Some(dataset) if is_access_entry => match dataset.binding(&access_entry(attributes)) {
+            Some(binding) => bindings = vec![binding],
+            None => return Some(Err(Problem::invalid("it is for a view, a routine or a dataset, not for a member."))),
+        },
+        Some(dataset) => respell(dataset, &mut bindings),
+        None => {}
+    }
     let drafts = drafts(extent, &P::naming(&policy), parent.traits, bindings);
     Some(if drafts.is_empty() { Err(Problem::invalid("a deleted: member cannot be declared.")) } else { Ok(drafts) })
+}
+
+/// A `google_bigquery_dataset_access`, as the entry of `access` that it stands for.
+fn access_entry(attributes: &Value) -> Value {
+    let is_of_entry = |name: &str| MEMBER_FIELDS.contains(&name) || ["role", "condition"].contains(&name);
+    let fields = attributes.as_object().into_iter().flatten().map(|(name, value)| (camel_case(name), value.clone()));
+    fields.filter(|(name, _)| is_of_entry(name)).collect()
+}
+
+fn respell(dataset: Dataset<'_>, bindings: &mut [Value]) {
+    let members = bindings.iter_mut().filter_map(|binding| binding.get_mut("members")?.as_array_mut()).flatten();
+    members.for_each(|member| *member = json!(member.as_str().map(|it| dataset.terraform_member(it))));
 }
 
 /// `given` is a path, or the last ids of one. Those before them are in attributes of their own, or else begin the id.

@@ -70,7 +70,7 @@ macro_rules! kinds {
             fn claim(&self, _: &str, policy: &IamPolicy, _: &[&AccessRule]) -> Result<Claim<String>> {
                 match self.unknown.keys().next() {
                     Some(field) => Err(Problem::invalid(format!("spec: unknown field `{field}`. Remove it."))),
-                    None => self.form.claim(policy.parent),
+                    None => policy.checked(self.form.claim(policy.parent)?),
                 }
             }
         }

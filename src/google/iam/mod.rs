@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod contract;
+mod dataset;
 mod forms;
 mod grant;
 mod import;

@@ -1,13 +1,13 @@
 //! The things that have an IAM policy. Another kind of parent is another row.
 
 use self::{
-    Dialect::{Bucket, Compute, GetWithQuery, PostWithBody, PostWithQuery},
+    Dialect::{AccessList, Bucket, Compute, GetWithQuery, PostWithBody, PostWithQuery},
     Id::{Anywhere, BillingAccount, Email, Lower, Mixed, Number},
     Traits::{Hierarchy, Ordinary, Unconditional},
 };
 use crate::google::service::Service::{
-    self, ArtifactRegistry, Billing, Deploy, Functions, Iam, Kms, PubSub, ResourceManager, Run, SecretManager, Spanner,
-    Storage,
+    self, ArtifactRegistry, BigQuery, Billing, Deploy, Functions, Iam, Kms, PubSub, ResourceManager, Run,
+    SecretManager, Spanner, Storage,
 };
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -29,6 +29,8 @@ pub enum Dialect {
     GetWithQuery,
     Compute,
     Bucket,
+    /// The policy is a field of a BigQuery dataset.
+    AccessList,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,6 +106,7 @@ pub const ALL: &[Parent] = &[
     row(Functions, "v2", &[PROJECT, LOCATION, ("functions", Mixed)], GetWithQuery, Ordinary),
     row(ArtifactRegistry, "v1", &[PROJECT, LOCATION, ("repositories", Lower)], GetWithQuery, Ordinary),
     row(Billing, "v1", &[("billingAccounts", BillingAccount)], GetWithQuery, Hierarchy),
+    row(BigQuery, "bigquery/v2", &[PROJECT, ("datasets", Mixed)], AccessList, Ordinary),
 ];
 
 impl Parent {

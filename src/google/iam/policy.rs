@@ -19,7 +19,7 @@ pub struct Policy {
     pub grants: BTreeSet<Key>,
 }
 
-fn binding_of(binding: &Value) -> Binding<'_> {
+pub fn binding_of(binding: &Value) -> Binding<'_> {
     let condition = &binding["condition"];
     [&binding["role"], &condition["title"], &condition["description"], &condition["expression"]]
         .map(|value| value.as_str().unwrap_or_default())
@@ -76,7 +76,7 @@ impl Policy {
     }
 }
 
-fn new_binding(key: &Key, member: &str) -> Option<Value> {
+pub fn new_binding(key: &Key, member: &str) -> Option<Value> {
     let [role, title, description, expression, _] = <[String; 5]>::try_from(key.parts()).ok()?;
     let mut binding = json!({"role": role, "members": [member]});
     if !expression.is_empty() {

@@ -4,6 +4,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{
+    dataset::{self, Dataset},
     grant,
     parents::{self, Dialect, Parent},
     policy::{Policy, VERSION},
@@ -12,7 +13,7 @@ use crate::{
     api::{Key, Reason},
     engine::{
         ChangedKeys, Failure, Problem, Result, Target,
-        grants::{Grants, Reading, Reply},
+        grants::{Claim, Grants, Reading, Reply},
     },
     google::{
         client::{Call, Client},
@@ -22,7 +23,8 @@ use crate::{
 };
 
 /// How the services say that someone else wrote first. A read may be too stale to show that.
-const STALE_ETAG: [&str; 2] = ["concurrent policy changes", "pre-conditions you specified did not hold"];
+const STALE_ETAG: [&str; 3] =
+    ["concurrent policy changes", "pre-conditions you specified did not hold", "Precondition check failed"];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct IamPolicy {
@@ -36,6 +38,7 @@ impl IamPolicy {
         match self.parent.dialect {
             Dialect::Bucket => format!("{root}/{}/iam", last_part(name)),
             Dialect::Compute => format!("{root}/{name}/{verb}"),
+            Dialect::AccessList => format!("{root}/{name}"),
             _ => format!("{root}/{name}:{verb}"),
         }
     }
@@ -48,6 +51,7 @@ impl IamPolicy {
             Dialect::PostWithQuery => (Method::POST, DOTTED),
             Dialect::GetWithQuery => (Method::GET, DOTTED),
             Dialect::Compute | Dialect::Bucket => (Method::GET, &[("optionsRequestedPolicyVersion", "3")][..]),
+            Dialect::AccessList => (Method::GET, &[("accessPolicyVersion", "3")][..]),
         };
         let body = query.is_empty().then(|| json!({"options": {"requestedPolicyVersion": VERSION}}));
         (Call { query, ..Call::new(self.parent.service, method, self.path("getIamPolicy")) }, body)
@@ -55,11 +59,81 @@ impl IamPolicy {
 
     /// With no `updateMask`, so that a service which has one leaves audit configs as they are.
     pub fn setter(&self, policy: Value) -> (Call<'static>, Option<Value>) {
-        let (method, body) = match self.parent.dialect {
-            Dialect::Bucket => (Method::PUT, policy),
-            _ => (Method::POST, json!({"policy": policy})),
+        const ACCESS_ONLY: &[(&str, &str)] = &[("accessPolicyVersion", "3"), ("updateMode", "UPDATE_ACL")];
+        let (method, query, body) = match self.parent.dialect {
+            Dialect::Bucket => (Method::PUT, &[][..], policy),
+            Dialect::AccessList => (Method::PATCH, ACCESS_ONLY, policy),
+            _ => (Method::POST, &[][..], json!({"policy": policy})),
         };
-        (Call::new(self.parent.service, method, self.path("setIamPolicy")), Some(body))
+        (Call { query, ..Call::new(self.parent.service, method, self.path("setIamPolicy")) }, Some(body))
+    }
+
+    pub fn dataset(&self) -> Option<Dataset<'_>> {
+        (self.parent.dialect == Dialect::AccessList).then(|| Dataset::at(&self.name))
+    }
+
+    /// Refuses a claim that this policy could not hold as it is written.
+    pub fn checked(&self, claim: Claim<String>) -> Result<Claim<String>> {
+        if let Some(dataset) = self.dataset() {
+            claim.entries.iter().try_for_each(|(_, member)| dataset.check_member(member))?;
+        }
+        Ok(claim)
+    }
+
+    fn parse(&self, document: Value) -> Result<Policy> {
+        match self.dataset() {
+            Some(dataset) => dataset.policy(&document),
+            None => Policy::new(document),
+        }
+    }
+
+    /// Returns the policy as it was stored.
+    async fn store(
+        &self,
+        client: &Client,
+        read: &Policy,
+        add: &[(&Key, &String)],
+        remove: &[&Key],
+    ) -> Result<Policy, Failure> {
+        let (document, if_match) = match self.dataset() {
+            Some(dataset) => (dataset.edited(read, add, remove), read.document["etag"].as_str()),
+            None => (read.edited(add, remove), None),
+        };
+        let (call, body) = self.setter(document);
+        // Only a policy in reply shows that it was IAM that said yes.
+        self.parse(send(client, (Call { if_match, ..call }, body)).await?).map_err(Failure::Unknown)
+    }
+
+    /// BigQuery can accept a list and store another. What it made of an addition would be on no record.
+    async fn confirm_access(
+        &self,
+        client: &Client,
+        [read, stored]: [&Policy; 2],
+        add: &[(&Key, &String)],
+        remove: &[&Key],
+    ) -> Result<(), Failure> {
+        if add.is_empty() && remove.iter().any(|key| stored.grants.contains(key)) {
+            let message = "BigQuery accepted the removal, but kept the grant. Give the dataset another owner first.";
+            return Err(Failure::Unknown(Problem::new(Reason::Rejected, message)));
+        }
+        let (culprits, instead): (Vec<_>, Vec<_>) = dataset::retyped(read, stored, add).into_iter().unzip();
+        if culprits.is_empty() {
+            return Ok(());
+        }
+        // The whole write is taken back, since a refusal tells the engine that nothing has changed.
+        let (call, body) = self.setter(json!({"access": read.document["access"]}));
+        let undone = send(client, (Call { if_match: stored.document["etag"].as_str(), ..call }, body)).await;
+        let instead = Vec::from_iter(instead.into_iter().map(grant::describe)).join("; ");
+        Err(match undone {
+            Ok(_) => Failure::Blamed(
+                culprits,
+                Problem::new(Reason::Rejected, format!("BigQuery would store it as {instead}. Declare that instead.")),
+            ),
+            Err(failure) => Failure::Unknown(Problem::retrying(format!(
+                "BigQuery stored it as {instead}, which could not be taken back: {}",
+                failure.problem()
+            ))),
+        })
     }
 
     async fn is_unchanged(&self, client: &Client, read: &Policy) -> bool {
@@ -103,7 +177,7 @@ impl Grants for IamPolicy {
 
     async fn read(&self, client: &Client, _: Option<&ChangedKeys>) -> Result<Reading<Policy>> {
         match send(client, self.getter()).await.map_err(Problem::from) {
-            Ok(document) => Policy::new(document).map(Reading::Found),
+            Ok(document) => self.parse(document).map(Reading::Found),
             Err(problem) if problem.reason == Reason::DependencyMissing => {
                 Ok(Reading::ParentGone(Problem::new(problem.reason, format!("{problem}. Create it, or fix the name."))))
             }
@@ -130,9 +204,13 @@ impl Grants for IamPolicy {
         add: &[(&Key, &String)],
         remove: &[&Key],
     ) -> Result<Reply<Policy>, Failure> {
-        let doubted = match send(client, self.setter(remote.edited(add, remove))).await {
-            // Only a policy in reply shows that it was IAM that said yes.
-            Ok(stored) => return Policy::new(stored).map(Reply::Stored).map_err(Failure::Unknown),
+        let doubted = match self.store(client, remote, add, remove).await {
+            Ok(stored) => {
+                if self.dataset().is_some() {
+                    self.confirm_access(client, [remote, &stored], add, remove).await?;
+                }
+                return Ok(Reply::Stored(stored));
+            }
             Err(Failure::Refused(problem)) if problem.reason == Reason::Rejected => problem,
             // Storage's 412 also stands for lasting refusals, and a 404 need not be about the parent.
             Err(
