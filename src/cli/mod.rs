@@ -37,8 +37,9 @@ enum Command {
         logs: logs::Options,
     },
     /// Print the CustomResourceDefinitions as YAML
-    #[command(after_help = "Example:\n  moorline crds | kubectl apply --server-side -f -")]
-    Crds,
+    #[command(after_help = "Examples:\n  moorline crds | kubectl apply --server-side -f -\n  \
+                            moorline crds --services spanner,storage | kubectl apply --server-side -f -")]
+    Crds(crds::Options),
     /// Check manifests, with no cluster or credentials. Exits 1 if any is invalid
     #[command(after_help = "Example:\n  moorline validate -R -f manifests/")]
     Validate(validate::Options),
@@ -84,7 +85,7 @@ pub fn main() -> ExitCode {
                 .inspect_err(|error| tracing::error!("{error}"))
                 .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
         }
-        Command::Crds => crds::print().map(|()| Exit::Clean),
+        Command::Crds(options) => crds::print(&options).map(|()| Exit::Clean),
         Command::Validate(options) => validate::run(&options),
         Command::Plan(options) => block_on(plan::run(&options)),
         Command::Import(options) => block_on(import::run(&options)),

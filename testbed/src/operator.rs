@@ -12,6 +12,8 @@ use crate::{cluster::Cluster, emulator::Emulator, emulator::Google, process::Pro
 pub const NAMESPACE: &str = "moorline-system";
 const RELEASE: &str = "moorline-testbed";
 const CHART: &str = "deploy/helm/moorline";
+/// Helm's option for the whole Google catalogue.
+pub const EVERY_SERVICE: &str = "--set=googleServices={all}";
 
 pub fn chart() -> String {
     repository().join(CHART).display().to_string()

@@ -12,7 +12,7 @@ const DATABASE_POLICY: &str = "SpannerDatabaseIamPolicy";
 const MEMBERS: &str = "spannerdatabaseiammembers";
 
 fn crd_name(kind: &str) -> String {
-    (kind.to_lowercase() + "s").replace("ys", "ies") + ".moorline.dev"
+    plural(kind) + ".moorline.dev"
 }
 
 /// Takes a field such as `status.claimed` out of the installed CRD.

@@ -12,7 +12,7 @@ use testbed::{
     cluster::Cluster,
     emulator::{Cpln, Emulator, Google},
     kafka::Kafka,
-    operator::Launcher,
+    operator::{EVERY_SERVICE, Launcher},
     pki::random_token,
     process::{Process, tail},
 };
@@ -122,8 +122,23 @@ impl Bed {
     }
 
     pub fn idle() -> Arc<Self> {
+        Self::installed_with(&[])
+    }
+
+    /// As `idle`, with the CRDs of the Google catalogue. Only the tests that need those pay for them.
+    pub fn idle_with_catalogue() -> Arc<Self> {
+        Self::installed_with(&[EVERY_SERVICE])
+    }
+
+    /// As `shared`, with the CRDs of the Google catalogue.
+    pub fn shared_with_catalogue() -> Arc<Self> {
+        static BED: LazyLock<Arc<Bed>> = LazyLock::new(|| Bed::idle_with_catalogue().running());
+        BED.clone()
+    }
+
+    fn installed_with(options: &[&str]) -> Arc<Self> {
         let (cluster, outside) = (Cluster::start().unwrap(), Emulator::start(&random_token()).unwrap());
-        let launcher = Launcher::install(&cluster, Path::new(BINARY), &outside).unwrap();
+        let launcher = Launcher::install_with(&cluster, Path::new(BINARY), &outside, options).unwrap();
         Self::from_parts(launcher, cluster, outside)
     }
 
@@ -242,7 +257,7 @@ impl Team {
     }
 
     pub fn path(&self, kind: &str, name: &str) -> String {
-        let plural = (kind.to_lowercase() + "s").replace("ys", "ies");
+        let plural = plural(kind);
         let namespace = if kind.ends_with("Provider") { String::new() } else { format!("/namespaces/{}", self.name) };
         format!("/apis/moorline.dev/v1alpha1{namespace}/{plural}/{name}")
     }
@@ -384,6 +399,15 @@ impl Probes {
 
     pub fn metric(&self, series: &str) -> Option<f64> {
         self.get("/metrics").1.lines().find_map(|line| line.strip_prefix(series)?.trim().parse().ok())
+    }
+}
+
+pub fn plural(kind: &str) -> String {
+    let name = kind.to_lowercase();
+    match name.strip_suffix('y').filter(|stem| !stem.ends_with('e')) {
+        Some(stem) => format!("{stem}ies"),
+        None if name.ends_with('s') => name + "es",
+        None => name + "s",
     }
 }
 

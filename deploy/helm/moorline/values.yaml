@@ -11,6 +11,10 @@ imagePullSecrets: []
 # What this release runs. To run families apart, install one release for each, in the same namespace or not.
 families: [google, kafka, cpln]
 
+# The Google services whose kinds are installed, such as [spanner, storage], or [all]. A tenant can use such a kind only if
+# the provider's access rule lists it in kinds. Taking a service off this list deletes nothing.
+googleServices: []
+
 # Goes into the owner marks on remote resources. Give each cluster its own, and never change it.
 clusterName: default
 

@@ -18,6 +18,16 @@ use crate::{
 
 pub const INSTALL_CRDS: &str = "Run: moorline crds | kubectl apply --server-side --force-conflicts -f -";
 
+fn how_to_upgrade(definition: &dyn Definition) -> String {
+    match definition.service() {
+        Some(service) => format!(
+            "Upgrade the chart with {service} in googleServices, or run: moorline crds --services {service} \
+             | kubectl apply --server-side --force-conflicts -f -"
+        ),
+        None => INSTALL_CRDS.to_owned(),
+    }
+}
+
 pub enum KindEvent {
     Watched(Watched),
     /// Its CRD is not installed, so it has no objects.
@@ -77,6 +87,8 @@ impl Definitions {
                     Installed::No | Installed::NotServed => {
                         match failures {
                             0 if definition.service().is_some() => {}
+                            // Its service was not chosen.
+                            0 if definition.service().is_some() => {}
                             0 => tracing::warn!(resource = names.plural, "the CRD is not installed. {INSTALL_CRDS}"),
                             // Every new CRD is like this for a moment.
                             1 | 2 => {}
@@ -106,8 +118,9 @@ impl Definitions {
         }
         tracing::warn!(
             resource = names.plural,
-            "the CRD is older than this release and would prune {pruned}, so {} objects are left alone. {INSTALL_CRDS}",
+            "the CRD is older than this release and would prune {pruned}, so {} objects are left alone. {}",
             names.kind,
+            how_to_upgrade(definition),
         );
         Installed::Outdated
     }

@@ -2,6 +2,7 @@ pub mod bench;
 pub mod chaos;
 pub mod demo;
 pub mod generate;
+mod kind_pages;
 pub mod lifecycle;
 pub mod serve;
 

@@ -38,5 +38,14 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
     {{- $_ := set $found "crds" (append $found.crds $crd.metadata.name) }}
   {{- end }}
 {{- end }}
+{{- /* Whatever googleServices says, since a CRD outlives its place on that list. Each file is named for its resource. */}}
+{{- if has "google" .Values.families }}
+  {{- range $path, $_ := .Subcharts.catalogue.Files.Glob "services/*/*.yaml" }}
+    {{- $plural := base $path | trimSuffix ".yaml" }}
+    {{- $_ := set $found "managed" (append $found.managed $plural) }}
+    {{- $_ := set $found "statuses" (append $found.statuses (printf "%s/status" $plural)) }}
+    {{- $_ := set $found "crds" (append $found.crds (printf "%s.moorline.dev" $plural)) }}
+  {{- end }}
+{{- end }}
 {{- toJson $found }}
 {{- end }}

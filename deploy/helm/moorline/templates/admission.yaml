@@ -1,6 +1,6 @@
 {{- /* Named by family, not by release: two releases of one family would lock each other out, so Helm must refuse that. */}}
 {{- range $family := .Values.families }}
-{{- $resources := include "moorline.resources" (dict "Files" $.Files "Values" (dict "families" (list $family))) | fromJson }}
+{{- $resources := include "moorline.resources" (dict "Files" $.Files "Subcharts" $.Subcharts "Values" (dict "families" (list $family))) | fromJson }}
 {{- $settings := $.Values.admissionPolicies }}
 {{- $policies := dict }}
 
