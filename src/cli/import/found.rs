@@ -6,14 +6,14 @@ use serde_json::Value;
 
 use super::{
     left_out::{LeftOut, Origin},
-    state::{Resource, Standing},
+    state::{Resource, Sensitive, Standing},
 };
 use crate::{
     cli::{
         Result,
         input::allowance::{Allowance, Size},
     },
-    engine::preview::import::{Draft, Importer, Name},
+    engine::preview::import::{Draft, Identified, Importer, Name, Selection},
 };
 
 /// What a draft takes until it is checked for conflicts and printed, besides its text.
@@ -69,9 +69,18 @@ pub struct Group<'a> {
     pub drafts: Vec<Packed>,
 }
 
+/// The resources of one kind of which a state gives only the id. The lists are in step.
+pub struct Unread<'a> {
+    pub importer: &'a dyn Importer,
+    pub selections: Vec<Selection>,
+    pub sources: Vec<(Origin, Sensitive)>,
+}
+
 pub struct Found<'a> {
     /// By kind and site.
     pub groups: BTreeMap<(&'static str, Option<Site>), Group<'a>>,
+    /// By kind.
+    pub unread: BTreeMap<&'static str, Unread<'a>>,
     pub sites: BTreeSet<Site>,
     pub origins: Vec<Origin>,
     pub left_out: LeftOut,
@@ -80,8 +89,8 @@ pub struct Found<'a> {
 
 impl<'a> Found<'a> {
     pub fn new(allowance: Allowance) -> Self {
-        let (groups, sites, origins, left_out) = Default::default();
-        Self { groups, sites, origins, left_out, allowance }
+        let (groups, unread, sites, origins, left_out) = Default::default();
+        Self { groups, unread, sites, origins, left_out, allowance }
     }
 
     pub fn add_from_service(&mut self, importer: &'a dyn Importer, drafts: Vec<Draft>) {
@@ -120,12 +129,33 @@ impl<'a> Found<'a> {
             Err(error) => return self.leave_out(&origin, &error.0),
         };
         self.allowance.make_room_to_unpack(Size::of_json(&attributes.to_string()))?;
-        let drafts = match importer.read_state(&resource.r#type, &attributes).transpose() {
-            Ok(drafts) => drafts.unwrap_or_default(),
-            Err(problem) => return self.leave_out(&origin, &problem.to_string()),
-        };
         self.allowance.spend(origin.address.len() + origin.r#type.len())?;
-        let group = self.groups.entry((kind, site)).or_insert(Group { importer, drafts: Vec::new() });
+        match importer.read_state(&resource.r#type, &attributes).transpose() {
+            Ok(Some(Identified::Whole(drafts))) => self.add(importer, site, origin, drafts),
+            Ok(Some(Identified::ToRead(selection))) => {
+                let sensitive = resource.sensitive(&attributes)?;
+                let text: usize = selection.0.values().map(String::len).sum();
+                self.allowance.spend(BYTES_FOR_EACH_DRAFT + text + sensitive.bytes())?;
+                let unread =
+                    self.unread.entry(kind).or_insert(Unread { importer, selections: Vec::new(), sources: Vec::new() });
+                unread.selections.push(selection);
+                unread.sources.push((origin, sensitive));
+                Ok(())
+            }
+            Ok(None) => Ok(()),
+            Err(problem) => self.leave_out(&origin, &problem.to_string()),
+        }
+    }
+
+    pub fn add(
+        &mut self,
+        importer: &'a dyn Importer,
+        site: Option<Site>,
+        origin: Origin,
+        drafts: Vec<Draft>,
+    ) -> Result<()> {
+        let group =
+            self.groups.entry((importer.kind().names.kind, site)).or_insert(Group { importer, drafts: Vec::new() });
         for draft in drafts {
             let draft = Packed::new(draft, vec![self.origins.len()]);
             let text = 2 * draft.spec.len() + draft.note.as_ref().map_or(0, String::len);
@@ -136,7 +166,7 @@ impl<'a> Found<'a> {
         Ok(())
     }
 
-    fn leave_out(&mut self, origin: &Origin, cause: &str) -> Result<()> {
+    pub fn leave_out(&mut self, origin: &Origin, cause: &str) -> Result<()> {
         self.left_out.add(origin, cause, &mut self.allowance)
     }
 }

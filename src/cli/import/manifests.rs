@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{
     found::{Found, Group, Packed},
     left_out::{Effect, Origin},
+    references::Referents,
     tidy,
 };
 use crate::{
@@ -66,14 +67,17 @@ impl Object<'_> {
     }
 
     fn manifest(&self, shape: &Shape) -> Value {
-        let provider = self.provider.unwrap_or(&shape.provider);
-        shape.manifest(self.importer, self.draft.name.text(), provider, self.draft.spec())
+        self.with_spec(shape, self.draft.spec())
+    }
+
+    fn with_spec(&self, shape: &Shape, spec: Value) -> Value {
+        shape.manifest(self.importer, self.draft.name.text(), self.provider.unwrap_or(&shape.provider), spec)
     }
 }
 
 /// Returns how many were left out.
 pub fn print(found: Found<'_>, catalogue: &Catalogue, shape: &Shape) -> Result<usize> {
-    let Found { groups, sites, origins, mut left_out, mut allowance } = found;
+    let Found { groups, sites, origins, mut left_out, mut allowance, .. } = found;
     let mut objects = Vec::with_capacity(groups.values().map(|group| group.drafts.len()).sum());
     for ((kind, site), Group { importer, drafts }) in groups {
         let provider = site.and_then(|site| sites.get(&site)?.own_provider(&sites));
@@ -99,9 +103,16 @@ pub fn print(found: Found<'_>, catalogue: &Catalogue, shape: &Shape) -> Result<u
             .try_for_each(|origin| left_out.add(origin, &cause, &mut allowance))
     };
     keep_valid(&mut objects, catalogue, shape, &mut leave_out)?;
+    // Only now, so that nothing refers to an object that is left out.
+    let mut referents = Referents::default();
     for (place, object) in objects.iter().enumerate() {
+        referents.add(place, object.importer, object.draft.name.text(), &object.draft.spec());
+    }
+    for (place, object) in objects.iter().enumerate() {
+        let mut spec = object.draft.spec();
+        referents.refer(place, object.importer, &mut spec);
         let unfolded = serde_saphyr::ser_options! { prefer_block_scalars: false };
-        let yaml = serde_saphyr::to_string_with_options(&object.manifest(shape), unfolded)
+        let yaml = serde_saphyr::to_string_with_options(&object.with_spec(shape, spec), unfolded)
             .map_err(|error| Error(error.to_string()))?;
         let note = object.draft.note.as_ref().map(|note| format!("# {}\n", one_line(note))).unwrap_or_default();
         terminal::print(&format!("{}{note}{yaml}", if place > 0 { "---\n" } else { "" }))?;

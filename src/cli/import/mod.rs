@@ -3,12 +3,15 @@
 mod found;
 mod left_out;
 mod manifests;
+mod references;
 mod state;
 mod tidy;
+mod unread;
 
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use futures::StreamExt;
 use serde_json::Value;
 
 use self::{found::Found, manifests::Shape, state::Tool};
@@ -79,7 +82,16 @@ struct Filters {
     /// The Google region [default: the provider's]
     #[arg(long)]
     region: Option<String>,
-    /// The Spanner instance
+    /// The Google zone [default: the provider's]
+    #[arg(long)]
+    zone: Option<String>,
+    /// The Google location, for a kind that has one
+    #[arg(long)]
+    location: Option<String>,
+    /// What the Google resources are in, such as a key ring or a DNS zone, as a name or a path
+    #[arg(long)]
+    parent: Option<String>,
+    /// The Spanner or Cloud SQL instance
     #[arg(long)]
     instance: Option<String>,
     /// The Spanner database
@@ -98,6 +110,9 @@ impl Filters {
             (Filter::Member, &self.member),
             (Filter::Project, &self.project),
             (Filter::Region, &self.region),
+            (Filter::Zone, &self.zone),
+            (Filter::Location, &self.location),
+            (Filter::Parent, &self.parent),
             (Filter::Instance, &self.instance),
             (Filter::Database, &self.database),
         ];
@@ -130,6 +145,9 @@ pub async fn run(options: &Options) -> Result<Exit> {
         found.allowance.earn(&text);
         tool.read(&text, &mut |resource| found.add_from_state(&resource, &importers, only))
             .map_err(|error| Error(format!("{}: {error}", input::name(file))))?;
+        for family in &catalogue.families {
+            options.read_the_rest(&catalogue, &**family, &mut found).await?;
+        }
     } else if let Some((family, importer)) = chosen {
         found.add_from_service(importer, options.drafts(&catalogue, family, importer).await?);
     }
@@ -172,9 +190,11 @@ impl Options {
             return Ok(drafts);
         }
         let (access, _reading) = (self.access(catalogue, family).await?, terminal::progress("Reading the service"));
-        for (id, selection) in selections {
+        let (ids, selections): (Vec<_>, Vec<_>) = selections.into_iter().unzip();
+        let mut reads = importer.read_each(&access, &selections).zip(futures::stream::iter(ids));
+        while let Some((read, id)) = reads.next().await {
             let about = format!("{} {}", family.provider().names().kind, self.shape.provider);
-            match (importer.live(&access, &selection).await.map_err(|problem| problem.about(about))?, id) {
+            match (read.map_err(|problem| problem.about(about))?, id) {
                 (found, Some(id)) if found.is_empty() => {
                     return Err(Error(format!("nothing exists under --id number {id}")));
                 }
@@ -182,6 +202,28 @@ impl Options {
             }
         }
         Ok(drafts)
+    }
+
+    /// Reads the family's resources of which the state gave only the id. What the state gave whole needs no provider.
+    async fn read_the_rest(&self, catalogue: &Catalogue, family: &dyn Family, found: &mut Found<'_>) -> Result<()> {
+        let kinds = family.importers().iter().map(|importer| importer.kind().names.kind);
+        let unread = Vec::from_iter(kinds.filter_map(|kind| found.unread.remove(kind)));
+        if unread.is_empty() {
+            return Ok(());
+        }
+        let access = self.access(catalogue, family).await;
+        match access.and_then(|access| Ok(access.secrets.clone().map(|_| access)?)) {
+            Ok(access) => {
+                for kind in unread {
+                    kind.read_into(found, &access).await?;
+                }
+                Ok(())
+            }
+            Err(error) => {
+                terminal::warning(&format!("some resources have to be read from Google, but {error}"));
+                unread.into_iter().try_for_each(|kind| kind.leave_out(found))
+            }
+        }
     }
 
     /// The provider comes from the files, else from the cluster, else from the environment.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::found::Packed;
 use crate::{
     api::present_fields,
-    engine::preview::import::{Draft, Importer, Name},
+    engine::preview::import::{Draft, Finish, Importer, Name},
     tfstate::{HIDDEN, conform},
 };
 
@@ -16,7 +16,7 @@ pub fn named(importer: &dyn Importer, schema: &Value, mut drafts: Vec<Packed>) -
     drop_repeats(&mut drafts);
     drafts = folded(importer, drafts);
     for packed in &mut drafts {
-        *packed = Packed::new(tidied(packed.draft(), schema), std::mem::take(&mut packed.origins));
+        *packed = Packed::new(tidied(packed.draft(), schema, importer.finish()), std::mem::take(&mut packed.origins));
     }
     drop_repeats(&mut drafts);
     let mut names: Vec<_> = drafts.iter().map(|it| it.name.for_object(&identity(importer, it))).collect();
@@ -67,7 +67,8 @@ fn folded(importer: &dyn Importer, mut drafts: Vec<Packed>) -> Vec<Packed> {
     objects
 }
 
-fn tidied(mut draft: Draft, schema: &Value) -> Draft {
+fn tidied(mut draft: Draft, schema: &Value, finish: Finish) -> Draft {
+    let conform = |spec: &Value, schema| if finish == Finish::Rough { conform(spec, schema) } else { spec.clone() };
     draft.spec = conform(&draft.spec, schema);
     let secret_keys = drop_secret_keys(&mut draft.spec, schema);
     draft.spec = Value::Object(present_fields(&conform(&draft.spec, schema)));

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, marker::PhantomData};
 
-use futures::future::LocalBoxFuture;
+use futures::{StreamExt, future::LocalBoxFuture, stream, stream::LocalBoxStream};
 use serde_json::Value;
 
 use super::{portable::connect, world::Access};
@@ -39,7 +39,13 @@ pub trait Importable: TypedKind {
     fn fold(draft: Draft, _others: Vec<Draft>) -> Draft {
         draft
     }
+
+    /// Replaces the names of other resources in `spec` with references, where `find` knows an object.
+    fn refer(_spec: &mut Value, _find: Find<'_>) {}
 }
+
+/// From a kind and one of its [`Importer::remote_names`] to the name of the object that is imported for it.
+pub type Find<'a> = &'a mut dyn FnMut(&str, &str) -> Option<String>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Filter {
@@ -55,6 +61,9 @@ pub enum Filter {
     Condition,
     Project,
     Region,
+    Zone,
+    Location,
+    Parent,
     Instance,
     Database,
 }
@@ -86,7 +95,16 @@ pub enum Identified {
     ToRead(Selection),
 }
 
-/// An object in the making. Its spec may still hold fields that the kind does not have, and empty ones.
+/// How much is left to do on a kind's drafts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Finish {
+    /// A spec may still hold fields that the kind does not have, and empty ones that mean nothing.
+    Rough,
+    /// Each field is meant, even a zero.
+    Exact,
+}
+
+/// An object in the making.
 pub struct Draft {
     pub name: Name,
     pub spec: Value,
@@ -140,9 +158,30 @@ pub trait Importer: Send + Sync {
     fn filters(&self) -> &[Filter];
     fn live<'a>(&'a self, access: &'a Access, selection: &'a Selection) -> LocalBoxFuture<'a, Result<Vec<Draft>>>;
     fn identify(&self, id: &str) -> Result<Identified>;
-    fn read_state(&self, r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>>;
-    fn shared_object(&self, spec: &Value) -> Option<String>;
-    fn fold(&self, draft: Draft, others: Vec<Draft>) -> Draft;
+    fn read_state(&self, r#type: &str, attributes: &Value) -> Option<Result<Identified>>;
+    fn refer(&self, spec: &mut Value, find: Find<'_>);
+
+    fn shared_object(&self, _spec: &Value) -> Option<String> {
+        None
+    }
+
+    fn fold(&self, draft: Draft, _others: Vec<Draft>) -> Draft {
+        draft
+    }
+
+    fn finish(&self) -> Finish {
+        Finish::Rough
+    }
+
+    /// What other resources may call the one that `spec` declares.
+    fn remote_names(&self, _spec: &Value) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What `live` finds for each selection, in order.
+    fn read_each<'a>(&'a self, access: &'a Access, all: &'a [Selection]) -> LocalBoxStream<'a, Result<Vec<Draft>>> {
+        stream::iter(all).then(|selection| self.live(access, selection)).boxed_local()
+    }
 
     /// Whether a state's resources of this type become this kind. The type alone decides that.
     fn takes(&self, r#type: &str) -> bool {
@@ -176,8 +215,12 @@ impl<K: Importable> Importer for TypedImporter<K> {
         K::from_id(id)
     }
 
-    fn read_state(&self, r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
-        K::from_state(r#type, attributes)
+    fn read_state(&self, r#type: &str, attributes: &Value) -> Option<Result<Identified>> {
+        Some(K::from_state(r#type, attributes)?.map(Identified::Whole))
+    }
+
+    fn refer(&self, spec: &mut Value, find: Find<'_>) {
+        K::refer(spec, find);
     }
 
     fn shared_object(&self, spec: &Value) -> Option<String> {

@@ -4,11 +4,13 @@ mod flat;
 mod pulumi;
 mod raw;
 mod secrets;
+mod sensitive;
 mod terraform;
 
 use serde_json::Value;
 
 use self::raw::Raw;
+pub use self::sensitive::Sensitive;
 use crate::{
     cli::{Error, Result},
     json::items,
@@ -56,23 +58,29 @@ type Take<'t> = &'t mut dyn FnMut(Resource<'_>) -> Result<()>;
 impl Resource<'_> {
     /// With each secret hidden.
     pub fn attributes(&self) -> Result<Value> {
-        let hide_paths = |mut attributes, paths: Raw<'_>| {
-            items(&paths.unpack()?).iter().for_each(|path| secrets::hide_at(&mut attributes, items(path)));
-            Ok(attributes)
-        };
-        let attributes: Value = match self.attributes {
-            Attributes::Nested { nested, secret_paths } => hide_paths(nested.unpack()?, secret_paths),
-            Attributes::Flat { flat, secret_paths } => hide_paths(flat::expand(&flat.unpack()?)?, secret_paths),
-            Attributes::Shown { values, mask } => values.unpack().and_then(|mut values| {
-                secrets::hide_like(&mut values, &mask.unpack()?);
-                Ok(values)
-            }),
-            Attributes::Pulumi(outputs) => outputs.unpack().map(|mut outputs| {
-                secrets::hide_pulumis(&mut outputs);
-                outputs
-            }),
-        }?;
+        let mut attributes = self.with_secrets()?;
+        match self.attributes {
+            Attributes::Nested { secret_paths, .. } | Attributes::Flat { secret_paths, .. } => {
+                items(&secret_paths.unpack()?).iter().for_each(|path| secrets::hide_at(&mut attributes, items(path)));
+            }
+            Attributes::Shown { mask, .. } => secrets::hide_like(&mut attributes, &mask.unpack()?),
+            Attributes::Pulumi(_) => secrets::hide_pulumis(&mut attributes),
+        }
         if attributes.is_object() { Ok(attributes) } else { Err(Error("the state holds no attributes for it.".into())) }
+    }
+
+    /// What is hidden in `attributes`, which are its own.
+    pub fn sensitive(&self, attributes: &Value) -> Result<Sensitive> {
+        Ok(Sensitive::between(&self.with_secrets()?, attributes))
+    }
+
+    fn with_secrets(&self) -> Result<Value> {
+        match self.attributes {
+            Attributes::Flat { flat, .. } => flat::expand(&flat.unpack()?),
+            Attributes::Nested { nested: raw, .. }
+            | Attributes::Shown { values: raw, .. }
+            | Attributes::Pulumi(raw) => raw.unpack(),
+        }
     }
 }
 

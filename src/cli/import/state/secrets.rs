@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::tfstate::HIDDEN;
+use crate::{cli::input::allowance::Size, tfstate::HIDDEN};
 
 /// The key and value by which Pulumi marks a secret.
-const PULUMI_SECRET: (&str, &str) = ("4dabf18193072939515e22adb298388d", "1b47061264138c4ac30d75fd1eb44270");
+pub const PULUMI_SECRET: (&str, &str) = ("4dabf18193072939515e22adb298388d", "1b47061264138c4ac30d75fd1eb44270");
 
 /// Where a path cannot be followed, as into a set, all that is left is hidden.
 pub fn hide_at(value: &mut Value, path: &[Value]) {
@@ -32,13 +32,19 @@ pub fn hide_like(value: &mut Value, mask: &Value) {
     }
 }
 
-fn hide(value: &mut Value) {
+pub fn hide(value: &mut Value) {
     match value {
         Value::Null => {}
         Value::Object(fields) => fields.values_mut().for_each(hide),
         Value::Array(items) => items.iter_mut().for_each(hide),
         _ => *value = json!(HIDDEN),
     }
+}
+
+/// A secret's value, which an export has only with `--show-secrets`.
+pub fn pulumi_plaintext(secret: &Value) -> Option<Value> {
+    let text = secret["plaintext"].as_str()?;
+    Size::of_json(text).fits_an_object().ok().and_then(|()| serde_json::from_str(text).ok())
 }
 
 pub fn hide_pulumis(value: &mut Value) {
