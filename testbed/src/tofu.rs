@@ -2,26 +2,53 @@
 
 use std::{path::PathBuf, process::Command};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::{
     emulator::{Emulator, Google},
     operator::confinement,
+    pki::Authority,
     process::{Scratch, output},
+    repository,
+    tls_front::TlsFront,
     tools,
 };
+
+/// What the provider keeps only in its state, and so plans to set after every import.
+const NOT_IMPORTED: [&str; 7] = [
+    "labels",
+    "terraform_labels",
+    "deletion_protection",
+    "deletion_policy",
+    "disable_on_destroy",
+    "force_destroy",
+    "ddl",
+];
+
+/// A configuration with one resource of a catalogue kind, named `it`, and with what that depends on.
+pub fn fixture(kind: &str) -> Result<Value> {
+    let path = repository().join(format!("tests/e2e/fixtures/tofu/{kind}.yaml"));
+    Ok(serde_saphyr::from_str(&std::fs::read_to_string(path).with_context(|| format!("{kind} has no fixture"))?)?)
+}
 
 pub struct Tofu {
     prefix: PathBuf,
     folder: Scratch,
     environment: Vec<(&'static str, String)>,
+    _front: TlsFront,
 }
 
 impl Tofu {
     pub fn new(google: &Emulator<Google>, project: &str) -> Result<Self> {
         let prefix = tools::conda("opentofu-google-7.33", &["opentofu", "terraform-provider-google=7.33"])?;
-        let tofu = Self { folder: Scratch::new()?, environment: confinement(google), prefix };
+        // The provider takes the version off an endpoint, for clients that add their own, only if it is `https`.
+        let (authority, folder, mut environment) = (Authority::new()?, Scratch::new()?, confinement(google));
+        let front = TlsFront::to(google.port, &authority.issue("google")?)?;
+        let url = format!("https://127.0.0.1:{}", front.port);
+        folder.write("authority.pem", authority.certificate())?;
+        environment.push(("SSL_CERT_FILE", folder.path("authority.pem").display().to_string()));
+        let tofu = Self { prefix, folder, environment, _front: front };
         // The package's folders spell out the address that the provider is installed under.
         let host = std::fs::read_dir(tofu.prefix.join("plugins"))?.flatten().map(|entry| entry.file_name()).min();
         let source = format!("{}/hashicorp/google", host.unwrap_or_default().display());
@@ -44,16 +71,21 @@ impl Tofu {
             "cloud_functions",
             "artifact_registry",
             "cloud_billing",
+            "service_usage",
         ];
         let others = [
             ("resource_manager_v3", "v3"),
             ("cloud_run_v2", "v2"),
             ("storage", "storage/v1"),
             ("compute", "compute/v1"),
+            ("big_query", "bigquery/v2"),
+            ("dns", "dns/v1"),
+            ("sql", "sql/v1beta4"),
         ];
         for (service, root) in in_v1.map(|service| (service, "v1")).into_iter().chain(others) {
-            provider[format!("{service}_custom_endpoint")] = json!(format!("{}/{root}/", google.url()));
+            provider[format!("{service}_custom_endpoint")] = json!(format!("{url}/{root}/"));
         }
+        provider["monitoring_custom_endpoint"] = json!(format!("{url}/"));
         let settings = json!({
             "terraform": {"required_providers": {"google": {"source": source}}}, "provider": {"google": provider},
         });
@@ -64,8 +96,29 @@ impl Tofu {
 
     /// Runs a command on `configuration`, with the state that earlier ones left.
     pub fn run(&self, configuration: &Value, arguments: &[&str]) -> Result<String> {
-        self.folder.write("main.tf.json", configuration.to_string())?;
+        self.folder.write("main.tf.json", format!("{configuration:#}"))?;
         self.read(&[arguments, &["-no-color", "-input=false"]].concat())
+    }
+
+    /// What a plan would do, as `ADDRESS: ACTIONS` or, for an update, as `ADDRESS.ATTRIBUTE: OLD -> NEW`.
+    pub fn changes(&self, configuration: &Value) -> Result<Vec<String>> {
+        self.run(configuration, &["plan", "-out=plan"])?;
+        let plan: Value = serde_json::from_str(&self.read(&["show", "-json", "plan"])?)?;
+        let mut changes = Vec::new();
+        for resource in plan["resource_changes"].as_array().into_iter().flatten() {
+            let (address, change) = (resource["address"].as_str().unwrap_or_default(), &resource["change"]);
+            if change["actions"] == json!(["update"]) {
+                let is_expected = |name: &str| change["importing"].is_object() && NOT_IMPORTED.contains(&name);
+                let after = change["after"].as_object().into_iter().flatten();
+                let changed = after.filter(|(name, new)| change["before"][name] != **new && !is_expected(name));
+                changes.extend(
+                    changed.map(|(name, new)| format!("{address}.{name}: {} -> {new}", change["before"][name])),
+                );
+            } else if change["actions"] != json!(["no-op"]) {
+                changes.push(format!("{address}: {}", change["actions"]));
+            }
+        }
+        Ok(changes)
     }
 
     /// Runs a command on the last configuration, as it is given.

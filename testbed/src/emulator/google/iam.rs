@@ -52,6 +52,19 @@ impl Iam {
         self.policies.get(parent).cloned().unwrap_or_else(|| json!({"etag": NEVER_WRITTEN}))
     }
 
+    pub(super) fn forget(&mut self, parent: &str) {
+        self.policies.remove(parent);
+    }
+
+    /// Replaces a member in every policy.
+    pub(super) fn rename_member(&mut self, old: &str, new: &str) {
+        let (old, new) = (json!(old).to_string(), json!(new).to_string());
+        let texts = self.policies.iter().map(|(parent, policy)| (parent.clone(), policy.to_string()));
+        for (parent, policy) in texts.filter(|(_, policy)| policy.contains(&old)).collect::<Vec<_>>() {
+            self.plant(&parent, serde_json::from_str(&policy.replace(&old, &new)).unwrap_or_default());
+        }
+    }
+
     pub(super) fn answer(&mut self, route: &Route, caller: &str, request: &Request) -> Answer {
         let parent = &route.parent;
         if route.api == Api::Spanner {

@@ -1,17 +1,20 @@
-//! Google Cloud: tokens, IAM policies, Composer, and a part of Compute.
+//! Google Cloud: tokens, IAM policies, Composer, a part of Compute, and the resources of the discovery documents.
 //!
-//! Everything exists unless its name starts with `missing`. What is in a project or parent whose name starts with
-//! `forbidden` is denied to all, and an account whose name starts with `viewer` may only read.
+//! In a project whose id starts with `strict-`, nothing exists until it is created. Elsewhere a parent or a link exists
+//! unless its name starts with `missing`. What is in a project or parent whose name starts with `forbidden` is denied
+//! to all, and an account whose name starts with `viewer` may only read.
 
 mod auth;
 mod composer;
 mod compute;
 mod iam;
 mod parents;
+mod resources;
+mod strict;
 
 use serde_json::{Value, json};
 
-use self::{auth::Auth, composer::Composer, compute::Compute, iam::Iam, parents::Route};
+use self::{auth::Auth, composer::Composer, compute::Compute, iam::Iam, parents::Route, resources::Resources};
 use super::{Reply, Request, Service};
 
 pub struct Google {
@@ -19,6 +22,7 @@ pub struct Google {
     pub iam: Iam,
     pub composer: Composer,
     pub compute: Compute,
+    pub resources: Resources,
     /// Google's own clients disagree on whether Storage takes a token that a service account has signed itself.
     pub storage_needs_access_tokens: bool,
 }
@@ -81,13 +85,23 @@ impl Google {
         {
             return Err(Self::error(403, "The caller does not have permission"));
         }
-        if let Some(route) = Route::of(request)? {
+        self.catch_up();
+        if let Some(mut route) = Route::of(request)? {
+            self.check_policy_call(&mut route, &caller, request)?;
             return self.iam.answer(&route, &caller, request);
+        }
+        if request.method == "DELETE" {
+            self.note_composer_uses();
+        }
+        if let Some(answer) = self.resources.answer(&caller, request) {
+            self.catch_up();
+            return answer;
         }
         match request.segments().as_slice() {
             ["v1", "projects", "-", "serviceAccounts", call] => self.auth.impersonate(call, request),
             ["compute", "v1", "projects", project, rest @ ..] => self.compute.answer(project, rest, request),
             ["v1", "projects", project, "locations", region, rest @ ..] => {
+                self.check_composer_links(project, request)?;
                 self.composer.answer(project, region, rest, request)
             }
             _ => Err(Reply::new(404, Value::Null)),
@@ -102,12 +116,14 @@ impl Service for Google {
             iam: Iam::default(),
             composer: Composer::default(),
             compute: Compute::default(),
+            resources: Resources::default(),
             storage_needs_access_tokens: false,
         }
     }
 
     fn handle(&mut self, request: &Request) -> Reply {
-        self.answer(request).map_or_else(|refusal| refusal, |body| Reply::new(200, body))
+        self.answer(request)
+            .map_or_else(|refusal| refusal, |body| Reply::new(if body.is_null() { 204 } else { 200 }, body))
     }
 
     fn error(code: u16, message: &str) -> Reply {

@@ -179,7 +179,7 @@ impl Composer {
         first_answer
     }
 
-    fn finish_operations(&mut self) {
+    pub(super) fn finish_operations(&mut self) {
         let is_due = |operation: &&mut Operation| {
             operation.document["done"] != true && operation.began.elapsed() >= self.operation_time
         };

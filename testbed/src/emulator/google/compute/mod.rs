@@ -20,7 +20,7 @@ use crate::emulator::{
 };
 
 /// Links in answers name another host than the one that is called.
-const LINKS: &str = "https://www.googleapis.com/compute/v1/";
+pub const LINKS: &str = "https://www.googleapis.com/compute/v1/";
 
 pub struct Compute {
     /// How long an operation takes. It applies to those already running too.

@@ -1,0 +1,5 @@
+service: cloudresourcemanager
+version: v1
+roots: [/v1/]
+serves: projects/[^/]+
+collections: {}

@@ -1,0 +1,5 @@
+service: cloudresourcemanager
+version: v3
+roots: [/v3/]
+serves: projects/[^/]+
+collections: {}

@@ -1,0 +1,59 @@
+//! Terraform's Google provider as a client that is not ours.
+
+use serde_json::{Value, json};
+use testbed::{
+    emulator::{Emulator, Google, merge},
+    repository,
+    tofu::{Tofu, fixture},
+};
+
+const PROJECT: &str = "strict-tofu";
+
+/// All in one, since the provider is slow to start. Fixtures that share a dependency spell it the same.
+fn every_fixture() -> Value {
+    let mut all = Value::Null;
+    for file in std::fs::read_dir(repository().join("tests/e2e/fixtures/tofu")).unwrap() {
+        merge(&mut all, &fixture(file.unwrap().path().file_stem().unwrap().to_str().unwrap()).unwrap());
+    }
+    all
+}
+
+fn applied() -> (Emulator<Google>, Tofu, Value) {
+    let google = Emulator::start("token").unwrap();
+    let (tofu, configuration) = (Tofu::new(&google, PROJECT).unwrap(), every_fixture());
+    tofu.run(&configuration, &["apply", "-auto-approve", "-parallelism=40"]).unwrap();
+    (google, tofu, configuration)
+}
+
+#[test]
+#[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
+fn opentofu_finds_no_change_in_what_it_applied() {
+    let (_google, tofu, configuration) = applied();
+    assert_eq!(tofu.changes(&configuration).unwrap(), [""; 0]);
+}
+
+#[test]
+#[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
+fn opentofu_imports_every_kind_with_no_change() {
+    let (_google, tofu, mut configuration) = applied();
+    let state: Value = serde_json::from_str(&tofu.read(&["state", "pull"]).unwrap()).unwrap();
+    let import = |resource: &Value| {
+        let (kind, attributes) = (resource["type"].as_str().unwrap(), &resource["instances"][0]["attributes"]);
+        json!({"to": format!("{kind}.{}", resource["name"].as_str().unwrap()), "id": attributes["id"]})
+    };
+    let imports: Vec<_> = state["resources"].as_array().unwrap().iter().map(import).collect();
+    let addresses = imports.iter().map(|import| import["to"].as_str().unwrap());
+    tofu.read(&Vec::from_iter(["state", "rm"].into_iter().chain(addresses))).unwrap();
+    configuration["import"] = json!(imports);
+    assert_eq!(tofu.changes(&configuration).unwrap(), [""; 0]);
+}
+
+#[test]
+#[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
+fn opentofu_destroys_all_but_keys_and_the_trace_of_a_role() {
+    let (google, tofu, configuration) = applied();
+    tofu.run(&configuration, &["destroy", "-auto-approve", "-parallelism=40"]).unwrap();
+    let mut left = google.service().resources.keys(PROJECT);
+    left.retain(|key| !key.starts_with("cloudkms/"));
+    assert_eq!(left, ["iam/projects/strict-tofu/roles/orderReader"]);
+}
