@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    emulator::{Cpln, Emulator, Google},
+    emulator::{Cpln, Emulator, Google, merge},
     operator::NAMESPACE,
 };
 
@@ -42,12 +42,20 @@ pub fn google(name: &str, project: &str, account: &str, emulator: &Emulator<Goog
         "project": project,
         "region": "us-central1",
         "credentialsSecretRef": reference,
-        "endpoints": {"default": emulator.url()},
+        "endpoints": {"default": emulator.url(), "sqladmin": format!("{}/sqladmin", emulator.url())},
     });
-    [
-        secret(&format!("{name}-google"), json!({"credentials.json": key.to_string()})),
-        provider("GoogleProvider", name, spec),
-    ]
+    let mut provider = provider("GoogleProvider", name, spec);
+    provider["spec"]["access"][0]["kinds"] = json!(["*"]);
+    [secret(&format!("{name}-google"), json!({"credentials.json": key.to_string()})), provider]
+}
+
+/// Takes out what the releases before the Google catalogue refuse. Other manifests come back unchanged.
+pub fn before_catalogue(mut manifest: Value) -> Value {
+    if manifest["kind"] == "GoogleProvider" {
+        let access = json!([{"namespaceSelector": {}}]);
+        merge(&mut manifest["spec"], &json!({"zone": null, "endpoints": {"sqladmin": null}, "access": access}));
+    }
+    manifest
 }
 
 pub fn cpln(name: &str, org: &str, emulator: &Emulator<Cpln>) -> [Value; 2] {

@@ -204,6 +204,11 @@ impl Team {
         Self::with_providers(bed, name, std::convert::identity)
     }
 
+    /// Its providers have only the fields that earlier releases know.
+    pub fn on_earlier_release(bed: Arc<Bed>, name: &'static str) -> Self {
+        Self::with_providers(bed, name, providers::before_catalogue)
+    }
+
     /// Its providers check each second. Only for a test of what a drift check does.
     pub fn checking_drift(bed: Arc<Bed>, name: &'static str) -> Self {
         Self::with_providers(bed, name, providers::checking_drift)

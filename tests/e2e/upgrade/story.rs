@@ -109,7 +109,7 @@ pub fn run_release(release: &Release, arguments: &[&str]) -> Team {
     launcher.binary = BINARY.into();
     let bed = Bed::from_parts(launcher, cluster, outside);
     *bed.operator() = Some(old);
-    Team::on(bed, "demo")
+    Team::on_earlier_release(bed, "demo")
 }
 
 /// The old program runs until the chart is upgraded, as its pods would.

@@ -48,7 +48,8 @@ impl Document {
     pub fn route<'a>(&self, http: &str, path: &'a str) -> Option<(&Method, &'a str)> {
         let find = |path: &'a str, suffix: Option<&str>| {
             let segments: Vec<_> = path.split('/').collect();
-            let fits = |(wanted, given): (&String, &&str)| wanted == given || (wanted.starts_with('{') && *given != "");
+            let fits =
+                |(wanted, given): (&String, &&str)| wanted == given || (wanted.starts_with('{') && !given.is_empty());
             let is_called = |method: &&Method| {
                 method.segments.len() == segments.len()
                     && method.http == http
