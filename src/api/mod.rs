@@ -14,7 +14,7 @@ pub use scalar::{Scalar, texts};
 pub use spec::{CommonSpec, DeletionPolicy, ManagementPolicy};
 pub use status::{
     Action, CommonStatus, Condition, ConditionStatus, ConditionType, Difference, FailedChange, Operation, Outputs,
-    ProviderStatus, Status, present_fields,
+    ProviderStatus, RecordedReference, Status, present_fields,
 };
 
 pub const GROUP: &str = "moorline.dev";

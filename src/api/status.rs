@@ -54,6 +54,9 @@ pub struct Status {
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub claimed: BTreeSet<Key>,
+    /// Part of the record: each reference that the remote side may be using, with the value that it resolved to.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub references: Box<[RecordedReference]>,
     /// Differences that are not yet applied; the first 20.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pending_changes: Vec<Difference>,
@@ -66,6 +69,18 @@ pub struct Status {
     /// What the service reports.
     #[serde(default, skip_serializing_if = "Outputs::is_empty")]
     pub remote: Outputs,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct RecordedReference {
+    /// The field of the spec that holds the reference.
+    pub field: Arc<str>,
+    /// The kind of the object that it names.
+    pub kind: Arc<str>,
+    /// The name of that object, in this namespace.
+    pub name: Arc<str>,
+    /// What it resolved to.
+    pub value: Arc<str>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

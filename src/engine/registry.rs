@@ -2,7 +2,7 @@
 
 use std::{marker::PhantomData, sync::Arc};
 
-use futures::future::{LocalBoxFuture, join_all};
+use futures::future::LocalBoxFuture;
 use serde_json::Value;
 use tokio::task::JoinSet;
 
@@ -10,8 +10,9 @@ use super::{
     error::{Problem, Result},
     kind::{Claims, Definition, Kind, Provider, Target, Typed, TypedKind, TypedProvider},
     kube::{Cluster, parse_spec},
+    plan::{Graph, Visibility},
     preview::{
-        self, Candidates, Connections, Destination, LocalSecret, Portable, Preview, World,
+        self, Candidates, Connections, Destination, LocalSecret, Portable, Preview, Previewer, Reader, World,
         import::{Importable, Importer, TypedImporter},
     },
     run::{Engine, Settings, Startup},
@@ -96,7 +97,7 @@ impl<P: Portable> Family for Registry<P> {
     }
 
     fn start(&self, cluster: Arc<dyn Cluster>, settings: Settings) -> (Arc<Engine>, JoinSet<()>) {
-        let mut startup = Startup::new(cluster, settings);
+        let mut startup = Startup::new(cluster, settings, &self.definitions);
         self.groups.iter().for_each(|group| group.start(&mut startup));
         startup.finish()
     }
@@ -104,14 +105,24 @@ impl<P: Portable> Family for Registry<P> {
     fn check(&self, objects: &Candidates<'_>) -> Vec<(usize, Problem)> {
         let providers = objects.of(P::NAMES.kind);
         let unreadable = providers.filter_map(|(index, each)| Some((index, parse_spec::<P>(&each.spec).err()?)));
-        unreadable.chain(self.groups.iter().flat_map(|group| group.check(objects))).collect()
+        let mut graph = Graph::new(&self.definitions, |_| Visibility::Complete);
+        for _ in 0..preview::MOST_ROUNDS {
+            if self.groups.iter().filter(|group| group.link(objects, &mut graph)).count() == 0 {
+                break;
+            }
+        }
+        unreadable.chain(self.groups.iter().flat_map(|group| group.check(objects, &graph))).collect()
     }
 
     fn preview<'a>(&'a self, world: &'a World<'a>) -> LocalBoxFuture<'a, Vec<Preview>> {
         Box::pin(async move {
             let connections = Connections::<P>::new(world);
-            let previews = join_all(self.groups.iter().map(|group| group.preview(world, &connections))).await;
-            previews.into_iter().flatten().collect()
+            let mut graph = Graph::new(&self.definitions, |kind| match world.missing_kinds.contains(&kind) {
+                true => Visibility::NotInstalled,
+                false => Visibility::Complete,
+            });
+            let previewers = self.groups.iter().map(|group| group.previewer(world, &connections, &mut graph)).collect();
+            preview::in_rounds(previewers, graph).await
         })
     }
 
@@ -131,8 +142,14 @@ impl<P: Portable> Family for Registry<P> {
 /// One controller's kinds, with their strategy erased.
 trait Group<P: Provider>: Send + Sync {
     fn start(&self, startup: &mut Startup<P>);
-    fn check(&self, objects: &Candidates<'_>) -> Vec<(usize, Problem)>;
-    fn preview<'a>(&'a self, world: &'a World<'a>, to: &'a Connections<'a, P>) -> LocalBoxFuture<'a, Vec<Preview>>;
+    fn link(&self, objects: &Candidates<'_>, graph: &mut Graph) -> bool;
+    fn check(&self, objects: &Candidates<'_>, graph: &Graph) -> Vec<(usize, Problem)>;
+    fn previewer<'a>(
+        &'a self,
+        world: &'a World<'a>,
+        to: &'a Connections<'a, P>,
+        graph: &mut Graph,
+    ) -> Box<dyn Previewer + 'a>;
 }
 
 impl<P: Portable, S: Previewable<Target: Target<Provider = P>>> Group<P> for Vec<Arc<dyn Kind<S>>> {
@@ -140,11 +157,20 @@ impl<P: Portable, S: Previewable<Target: Target<Provider = P>>> Group<P> for Vec
         startup.add_controller(self);
     }
 
-    fn check(&self, objects: &Candidates<'_>) -> Vec<(usize, Problem)> {
-        preview::check(self, objects)
+    fn link(&self, objects: &Candidates<'_>, graph: &mut Graph) -> bool {
+        preview::link(self, objects, graph)
     }
 
-    fn preview<'a>(&'a self, world: &'a World<'a>, to: &'a Connections<'a, P>) -> LocalBoxFuture<'a, Vec<Preview>> {
-        Box::pin(preview::preview(self, world, to))
+    fn check(&self, objects: &Candidates<'_>, graph: &Graph) -> Vec<(usize, Problem)> {
+        preview::check(self, objects, graph)
+    }
+
+    fn previewer<'a>(
+        &'a self,
+        world: &'a World<'a>,
+        to: &'a Connections<'a, P>,
+        graph: &mut Graph,
+    ) -> Box<dyn Previewer + 'a> {
+        Box::new(Reader::new(self, world, to, graph))
     }
 }

@@ -131,7 +131,7 @@ impl<'a> Planner<'a> {
         let (objects, missing_kinds, cluster_name) = (&objects, &missing_kinds, &self.options.cluster_name);
         let world = World { objects, providers, namespaces, secrets, missing_kinds, cluster_name, progress };
         let mut previews = family.preview(&world).await;
-        previews.push(Preview { target: None, items: refusals });
+        previews.push(Preview::without_target(refusals));
         Ok(previews)
     }
 

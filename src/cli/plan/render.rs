@@ -29,13 +29,18 @@ struct Line {
     text: String,
 }
 
-/// One preview for each target that has anything to show, in an order that stays the same.
+/// One preview for each target that has anything to show, in the order of references and then of names.
 pub fn sorted(previews: Vec<Preview>) -> Vec<Preview> {
-    let mut by_target = BTreeMap::<_, Vec<_>>::new();
-    for Preview { target, items } in previews.into_iter().filter(|preview| !preview.items.is_empty()) {
-        by_target.entry(target).or_default().extend(items);
+    let mut by_target = BTreeMap::<_, (usize, Vec<_>)>::new();
+    for Preview { target, items, round } in previews.into_iter().filter(|preview| !preview.items.is_empty()) {
+        let (last_round, all) = by_target.entry(target).or_default();
+        *last_round = round.max(*last_round);
+        all.extend(items);
     }
-    by_target.into_iter().map(|(target, items)| Preview { target, items }).collect()
+    let mut sorted =
+        Vec::from_iter(by_target.into_iter().map(|(target, (round, items))| Preview { target, items, round }));
+    sorted.sort_by_key(|preview| preview.round);
+    sorted
 }
 
 impl Format {
@@ -108,7 +113,7 @@ fn markdown(previews: &[Preview]) -> String {
     }
 }
 
-fn lines(Preview { target, items }: &Preview) -> Vec<Line> {
+fn lines(Preview { target, items, .. }: &Preview) -> Vec<Line> {
     let mut lines = vec![Line { sign: '@', text: one_line(target.as_deref().unwrap_or("(no target)")) }];
     for item in items {
         let sign = match item.action {

@@ -24,6 +24,11 @@ pub trait Definition: Send + Sync {
     fn service(&self) -> Option<&'static str> {
         None
     }
+
+    /// Whether its objects can refer to one of `kind`. A deletion of that kind waits until this one is in view.
+    fn may_refer_to(&self, _kind: &str) -> bool {
+        self.service().is_some()
+    }
 }
 
 /// A managed kind.
@@ -60,6 +65,11 @@ pub trait Spec: Send + Sync + 'static {
         rules: &[&RuleOf<Self::Strategy>],
     ) -> Result<<Self::Strategy as Claims>::Claim>;
 
+    /// What `claim` would find wrong whatever the target, for when a reference leaves the target unknown.
+    fn check(&self, _object_name: &str) -> Result<()> {
+        Ok(())
+    }
+
     fn references(&self) -> Vec<Reference> {
         Vec::new()
     }
@@ -79,6 +89,8 @@ pub trait Spec: Send + Sync + 'static {
 pub trait Claims: Sized + Send + Sync + 'static {
     /// Whether what exists has to be adopted before an object holds it.
     const ADOPTS: bool;
+    /// Whether its objects can be referred to.
+    const HAS_OUTPUTS: bool = true;
     type Target: Target;
     type Claim: Send + Sync;
 
@@ -96,6 +108,11 @@ pub trait Claims: Sized + Send + Sync + 'static {
     /// Whether an object with this record can be planned only with all objects of the target in view.
     fn concerns_all(_record: &BTreeSet<Key>) -> bool {
         false
+    }
+
+    /// `claim` uses values that only the record gives. `confirmed` makes the claim without those.
+    fn limited_to(claim: Self::Claim, _confirmed: impl FnOnce() -> Result<Self::Claim>) -> Result<Self::Claim> {
+        Ok(claim)
     }
 
     fn secret(_claim: &Self::Claim) -> Option<&LocalSecretKeyRef> {

@@ -22,6 +22,8 @@ pub trait TypedKind: Spec<Strategy: Claims<Target: FromStr>> + DeserializeOwned 
     const INFO: &'static KindInfo;
     /// Whether it has the field `adopt`.
     const ADOPTS: bool = Self::Strategy::ADOPTS;
+    /// The kinds that its references can name.
+    const REFERS_TO: &'static [&'static str] = &[];
     /// The schema of `status.remote`; `()` if there is none.
     type Outputs: JsonSchema;
 
@@ -39,10 +41,18 @@ impl<K: TypedKind> Definition for Typed<K> {
     }
 
     fn crd(&self) -> Value {
-        schema::managed(
-            K::INFO,
-            Fields { spec: schema::of::<K>(), outputs: schema::of::<K::Outputs>(), adopts: K::ADOPTS },
-        )
+        let fields = Fields { spec: schema::of::<K>(), outputs: schema::of::<K::Outputs>(), adopts: K::ADOPTS };
+        let mut crd = schema::managed(K::INFO, fields);
+        // A kind with no references then runs with the CRD of an earlier release.
+        let status = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties";
+        if let Some(Value::Object(status)) = crd.pointer_mut(status).filter(|_| K::REFERS_TO.is_empty()) {
+            status.retain(|field, _| field != "references");
+        }
+        crd
+    }
+
+    fn may_refer_to(&self, kind: &str) -> bool {
+        K::REFERS_TO.contains(&kind)
     }
 }
 

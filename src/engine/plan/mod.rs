@@ -7,6 +7,7 @@ mod history;
 mod input;
 mod object;
 mod provider_history;
+mod references;
 mod report;
 mod resolved;
 mod shared;
@@ -21,6 +22,7 @@ pub use self::{
     input::{Plan, PlanInput},
     object::Object,
     provider_history::{BatchGroup, ProviderHistory},
+    references::{Affected, Graph, Node, Obstacle, Resolution, Stage, Visibility},
     report::Report,
     resolved::{Eligibility, Intent, ResolvedObject, missing_provider, not_ready},
     state::State,

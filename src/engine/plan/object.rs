@@ -11,7 +11,7 @@ use crate::{
     api::{self, CommonSpec, ConditionType, DeletionPolicy, FINALIZER, Status},
     engine::{
         error::Result,
-        kind::{Claims, Kind, Spec},
+        kind::{Claims, Kind, Reference, Spec},
         kube::{Document, ObjectId, parse_spec},
     },
 };
@@ -81,6 +81,15 @@ impl<S: Claims> Object<S> {
 
     pub fn provider(&self) -> &Arc<str> {
         &self.common.provider_ref.name
+    }
+
+    /// Those of its spec, each once. A deleted object works from its record, and has none.
+    pub fn references(&self) -> Vec<Reference> {
+        let spec = self.spec.as_ref().ok().filter(|_| self.deleted.is_none());
+        let mut all = spec.map(|spec| spec.references()).unwrap_or_default();
+        all.sort();
+        all.dedup();
+        all
     }
 
     /// Sorts the oldest first.
@@ -160,7 +169,9 @@ fn split(spec: Value) -> (Value, Value) {
 
 fn record_alone(status: &Value) -> Status {
     let target = status["target"].as_str().map(Arc::from);
-    Status { target, claimed: Deserialize::deserialize(&status["claimed"]).unwrap_or_default(), ..Status::default() }
+    let claimed = Deserialize::deserialize(&status["claimed"]).unwrap_or_default();
+    let references = Deserialize::deserialize(&status["references"]).unwrap_or_default();
+    Status { target, claimed, references, ..Status::default() }
 }
 
 fn with_shared_texts(mut status: Status) -> Status {

@@ -9,7 +9,9 @@ use super::{
     state::State,
 };
 use crate::{
-    api::{ConditionType, Difference, FailedChange, Key, ManagementPolicy, Operation, Outputs, Reason},
+    api::{
+        ConditionType, Difference, FailedChange, Key, ManagementPolicy, Operation, Outputs, Reason, RecordedReference,
+    },
     engine::{error::Problem, kind::Claims, kube::Event},
 };
 
@@ -18,6 +20,8 @@ use crate::{
 pub struct Report {
     pub state: State,
     pub record: BTreeSet<Key>,
+    /// They go when the record does.
+    pub references: Box<[RecordedReference]>,
     pub pending: Vec<Difference>,
     pub operation: Option<Box<Operation>>,
     pub failed: Vec<FailedChange>,
@@ -34,6 +38,7 @@ impl Report {
         Self {
             state,
             record: status.claimed.clone(),
+            references: status.references.clone(),
             pending: status.pending_changes.clone(),
             operation: status.operation.clone(),
             failed: status.failed_changes.clone(),
@@ -49,6 +54,7 @@ impl Report {
         Self {
             state,
             record: BTreeSet::new(),
+            references: object.status.references.clone(),
             pending: Vec::new(),
             operation: None,
             failed: Vec::new(),
@@ -101,6 +107,24 @@ impl Report {
         let state = state.into();
         if state.reason.class() > self.state.reason.class() {
             self.state = state;
+        }
+    }
+
+    /// Records the values that the plan has used, and says what the object waits for. A reference that is no longer in
+    /// the spec stays on record for as long as `may_be_used` says so.
+    pub fn add_references<S: Claims>(
+        &mut self,
+        object: &ResolvedObject<S>,
+        may_be_used: impl Fn(&Self, &RecordedReference) -> bool,
+    ) {
+        let takes_over = object.declared().is_some() && !self.record.is_subset(&object.status.claimed);
+        if matches!(object.intent, Intent::Manage(_)) || takes_over {
+            let dropped = object.dropped_references().filter(|it| takes_over || may_be_used(self, it)).cloned();
+            let current = object.resolution.iter().flat_map(|resolution| resolution.to_record());
+            self.references = BTreeSet::from_iter(current.chain(dropped)).into_iter().collect();
+        }
+        if let Some(problem) = object.claim().and(object.resolution.as_ref()).and_then(|it| it.waiting()) {
+            self.worsen(problem);
         }
     }
 

@@ -2,12 +2,15 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use super::object::Object;
+use super::{
+    object::Object,
+    references::{Obstacle, Resolution},
+};
 use crate::{
-    api::{DeletionPolicy, Key, Labels, ManagementPolicy, Reason},
+    api::{DeletionPolicy, Key, Labels, ManagementPolicy, Outputs, Reason, RecordedReference},
     engine::{
         error::{Problem, Result},
-        kind::{Claims, Provider, ProviderOf, RuleOf},
+        kind::{Claims, Provider, ProviderOf, ReferenceValues, RuleOf, Spec},
     },
 };
 
@@ -42,6 +45,7 @@ pub struct ResolvedObject<S: Claims> {
     pub object: Arc<Object<S>>,
     pub intent: Intent<S::Claim>,
     pub eligibility: Eligibility,
+    pub resolution: Option<Arc<Resolution>>,
 }
 
 impl<S: Claims> Deref for ResolvedObject<S> {
@@ -63,7 +67,7 @@ impl<S: Claims> Clone for ResolvedObject<S> {
             Intent::Blocked(problem) => Intent::Blocked(problem.clone()),
             Intent::Denied(problem) => Intent::Denied(problem.clone()),
         };
-        Self { object: self.object.clone(), intent, eligibility: self.eligibility }
+        Self { object: self.object.clone(), intent, eligibility: self.eligibility, resolution: self.resolution.clone() }
     }
 }
 
@@ -73,16 +77,48 @@ impl<S: Claims> ResolvedObject<S> {
         object: Arc<Object<S>>,
         provider: Result<&ProviderOf<S>>,
         labels: Option<&Labels>,
+        resolution: Option<Arc<Resolution>>,
     ) -> (Option<S::Target>, Self) {
-        let target = target_of(&object, provider.clone());
-        let claim = claim_of(&object, provider, &target, labels);
+        let spec = spec_with(&object, resolution.as_deref().map(Resolution::values));
+        let target = target_of(&object, &spec, provider.clone());
+        let claim = rules_for(&object, provider, labels)
+            .and_then(|rules| claim_of(&object, &*spec?, &target, &rules, resolution.as_deref()));
         let intent = intent_of(&object, &target, claim);
+        // A listing soon ends, and what the object would say meanwhile is no news.
+        let awaits_listing = resolution.iter().any(|it| it.with(Obstacle::Listing).next().is_some());
         let eligibility = match (&object.status_error, labels) {
             (Some(_), _) => Eligibility::Unwritable,
+            (None, Some(_)) if awaits_listing && !object.is_changed() => Eligibility::Stale,
             (None, None) => Eligibility::Stale,
             (None, Some(_)) => Eligibility::Now,
         };
-        (target.ok(), Self { object, intent, eligibility })
+        (target.ok(), Self { object, intent, eligibility, resolution })
+    }
+
+    pub fn expected_outputs(&self, target: &S::Target) -> Outputs {
+        let spec = spec_with(self, self.resolution.as_deref().map(Resolution::values));
+        spec.map(|spec| spec.expected_outputs(&self.id.name, target)).unwrap_or_default()
+    }
+
+    /// Why it may not create or adopt anything.
+    pub fn unresolved(&self) -> Option<Problem> {
+        self.resolution.as_ref()?.unresolved()
+    }
+
+    /// Why it may not delete its resource yet.
+    pub fn in_use(&self) -> Option<&Problem> {
+        self.resolution.as_ref()?.in_use.as_ref()
+    }
+
+    /// The references on its record that its spec no longer has.
+    pub fn dropped_references(&self) -> impl Iterator<Item = &RecordedReference> {
+        self.status.references.iter().filter(|it| self.resolution.as_ref().is_none_or(|now| !now.has(it)))
+    }
+
+    /// Whether its record has the values of its references and no others, and it waits for none.
+    pub fn has_settled_references(&self) -> bool {
+        let Some(resolution) = &self.resolution else { return self.status.references.is_empty() };
+        resolution.waiting().is_none() && resolution.to_record().eq(self.status.references.iter().cloned())
     }
 
     /// What it wants to exist, whether or not it may write just now.
@@ -110,6 +146,7 @@ impl<S: Claims> ResolvedObject<S> {
         let Intent::Manage(claim) = &self.intent else { return false };
         self.is_at_rest()
             && self.has_finalizer()
+            && self.has_settled_references()
             && S::entries(claim).is_some_and(|entries| entries.into_iter().all(|key| self.records(key)))
     }
 
@@ -136,24 +173,31 @@ pub fn not_ready<P: Provider>(name: &str, cause: &Problem) -> Problem {
     Problem::new(Reason::ProviderNotReady, format!("{} {name} is not ready: {cause}", P::NAMES.kind))
 }
 
+type SpecOf<S> = Result<Arc<dyn Spec<Strategy = S>>>;
+
+fn spec_with<S: Claims>(object: &Object<S>, values: Option<ReferenceValues>) -> SpecOf<S> {
+    let spec = object.spec.clone()?;
+    Ok(values.and_then(|values| spec.with_references(&values)).unwrap_or(spec))
+}
+
 /// The recorded target comes first, so that a change to a provider's defaults never moves an object.
-fn target_of<S: Claims>(object: &Object<S>, provider: Result<&ProviderOf<S>>) -> Result<S::Target> {
+fn target_of<S: Claims>(object: &Object<S>, spec: &SpecOf<S>, provider: Result<&ProviderOf<S>>) -> Result<S::Target> {
     match &object.status.target {
         Some(recorded) => object.kind.parse_target(recorded).ok_or_else(|| {
             Problem::invalid(format!(
                 "status.target {recorded:?} was not written by Moorline. Set managementPolicy: Observe to drop it."
             ))
         }),
-        None => object.spec.clone()?.target(&object.id.name, object.provider(), provider?),
+        None => spec.clone()?.target(&object.id.name, object.provider(), provider?),
     }
 }
 
-fn claim_of<S: Claims>(
+/// The provider's rules that allow the object's namespace and kind. Fails if there are none.
+fn rules_for<'a, S: Claims>(
     object: &Object<S>,
-    provider: Result<&ProviderOf<S>>,
-    target: &Result<S::Target>,
+    provider: Result<&'a ProviderOf<S>>,
     labels: Option<&Labels>,
-) -> Result<Arc<S::Claim>> {
+) -> Result<Vec<&'a RuleOf<S>>> {
     let namespace = object.id.namespace.as_deref().unwrap_or_default();
     // An object in a namespace that is not yet known does nothing, but what it declares must not be revoked meanwhile.
     let admits = |rule: &&RuleOf<S>| labels.is_none_or(|labels| rule.as_ref().admits(namespace, labels));
@@ -174,7 +218,31 @@ fn claim_of<S: Claims>(
         );
         return Err(Problem::new(Reason::NotPermitted, message));
     }
-    object.spec.clone()?.claim(&object.id.name, &target.clone()?, &rules).map(Arc::new)
+    Ok(rules)
+}
+
+fn claim_of<S: Claims>(
+    object: &Object<S>,
+    spec: &dyn Spec<Strategy = S>,
+    target: &Result<S::Target>,
+    rules: &[&RuleOf<S>],
+    resolution: Option<&Resolution>,
+) -> Result<Arc<S::Claim>> {
+    let name = &object.id.name;
+    resolution.and_then(|it| it.fault.clone()).map_or(Ok(()), Err)?;
+    let target = match target {
+        Ok(target) => target,
+        Err(problem) if problem.reason == Reason::DependencyMissing => {
+            spec.check(name)?;
+            return Err(resolution.and_then(Resolution::unresolved).unwrap_or_else(|| problem.clone()));
+        }
+        Err(problem) => return Err(problem.clone()),
+    };
+    let claim = spec.claim(name, target, rules)?;
+    Ok(Arc::new(match resolution.and_then(Resolution::confirmed_values) {
+        Some(values) => S::limited_to(claim, || spec_with(object, Some(values))?.claim(name, target, rules))?,
+        None => claim,
+    }))
 }
 
 fn intent_of<S: Claims>(

@@ -23,6 +23,7 @@ pub fn derive(before: &Status, generation: i64, target: Option<&Arc<str>>, repor
     Status {
         common: common(&before.common, generation, &report.state, report.handled_request, now),
         target: before.target.as_ref().or(target).filter(|_| !report.record.is_empty()).cloned(),
+        references: if report.record.is_empty() { Box::default() } else { report.references },
         claimed: report.record,
         pending_changes: pending.collect(),
         operation: report.operation,

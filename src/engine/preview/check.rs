@@ -1,17 +1,17 @@
 //! Each kind's own checks, and conflicts among objects.
 
-use std::{collections::HashMap, iter::repeat, sync::Arc};
+use std::{cell::LazyCell, collections::HashMap, iter::repeat, sync::Arc};
 
 use serde_json::{Value, json};
 
-use super::{portable::Portable, world::Candidates};
+use super::{planned, portable::Portable, world::Candidates};
 use crate::{
     api::{Key, Reason},
     engine::{
         error::{Problem, Result},
         kind::{Claims, Kind, Provider, ProviderOf},
-        kube::parse_spec,
-        plan::{Intent, Object, ResolvedObject, not_ready},
+        kube::{Document, parse_spec},
+        plan::{Graph, Intent, Object, ResolvedObject, Stage, not_ready},
     },
 };
 
@@ -23,25 +23,34 @@ struct Monopoly {
     collides_as: Option<String>,
 }
 
-pub fn check<S: Claims>(kinds: &[Arc<dyn Kind<S>>], objects: &Candidates<'_>) -> Vec<(usize, Problem)>
+type Providers<S> = HashMap<Arc<str>, Arc<ProviderOf<S>>>;
+
+/// Puts the objects that can be referred to in `graph`, with the outputs that are known in advance. Returns whether
+/// that may tell more about others.
+pub fn link<S: Claims>(kinds: &[Arc<dyn Kind<S>>], objects: &Candidates<'_>, graph: &mut Graph) -> bool
 where
     ProviderOf<S>: Portable,
 {
-    let providers: HashMap<_, _> = objects
-        .of(ProviderOf::<S>::NAMES.kind)
-        .filter_map(|(_, each)| Some((each.metadata.name, Arc::new(parse_spec(&each.spec).ok()?))))
-        .collect();
-    let (mut problems, mut by_target) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+    let referents: Vec<_> = kinds.iter().filter(|it| graph.is_referent::<S>(it.names().kind)).collect();
+    let (providers, mut has_news) = (LazyCell::new(|| providers::<S>(objects)), false);
+    for (kind, (_, document)) in referents.into_iter().flat_map(|it| repeat(it).zip(objects.of(it.names().kind))) {
+        let (target, object) = resolve(kind, document, &providers, graph);
+        let node = graph.node(&planned::as_created(&object, target.as_ref()), Stage::Planned);
+        has_news |= !graph.set(&object.id, node).is_empty();
+    }
+    has_news
+}
+
+pub fn check<S: Claims>(kinds: &[Arc<dyn Kind<S>>], objects: &Candidates<'_>, graph: &Graph) -> Vec<(usize, Problem)>
+where
+    ProviderOf<S>: Portable,
+{
+    let (providers, mut problems, mut by_target) = (providers::<S>(objects), Vec::new(), HashMap::<_, Vec<_>>::new());
     for (kind, (index, document)) in kinds.iter().flat_map(|it| repeat(it).zip(objects.of(it.names().kind))) {
-        let mut object = Object::parse(kind, document.clone());
-        // A suspended object would keep its faults to itself.
-        object.common.suspend = false;
-        let provider = providers.get(object.provider()).cloned().map(Ok);
-        let provider = provider.unwrap_or_else(|| stand_in::<ProviderOf<S>>(object.provider(), &document.spec));
-        let provider = provider.as_deref().map_err(|problem| not_ready::<ProviderOf<S>>(object.provider(), problem));
-        match ResolvedObject::resolve(Arc::new(object), provider, None) {
+        match resolve(kind, document, &providers, graph) {
             (_, ResolvedObject { intent: Intent::Blocked(problem) | Intent::Denied(problem), .. }) => {
-                problems.push((index, problem))
+                // A referent need not be in the same files.
+                problems.extend((problem.reason != Reason::DependencyMissing).then_some((index, problem)))
             }
             (Some(target), object) => {
                 let Some(key) = object.declared().and_then(S::monopoly).cloned() else { continue };
@@ -81,6 +90,30 @@ where
         }
     }
     problems
+}
+
+fn providers<S: Claims>(objects: &Candidates<'_>) -> Providers<S> {
+    let all = objects.of(ProviderOf::<S>::NAMES.kind);
+    all.filter_map(|(_, each)| Some((each.metadata.name, Arc::new(parse_spec(&each.spec).ok()?)))).collect()
+}
+
+fn resolve<S: Claims>(
+    kind: &Arc<dyn Kind<S>>,
+    document: Document,
+    providers: &Providers<S>,
+    graph: &Graph,
+) -> (Option<S::Target>, ResolvedObject<S>)
+where
+    ProviderOf<S>: Portable,
+{
+    let mut object = Object::parse(kind, document.clone());
+    // A suspended object would keep its faults to itself.
+    object.common.suspend = false;
+    let provider = providers.get(object.provider()).cloned().map(Ok);
+    let provider = provider.unwrap_or_else(|| stand_in::<ProviderOf<S>>(object.provider(), &document.spec));
+    let provider = provider.as_deref().map_err(|problem| not_ready::<ProviderOf<S>>(object.provider(), problem));
+    let resolution = graph.resolve(&object);
+    ResolvedObject::resolve(Arc::new(object), provider, None, resolution)
 }
 
 fn stand_in<P: Portable>(name: &str, object: &Value) -> Result<Arc<P>> {

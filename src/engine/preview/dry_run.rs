@@ -8,17 +8,21 @@ use std::{
 
 use tokio::time::Instant;
 
-use super::world::{Item, Verb, World};
+use super::{
+    planned,
+    rounds::Forecast,
+    world::{Item, Verb, World},
+};
 use crate::{
     api::{Action, ConditionType, Difference, FINALIZER, Reason, StateClass},
     engine::{
         error::Problem,
-        kube::Uid,
+        kube::{ObjectId, Uid},
         plan::{
-            Change, Eligibility, Entries, Intent, Outcome, PlanInput, Report, ResolvedObject, Sending, State,
-            WriteHistory, events, keys_of, status,
+            Change, Eligibility, Entries, Graph, Intent, Outcome, PlanInput, Report, ResolvedObject, Sending, Stage,
+            State, Task, WriteHistory, events, keys_of, status,
         },
-        strategy::Previewable,
+        strategy::{self, Previewable},
     },
 };
 
@@ -34,6 +38,11 @@ pub struct DryRun<'a, S: Previewable> {
     concerned: HashSet<Uid>,
     /// The objects behind a write.
     writers: HashSet<Uid>,
+    /// Those whose resources would be created.
+    creators: HashSet<Uid>,
+    /// Those whose target will exist only once a referent has been created.
+    early: HashSet<Uid>,
+    released: Vec<ObjectId>,
     /// The last word on each object, by its name.
     endings: BTreeMap<String, Option<Item>>,
     history: WriteHistory,
@@ -52,8 +61,22 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             members.iter().filter(|(_, is_affected)| *is_affected).map(|(it, _)| it.id.uid.clone()).collect();
         let (objects, now): (Vec<_>, _) = (members.into_iter().map(|(object, _)| object).collect(), Instant::now());
         let concerned = concerned(&objects, &affected);
-        let (writers, endings, history, items) = Default::default();
-        Self { world, missing_kind, objects, affected, concerned, writers, endings, history, now, items }
+        let (writers, creators, early, released, endings, history, items) = Default::default();
+        Self {
+            world,
+            missing_kind,
+            objects,
+            affected,
+            concerned,
+            writers,
+            creators,
+            early,
+            released,
+            endings,
+            history,
+            now,
+            items,
+        }
     }
 
     pub fn input<'s>(&'s self, target: &'s S::Target, provider: &'s str) -> PlanInput<'s, S> {
@@ -73,15 +96,17 @@ impl<'a, S: Previewable> DryRun<'a, S> {
     /// A provider that only other objects use need not be within the person's reach.
     pub fn unread(&mut self, provider: &str, problem: &Problem) {
         let objects = self.objects.iter().filter(|it| **it.provider() == *provider);
-        let objects: Vec<_> =
-            objects.filter(|it| self.affected.contains(&it.id.uid)).map(|it| it.id.to_string()).collect();
+        let objects = objects.filter(|it| self.affected.contains(&it.id.uid));
+        let (early, others): (Vec<_>, Vec<_>) = objects.partition(|it| planned::awaits_parent(it, problem.reason));
+        self.early.extend(early.into_iter().map(|it| it.id.uid.clone()));
+        let objects: Vec<_> = others.into_iter().map(|it| it.id.to_string()).collect();
         if !objects.is_empty() {
             let item = Item::new(Verb::Unknown, problem.to_string(), objects);
             self.items.push(Item { reason: Some(problem.reason.to_string()), ..item });
         }
     }
 
-    pub fn play(mut self, target: Option<&S::Target>, mut observations: Vec<(Arc<str>, S::Observation)>) -> Vec<Item> {
+    pub fn play(&mut self, target: Option<&S::Target>, mut observations: Vec<(Arc<str>, S::Observation)>) {
         let local = self
             .objects
             .iter()
@@ -92,7 +117,7 @@ impl<'a, S: Previewable> DryRun<'a, S> {
         for _ in 0..MOST_ROUNDS {
             let mut has_moved = false;
             for ((provider, observed), target) in observations.iter_mut().zip(target.into_iter().cycle()) {
-                let plan = S::plan(&self.input(target, provider), observed, &self.history);
+                let plan = strategy::plan(&self.input(target, provider), observed, &self.history);
                 for change in &plan.changes {
                     self.note(target, change);
                     S::assume(observed, &change.task);
@@ -104,8 +129,47 @@ impl<'a, S: Previewable> DryRun<'a, S> {
                 break;
             }
         }
+    }
+
+    pub fn finish(mut self, target: Option<&S::Target>, graph: &Graph) -> (Vec<Item>, Vec<Forecast>) {
+        let mut forecasts = Vec::from_iter(self.released.drain(..).map(|id| (id, None)));
+        for index in 0..self.objects.len() {
+            let object = self.objects[index].clone();
+            if !self.affected.contains(&object.id.uid) {
+                continue;
+            }
+            self.anticipate(index, &object, target);
+            let node = match self.creators.contains(&object.id.uid) {
+                true => graph.node(&planned::as_created(&object, target), Stage::Planned),
+                false => graph.node(&object.object, Stage::of(&object)),
+            };
+            forecasts.extend(node.map(|node| (object.id.clone(), Some(node))));
+        }
         self.items.extend(self.endings.into_values().flatten());
-        self.items
+        (self.items, forecasts)
+    }
+
+    /// Adds the writes that no read could show, since they depend on a referent that is yet to be created.
+    fn anticipate(&mut self, index: usize, object: &ResolvedObject<S>, target: Option<&S::Target>) {
+        if let Some((target, claim)) = target.zip(object.declared()).filter(|_| self.early.contains(&object.id.uid)) {
+            for (key, payload) in S::creations(claim) {
+                let missing = vec![Difference::missing(key.to_string())];
+                self.note(target, &Change::new(Task::whole(&key, Action::Create), payload, index, missing));
+            }
+        }
+        let unknown = planned::unknown_fields(object);
+        if unknown.is_empty() {
+            return;
+        }
+        let name = [object.id.to_string()];
+        if let Some(creation) = self.items.iter_mut().find(|it| it.action == Verb::Create && it.objects == name) {
+            return creation.differences.extend(unknown);
+        }
+        if self.endings.get(&name[0]).is_none_or(|it| it.as_ref().is_none_or(|it| it.action != Verb::Refuse)) {
+            let item = planned::unknown_write(object, unknown);
+            self.creators.extend((item.action == Verb::Create).then(|| object.id.uid.clone()));
+            self.items.push(item);
+        }
     }
 
     fn succeed(&mut self, provider: &Arc<str>, changes: &[Change<S::Payload>]) {
@@ -143,6 +207,7 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             (Entries::Grants, Action::Create) => item(Verb::Grant),
             (Entries::Grants, Action::Delete) => item(Verb::Revoke),
             (Entries::Resources, Action::Create) => {
+                self.creators.extend(objects.clone().map(|id| id.uid.clone()));
                 Item { differences: S::particulars(target, &change.payload), ..item(Verb::Create) }
             }
             (Entries::Resources, Action::Delete) => item(Verb::Delete),
@@ -155,6 +220,10 @@ impl<'a, S: Previewable> DryRun<'a, S> {
         let mut has_moved = false;
         for (index, report) in reports {
             let object = self.objects[index].clone();
+            if planned::awaits_parent(&object, report.state.reason) {
+                self.early.insert(object.id.uid.clone());
+                continue;
+            }
             let is_concerned = self.concerned.contains(&object.id.uid);
             for event in report.events.iter().filter(|_| is_concerned) {
                 let action = [(events::KEPT, Verb::Keep), (events::LEFT_BEHIND, Verb::Leave)]
@@ -176,9 +245,9 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             has_moved |= report.record != object.status.claimed;
             let status = status::derive(&object.status, object.generation, None, report, status::wall_clock());
             let finalizers = Vec::from_iter((!status.claimed.is_empty()).then(|| FINALIZER.to_owned()));
-            self.objects[index].object = Arc::new(object.written(object.version, finalizers, status));
+            self.objects[index].object = Arc::new(object.written(object.version + 1, finalizers, status));
         }
-        self.objects.retain(|object| !object.is_released());
+        self.released.extend(self.objects.extract_if(.., |object| object.is_released()).map(|it| it.id.clone()));
         has_moved
     }
 
@@ -190,6 +259,7 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             StateClass::Ready => return None,
             StateClass::Working if self.writers.contains(&object.id.uid) => return None,
             StateClass::Working => Verb::Wait,
+            _ if *reason == Reason::InUse => Verb::Wait,
             _ if *reason == Reason::Drifted || matches!(object.intent, Intent::Suspend(_)) => Verb::Note,
             _ => Verb::Refuse,
         };

@@ -4,11 +4,18 @@
 mod check;
 mod dry_run;
 pub mod import;
+mod planned;
 mod portable;
 mod read;
+mod rounds;
 mod world;
 
-pub(super) use self::{check::check, portable::Connections, read::preview};
+pub(super) use self::{
+    check::{check, link},
+    portable::Connections,
+    read::Reader,
+    rounds::{MOST_ROUNDS, Previewer, in_rounds},
+};
 pub use self::{
     portable::{Destination, LocalSecret, Portable},
     world::{Access, Candidate, Candidates, Item, Preview, Verb, World},

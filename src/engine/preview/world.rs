@@ -73,6 +73,15 @@ pub struct Preview {
     pub target: Option<String>,
     /// Those about one resource are in the order in which they would happen.
     pub items: Vec<Item>,
+    /// A target has a later round than those that it waits for.
+    #[serde(skip)]
+    pub round: usize,
+}
+
+impl Preview {
+    pub fn without_target(items: Vec<Item>) -> Self {
+        Self { target: None, items, round: 0 }
+    }
 }
 
 #[derive(Serialize)]

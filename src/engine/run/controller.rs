@@ -39,7 +39,7 @@ pub fn new<S: Strategy>(engine: &Arc<Engine>, number: usize, kinds: &[Arc<dyn Ki
     Arc::new(Controller {
         engine: engine.clone(),
         kinds: kinds.iter().map(|kind| (kind.clone(), WatchBarrier::new(kind.names()))).collect(),
-        index: Mutex::new(Index::new(kinds, targets, settled_at)),
+        index: Mutex::new(Index::new(kinds, targets, engine.references.clone(), settled_at)),
     })
 }
 
@@ -49,6 +49,7 @@ pub async fn follow<S: Strategy>(
     mut secrets: Option<Cache<Snapshot<String>>>,
 ) {
     let (controller, mut namespaces) = (&*controller, controller.engine.namespaces.clone());
+    let inbox = controller.engine.references.inbox(controller.kinds.iter().map(|(kind, _)| kind.names().kind));
     // An object is resolved against these, so they come before any object.
     take_surroundings(controller, &mut providers, &mut namespaces).await;
     if let Some(secrets) = &mut secrets {
@@ -70,8 +71,14 @@ pub async fn follow<S: Strategy>(
             take_secrets(controller, secrets).await;
         }
     };
+    let references = async {
+        loop {
+            let objects = inbox.next().await;
+            controller.index.lock().resolve_again(objects);
+        }
+    };
     let kinds: Vec<_> = (0..controller.kinds.len()).map(|kind| follow_kind(controller, kind)).collect();
-    tokio::join!(biased; surroundings, secrets, join_all(kinds));
+    tokio::join!(biased; surroundings, secrets, references, join_all(kinds));
 }
 
 async fn take_surroundings<S: Strategy>(

@@ -4,7 +4,9 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::{sync::RwLock, task::JoinError, time::Instant};
 
-use super::{definitions::Definitions, outputs::ConfigMaps, queue::Queue, write_permits::WritePermits};
+use super::{
+    definitions::Definitions, outputs::ConfigMaps, queue::Queue, references::References, write_permits::WritePermits,
+};
 use crate::{
     api::Labels,
     engine::kube::{Cache, Cluster, SecretData, Snapshot},
@@ -30,6 +32,7 @@ pub struct Engine {
     pub(super) secrets: Cache<Snapshot<SecretData>>,
     pub(super) outputs: ConfigMaps,
     pub(super) queue: Arc<Queue>,
+    pub(super) references: Arc<References>,
     /// Each pass holds this for reading.
     pub(super) passes: RwLock<()>,
 }

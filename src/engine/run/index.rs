@@ -1,7 +1,7 @@
 //! The objects of one controller, grouped by target, and kept from ever going back in time.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, BTreeSet, HashMap},
     hash::{BuildHasherDefault, DefaultHasher},
     mem,
     sync::Arc,
@@ -14,6 +14,7 @@ use super::{
     kinds::{Hidden, KindState, KindView, Listing},
     priority::Priority,
     providers::Providers,
+    references::References,
     schedule::{Cause, Next, PassScope, Tenant},
     target_state::TargetState,
     targets::{Activity, TargetId, Targets},
@@ -23,7 +24,7 @@ use crate::{
     engine::{
         kind::{Kind, ProviderOf},
         kube::{Snapshot, TenantSecrets, Uid},
-        plan::{self, ChangedKeys, Eligibility, Object, ResolvedObject},
+        plan::{self, ChangedKeys, Eligibility, Object, Obstacle, ResolvedObject},
         strategy::Strategy,
     },
     metrics::{Counted, METRICS},
@@ -40,6 +41,9 @@ pub struct Index<S: Strategy> {
     providers: Providers<ProviderOf<S>>,
     namespaces: Snapshot<Labels>,
     secrets: TenantSecrets,
+    references: Arc<References>,
+    /// The objects whose claims are not all known until a referent's kind is listed, each with that kind.
+    awaiting_listing: BTreeMap<Uid, &'static str>,
     /// Until when a write of the process before this one may land.
     settled_at: Instant,
 }
@@ -71,12 +75,18 @@ pub struct View<S: Strategy> {
 }
 
 impl<S: Strategy> Index<S> {
-    pub fn new(kinds: &[Arc<dyn Kind<S>>], mut targets: Targets<S>, settled_at: Instant) -> Self {
+    pub fn new(
+        kinds: &[Arc<dyn Kind<S>>],
+        mut targets: Targets<S>,
+        references: Arc<References>,
+        settled_at: Instant,
+    ) -> Self {
         let listing =
             |kind: &Arc<dyn Kind<S>>| KindView { kind: kind.clone(), state: KindState::Listing(Listing::default()) };
         targets.hold_until(Some(Instant::now() + FIRST_LISTINGS));
-        let (slots, providers, namespaces, secrets) = Default::default();
-        Self { slots, kinds: kinds.iter().map(listing).collect(), targets, providers, namespaces, secrets, settled_at }
+        let (slots, providers, namespaces, secrets, awaiting_listing) = Default::default();
+        let kinds = kinds.iter().map(listing).collect();
+        Self { slots, kinds, targets, providers, namespaces, secrets, references, awaiting_listing, settled_at }
     }
 
     pub fn begin_listing(&mut self, kind: usize) {
@@ -91,6 +101,12 @@ impl<S: Strategy> Index<S> {
             listing.unconfirmed.insert(uid.clone());
         }
         self.kinds[kind].state = KindState::Listing(listing);
+        self.share_visibility(kind);
+    }
+
+    fn share_visibility(&self, kind: usize) {
+        let KindView { kind, state } = &self.kinds[kind];
+        self.references.set_visibility(kind.names().kind, state.visibility());
     }
 
     pub fn end_listing(&mut self, kind: usize, state: KindState) {
@@ -98,6 +114,7 @@ impl<S: Strategy> Index<S> {
             unconfirmed.iter().for_each(|uid| self.remove(uid));
             changed.iter().for_each(|uid| self.mark_dirty(uid, Cause::Surroundings));
         }
+        self.share_visibility(kind);
         if !self.kinds.iter().any(|view| matches!(view.state, KindState::Listing(_))) {
             self.targets.hold_until(None);
         }
@@ -167,7 +184,18 @@ impl<S: Strategy> Index<S> {
                 let object = &object.id;
                 tracing::warn!(%object, target, "deleted without its finalizer; what it held is left behind");
             }
+            self.references.remove(&object.id);
+            self.note_awaited_listing(uid, None);
             self.targets.leave(id, uid);
+        }
+    }
+
+    /// For objects whose referents or referrers have changed.
+    pub fn resolve_again(&mut self, objects: BTreeSet<Uid>) {
+        for uid in objects {
+            if let Some(slot) = self.slots.get(&uid) {
+                self.upsert(slot.kind, slot.object.object.clone());
+            }
         }
     }
 
@@ -201,7 +229,7 @@ impl<S: Strategy> Index<S> {
 
     /// `None` if there is nothing to run.
     pub fn begin_pass(&mut self, id: TargetId) -> Option<View<S>> {
-        let now = Instant::now();
+        let (now, hidden) = (Instant::now(), self.hidden(id));
         self.targets.dequeue(id);
         let entry = self.targets.get_mut(id)?;
         let Activity::Idle(state) = &mut entry.activity else { return None };
@@ -227,7 +255,6 @@ impl<S: Strategy> Index<S> {
             }
         }
         let (running, priority) = watch::channel(entry.schedule.when().priority);
-        let hidden = Hidden::among(&self.kinds, entry.target.as_ref());
         (entry.activity, entry.saw_part) = (Activity::Running(running), hidden.is_some());
         entry.schedule.begin_pass();
         let (target, providers, secrets) = (entry.target.clone(), self.providers.clone(), self.secrets.clone());
@@ -263,8 +290,29 @@ impl<S: Strategy> Index<S> {
     pub fn has_unseen(&self, id: TargetId, of_interest: impl Fn(&ResolvedObject<S>) -> bool) -> bool {
         self.targets.get(id).is_none_or(|entry| {
             let mut changed = entry.schedule.dirty().filter_map(|uid| self.slots.get(uid));
-            Hidden::among(&self.kinds, entry.target.as_ref()).is_some() || changed.any(|slot| of_interest(&slot.object))
+            self.hidden(id).is_some() || changed.any(|slot| of_interest(&slot.object))
         })
+    }
+
+    fn hidden(&self, id: TargetId) -> Option<Hidden> {
+        let target = self.targets.get(id)?.target.as_ref();
+        let may_claim_here = |uid: &Uid| {
+            let Some(Slot { target: Some(its), object, .. }) = self.slots.get(uid) else { return false };
+            let has_none = || self.targets.get(*its).is_some_and(|entry| entry.target.is_none());
+            target.is_some_and(|target| *its == id || (has_none() && object.kind.can_name(target)))
+        };
+        let awaited = || self.awaiting_listing.iter().find(|(uid, _)| may_claim_here(uid));
+        Hidden::among(&self.kinds, target).or_else(|| awaited().map(|(_, kind)| Hidden::listing(kind)))
+    }
+
+    fn note_awaited_listing(&mut self, uid: &Uid, kind: Option<&'static str>) {
+        match kind {
+            Some(kind) => _ = self.awaiting_listing.insert(uid.clone(), kind),
+            None if self.awaiting_listing.remove(uid).is_some() && self.awaiting_listing.is_empty() => {
+                self.targets.repeat_partial_passes();
+            }
+            None => {}
+        }
     }
 
     /// Returns the target that it is now a member of.
@@ -272,7 +320,12 @@ impl<S: Strategy> Index<S> {
         let uid = object.id.uid.clone();
         let provider = self.providers.spec(object.provider());
         let labels = object.id.namespace.as_ref().and_then(|namespace| self.namespaces.get(namespace));
-        let (target, object) = ResolvedObject::resolve(object, provider, labels.map(Arc::as_ref));
+        let resolution = self.references.update(&object);
+        // Any change can bring this to light, even our own write, before the inbox has its turn.
+        let resolves_anew = self.slots.get(&uid).is_some_and(|slot| slot.object.resolution != resolution);
+        let mut unlisted = resolution.iter().flat_map(|it| it.with(Obstacle::Listing));
+        let awaited = unlisted.find(|link| link.value.is_none() || object.is_changed()).map(|it| it.reference.kind);
+        let (target, object) = ResolvedObject::resolve(object, provider, labels.map(Arc::as_ref), resolution);
         let old = self.slots.remove(&uid).map(|slot| (slot.target, slot.floor, slot.is_inherited, slot.unready_since));
         let (old_target, floor, is_inherited, mut unready_since) = old.unwrap_or((None, 0, true, None));
         let name = object.id.names.kind;
@@ -284,7 +337,12 @@ impl<S: Strategy> Index<S> {
         let target = (!object.is_released()).then(|| self.targets.join(target, &uid, kind));
         old_target.filter(|old| Some(*old) != target).into_iter().for_each(|old| self.targets.leave(old, &uid));
         let (_counted, is_settled) = (METRICS.count(name, &object.status.common), object.is_settled());
-        self.slots.insert(uid, Slot { object, kind, target, floor, is_settled, is_inherited, unready_since, _counted });
+        let slot = Slot { object, kind, target, floor, is_settled, is_inherited, unready_since, _counted };
+        self.slots.insert(uid.clone(), slot);
+        self.note_awaited_listing(&uid, awaited);
+        if resolves_anew {
+            self.mark_dirty(&uid, Cause::Surroundings);
+        }
         target
     }
 

@@ -6,6 +6,7 @@ use crate::engine::{
     error::Problem,
     kind::{Claims, Kind},
     kube::Uid,
+    plan::Visibility,
 };
 
 pub struct KindView<S: Claims> {
@@ -18,6 +19,17 @@ pub enum KindState {
     Synced,
     Missing,
     Outdated,
+}
+
+impl KindState {
+    pub fn visibility(&self) -> Visibility {
+        match self {
+            Self::Listing(_) => Visibility::Listing,
+            Self::Synced => Visibility::Complete,
+            Self::Missing => Visibility::NotInstalled,
+            Self::Outdated => Visibility::OutdatedCrd,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -42,6 +54,10 @@ pub enum HiddenBy {
 }
 
 impl Hidden {
+    pub fn listing(kind: &'static str) -> Self {
+        Self { kind, cause: HiddenBy::Listing }
+    }
+
     /// With no target, every kind counts.
     pub fn among<S: Claims>(kinds: &[KindView<S>], target: Option<&S::Target>) -> Option<Self> {
         let hidden = |view: &KindView<S>| {

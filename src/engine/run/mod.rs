@@ -16,6 +16,7 @@ mod pass;
 mod priority;
 mod providers;
 mod queue;
+mod references;
 mod schedule;
 mod startup;
 mod target_state;

@@ -29,8 +29,11 @@ impl Priority {
     pub fn of<S: Strategy>(object: &ResolvedObject<S>) -> Self {
         let ready = object.status.common.condition(ConditionType::Ready);
         let is_being_created = || ready.is_some_and(|ready| *ready.reason == Reason::Creating.to_string());
+        // Only a record has references.
+        let has_new_values = || object.has_record() && !object.has_settled_references();
+        let is_idle = || object.is_at_rest() && !object.lacks_finalizer() && !has_new_values();
         match &object.intent {
-            _ if object.is_released() || (object.is_at_rest() && !object.lacks_finalizer()) => Self::DriftCheck,
+            _ if object.is_released() || is_idle() => Self::DriftCheck,
             Intent::Delete => Self::Revocation,
             Intent::Manage(_) if S::revokes(object) => Self::Revocation,
             Intent::Manage(_) | Intent::Observe(_) if object.is_new() => Self::Creation,

@@ -10,10 +10,11 @@ use super::{
     engine::{Engine, Settings},
     outputs::ConfigMaps,
     providers::{self, Providers},
+    references::References,
     workers::{self, Runner},
 };
 use crate::engine::{
-    kind::{Kind, Provider, Target},
+    kind::{Definition, Kind, Provider, Target},
     kube::{Cache, CacheWriter, Cluster, Metadata, Snapshot, Source, TenantSecrets, by_name},
     strategy::Strategy,
 };
@@ -27,7 +28,8 @@ pub struct Startup<P: Provider> {
 }
 
 impl<P: Provider> Startup<P> {
-    pub fn new(cluster: Arc<dyn Cluster>, settings: Settings) -> Self {
+    /// `kinds` are all that the controllers will have.
+    pub fn new(cluster: Arc<dyn Cluster>, settings: Settings, kinds: &[Arc<dyn Definition>]) -> Self {
         let mut tasks = JoinSet::new();
         let namespaces = CacheWriter::new(by_name, |document| document.metadata.labels);
         let secrets = CacheWriter::new(by_name, |document| document.data);
@@ -39,6 +41,7 @@ impl<P: Provider> Startup<P> {
             secrets: secrets.cache(),
             outputs: ConfigMaps::start(&cluster, &mut tasks),
             queue: Arc::default(),
+            references: Arc::new(References::new(kinds)),
             passes: RwLock::default(),
             cluster,
         });

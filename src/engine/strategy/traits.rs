@@ -1,11 +1,11 @@
 //! What a pass, and a preview, ask of a strategy.
 
 use crate::{
-    api::{Difference, Key},
+    api::{Difference, Key, Reason, RecordedReference},
     engine::{
         error::Result,
         kind::{Claims, ClientOf},
-        plan::{Change, Entries, Outcome, Plan, PlanInput, ResolvedObject, Task, WriteHistory},
+        plan::{Change, Entries, Outcome, Plan, PlanInput, Report, ResolvedObject, Task, WriteHistory},
     },
 };
 
@@ -37,6 +37,26 @@ pub trait Strategy: Claims {
     fn revokes(_object: &ResolvedObject<Self>) -> bool {
         false
     }
+
+    /// Whether the remote side may still use a reference that the spec no longer has, once `report` is true.
+    fn may_use(object: &ResolvedObject<Self>, report: &Report, dropped: &RecordedReference) -> bool {
+        // A field that waits for its new value is left as it is.
+        report.state.reason != Reason::InSync || object.resolution.iter().any(|it| it.lacks_value_in(&dropped.field))
+    }
+}
+
+/// The strategy's plan, with what its reports have to say about references.
+pub fn plan<S: Strategy>(
+    input: &PlanInput<'_, S>,
+    observed: &S::Observation,
+    history: &WriteHistory,
+) -> Plan<S::Payload> {
+    let mut plan = S::plan(input, observed, history);
+    for (index, report) in &mut plan.reports {
+        let object = &input.objects[*index];
+        report.add_references(object, |report, dropped| S::may_use(object, report, dropped));
+    }
+    plan
 }
 
 /// What only `moorline plan` needs.
@@ -46,6 +66,11 @@ pub trait Previewable: Strategy {
 
     /// Amends an observation by what a change would do, where the history does not tell.
     fn assume(_observed: &mut Self::Observation, _task: &Task) {}
+
+    /// What a claim would write to a target that does not exist yet.
+    fn creations(_claim: &Self::Claim) -> Vec<(Key, Self::Payload)> {
+        Vec::new()
+    }
 
     /// The fields that a new resource would have.
     fn particulars(_target: &Self::Target, _payload: &Self::Payload) -> Vec<Difference> {

@@ -24,7 +24,7 @@ use crate::{
             target_state::TargetState,
             targets::TargetId,
         },
-        strategy::Strategy,
+        strategy::{self, Strategy},
     },
 };
 
@@ -117,6 +117,6 @@ impl<'a, S: Strategy> Pass<'a, S> {
     }
 
     pub(super) fn plan(&self, read: &Read<'_, S>) -> Plan<S::Payload> {
-        S::plan(&self.input(read.target, &read.provider), &read.observed, &self.state.history)
+        strategy::plan(&self.input(read.target, &read.provider), &read.observed, &self.state.history)
     }
 }

@@ -31,7 +31,8 @@ impl<S: Strategy> Pass<'_, S> {
             let unprotected = !report.record.is_empty() && !object.has_finalizer();
             unprotected
                 || !report.record.is_subset(&object.status.claimed)
-                || (writers.contains(index) && report.record != object.status.claimed)
+                || (writers.contains(index)
+                    && (report.record != object.status.claimed || report.references != object.status.references))
         };
         let mut first: Vec<_> = plan.reports.extract_if(.., comes_first).collect();
         for (index, report) in &mut first {
@@ -55,7 +56,9 @@ impl<S: Strategy> Pass<'_, S> {
 
     fn resting(&self, changes: &[Change<S::Payload>]) -> HashSet<usize> {
         let rests = |change: &Change<_>, object: &ResolvedObject<S>| {
-            object.is_at_rest() && change.receipt.as_ref().is_none_or(|receipt| object.records(receipt))
+            object.is_at_rest()
+                && object.has_settled_references()
+                && change.receipt.as_ref().is_none_or(|receipt| object.records(receipt))
         };
         let indexes = changes.iter().flat_map(|change| change.objects.iter().map(move |&index| (change, index)));
         indexes.filter(|(change, index)| rests(change, &self.objects[*index])).map(|(_, index)| index).collect()

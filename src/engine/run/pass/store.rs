@@ -110,6 +110,9 @@ impl<S: Strategy> Writer<'_, S> {
 
     async fn set_status(&mut self, status: Status) -> Result<(), ApiError> {
         if status != self.object.status {
+            if !self.controller.engine.references.reserve(&self.object, &status.references) {
+                return Err(ApiError::Unavailable("an object that it refers to has just been deleted".into()));
+            }
             let answer = self.send(Write::Status(serde_json::json!(status))).await;
             if let (Err(ApiError::Refused(words) | ApiError::WebhookFailed(words)), 0) = (&answer, self.failures) {
                 self.controller.engine.cluster.publish(&self.object.id, events::status_refused(words));

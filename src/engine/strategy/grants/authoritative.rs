@@ -11,6 +11,7 @@ use crate::{
     api::{Action, Difference, Key, Reason},
     engine::{
         error::Problem,
+        kube::ObjectId,
         plan::{Change, Effect, Pace, Report, Task, events},
     },
 };
@@ -39,6 +40,11 @@ impl<T: Grants> Planner<'_, T> {
                 let why = "applying this would remove entries that no object declares; see pendingChanges. Declare \
                            them, or set adopt: true to remove them.";
                 (Reason::AlreadyExists, why.to_owned(), lost.as_slice())
+            }
+            ScopeStatus::Undecided(other) => {
+                let mut report = self.manage(index, object, claim);
+                report.worsen(self.until_resolved(index, other));
+                return report;
             }
             ScopeStatus::Overlaps(holder) => {
                 let why =
@@ -83,6 +89,9 @@ impl<T: Grants> Planner<'_, T> {
             self.plan.open.insert(task);
             return self.plan.wake.by(written.until);
         }
+        if let Some(other) = self.incomplete.may_declare(key, self.input.provider) {
+            return report.worsen(self.until_resolved(index, other));
+        }
         report.pending.push(unwanted::<T>(key));
         if let Some(kind) = self.input.missing_kind {
             self.plan.wake.paced(Pace::Retry);
@@ -95,6 +104,14 @@ impl<T: Grants> Planner<'_, T> {
         report.worsen(self.working(index, format!("removing {}", T::describe(key))));
         let change = Change::new(task, Edit::Remove { after: Vec::new() }, index, vec![unwanted::<T>(key)]);
         self.wanted.insert(key.clone(), Change { scope: Some(scope.key().clone()), ..change });
+    }
+
+    fn until_resolved(&self, index: usize, other: &ObjectId) -> Problem {
+        let object = &self.input.objects[index];
+        object.unresolved().filter(|_| object.id.uid == other.uid).unwrap_or_else(|| {
+            let why = format!("nothing is removed that an unresolved reference of {other} may stand for.");
+            Problem::new(Reason::DependencyMissing, why).about(self.input.target)
+        })
     }
 
     /// Whether the entry is there, or the service has found fault with the entry itself.

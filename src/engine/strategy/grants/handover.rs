@@ -57,7 +57,9 @@ impl<'a, T: Grants> Handovers<'a, T> {
             let record_counts = matches!(object.intent, Intent::Suspend(_) | Intent::Blocked(_));
             let held = object.status.claimed.iter().filter(|_| record_counts);
             let declared = object.declared().into_iter().flat_map(|claim| &claim.entries).map(|(key, _)| key);
-            for key in declared.chain(held) {
+            // It could not show its right to write for an entry that it does not declare.
+            let undecided = object.undecided().filter(|_| **object.provider() == *input.provider);
+            for key in declared.chain(held).chain(undecided) {
                 by_entry.get_mut(key).into_iter().for_each(|handover| handover.keepers.push(object));
             }
         }

@@ -12,9 +12,11 @@ mod strategy;
 mod target;
 #[cfg(test)]
 mod tests;
+mod unresolved;
 mod write;
 
 pub use self::{
     record::Scope,
     target::{Claim, GrantStrategy, Grants, Reading, Reply},
+    unresolved::Awaited,
 };

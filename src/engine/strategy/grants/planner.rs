@@ -6,7 +6,7 @@ use super::{
     doubts::Doubts,
     handover::Handovers,
     record::proof,
-    scopes::{self, ScopeStatus},
+    scopes::{self, Incomplete, ScopeStatus},
     target::{Claim, Edit, GrantStrategy, Grants, Member},
 };
 use crate::{
@@ -33,6 +33,7 @@ pub struct Planner<'a, T: Grants> {
     scopes: &'a HashMap<usize, ScopeStatus<'a>>,
     pub handovers: Handovers<'a, T>,
     doubts: Doubts<'a, T>,
+    pub incomplete: Incomplete<'a, T>,
     pub tried: &'a ProviderHistory,
     in_sync: State,
     /// Changes that nothing stands in the way of. An entry is either added or removed, never both.
@@ -61,6 +62,7 @@ impl<'a, T: Grants> Planner<'a, T> {
             scopes,
             handovers: Handovers::new(input, scopes, remote, history),
             doubts: Doubts::new(input, remote, history),
+            incomplete: Incomplete::among(input.objects),
             tried: history.of(input.provider),
             in_sync: State::in_sync(input.target),
             wanted: BTreeMap::new(),
@@ -72,6 +74,7 @@ impl<'a, T: Grants> Planner<'a, T> {
     pub fn has_no_news(&mut self, object: &Member<T>, claim: &Entries<T>) -> bool {
         object.is_at_rest()
             && object.has_finalizer()
+            && object.has_settled_references()
             && object.status.claimed.len() == claim.len()
             && claim
                 .iter()
@@ -83,12 +86,18 @@ impl<'a, T: Grants> Planner<'a, T> {
         let mut replacements = Replacements::default();
         for (key, spelling) in claim {
             report.record.insert(key.clone());
-            if !self.is_present(key) {
+            if self.is_present(key) {
+                if self.handovers.must_prove(object, key) {
+                    self.prove(index, key, spelling, &mut report);
+                }
+            } else if object.declared().is_some_and(|claim| claim.is_unconfirmed(key)) {
+                report.pending.push(Difference::missing(T::describe(key)));
+                object.unresolved().into_iter().for_each(|problem| report.worsen(problem));
+            } else {
                 self.add(index, key, spelling, &mut report, &mut replacements);
-            } else if self.handovers.must_prove(object, key) {
-                self.prove(index, key, spelling, &mut report);
             }
         }
+        report.record.extend(object.undecided().cloned());
         let withheld = scopes::withheld(object, self.scopes.get(&index), self.remote);
         for key in object.given_up() {
             let state = match withheld.contains(key) {
@@ -110,7 +119,8 @@ impl<'a, T: Grants> Planner<'a, T> {
         let mut report = Report::empty(object, self.in_sync.clone());
         if let Some(scope) = &claim.scope {
             let undeclared = scopes::unclaimed(self.input.objects, &T::entries(self.remote), scope);
-            report.pending = undeclared.iter().filter(|key| !claim.declares(key)).map(unwanted::<T>).collect();
+            let is_stray = |key: &&Key| !claim.declares(key) && claim.awaited().is_none_or(|it| !it.may_stand_for(key));
+            report.pending = undeclared.iter().filter(is_stray).map(unwanted::<T>).collect();
         }
         let missing = claim.entries.iter().filter(|(key, _)| !self.is_present(key));
         report.pending.extend(missing.map(|(key, _)| Difference::missing(T::describe(key))));

@@ -39,7 +39,8 @@ pub fn as_stored<T: Grants>(
 }
 
 fn rewritten<S: Clone>(claim: &Claim<S>, known: &HashMap<String, Key>) -> Claim<S> {
-    let mut claim = Claim { entries: claim.entries.clone(), scope: claim.scope.clone(), rewrites: Vec::new() };
+    let (entries, scope, unresolved) = (claim.entries.clone(), claim.scope.clone(), claim.unresolved.clone());
+    let mut claim = Claim { entries, scope, rewrites: Vec::new(), unresolved };
     for (key, _) in &mut claim.entries {
         if let Some(stored) = known.get(&digest(key.as_str())) {
             let declared = std::mem::replace(key, stored.clone());

@@ -18,7 +18,25 @@ pub enum ScopeStatus<'a> {
     },
     /// Has never held this scope, and would remove these.
     NeedsAdoption(Vec<Key>),
+    /// Has never held this scope. Whether it would remove anything depends on this object's references.
+    Undecided(&'a ObjectId),
     Overlaps(&'a ObjectId),
+}
+
+/// The objects whose claims wait for references.
+pub struct Incomplete<'a, T: Grants>(Vec<&'a Member<T>>);
+
+impl<'a, T: Grants> Incomplete<'a, T> {
+    pub fn among(objects: &'a [Member<T>]) -> Self {
+        Self(objects.iter().filter(|it| it.declared().is_some_and(|claim| claim.awaited().is_some())).collect())
+    }
+
+    /// One that may turn out to declare the entry. Another provider's object has not shown that it could grant it.
+    pub fn may_declare(&self, key: &Key, provider: &str) -> Option<&'a ObjectId> {
+        let may =
+            |it: &Member<T>| it.declared().and_then(|claim| claim.awaited()).is_some_and(|it| it.may_stand_for(key));
+        self.0.iter().copied().find(|it| **it.provider() == *provider && may(it)).map(|it| &it.id)
+    }
 }
 
 /// The entries from an object's old scope that stay, because their successors cannot be added in the new one yet. The
@@ -28,9 +46,9 @@ pub fn withheld<'a, T: Grants>(
     status: Option<&ScopeStatus<'_>>,
     remote: &T::Observed,
 ) -> HashSet<&'a Key> {
-    let (Intent::Manage(claim), Some(ScopeStatus::NeedsAdoption(_) | ScopeStatus::Overlaps(_))) =
-        (&object.intent, status)
-    else {
+    let is_held_up =
+        status.is_some_and(|status| matches!(status, ScopeStatus::NeedsAdoption(_) | ScopeStatus::Overlaps(_)));
+    let (Intent::Manage(claim), true) = (&object.intent, is_held_up) else {
         return HashSet::new();
     };
     let missing = claim.entries.iter().filter(|(key, _)| !T::contains(remote, key));
@@ -56,7 +74,10 @@ pub fn scopes<'a, T: Grants>(objects: &'a [Member<T>], remote: &T::Observed) -> 
             let is_licensed = object.records(scope.key()) || object.common.adopt;
             let lost = if is_licensed { Vec::new() } else { unclaimed(objects, &present, &scope) };
             if !lost.is_empty() {
-                scopes.insert(index, ScopeStatus::NeedsAdoption(lost));
+                let incomplete = Incomplete::among(objects);
+                let all: Option<Vec<_>> = lost.iter().map(|it| incomplete.may_declare(it, object.provider())).collect();
+                let waits_for = all.and_then(|all| all.first().copied());
+                scopes.insert(index, waits_for.map_or(ScopeStatus::NeedsAdoption(lost), ScopeStatus::Undecided));
                 continue;
             }
             let undeclared = present.iter().filter(|key| scope.covers(key) && !claim.declares(key));

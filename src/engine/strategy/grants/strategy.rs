@@ -8,7 +8,7 @@ use super::{
     write,
 };
 use crate::{
-    api::Key,
+    api::{Key, Reason, RecordedReference},
     engine::{
         error::{Problem, Result},
         kind::ClientOf,
@@ -74,11 +74,19 @@ impl<T: Grants> Strategy for GrantStrategy<T> {
     fn revokes(object: &Member<T>) -> bool {
         object.given_up().next().is_some()
     }
+
+    fn may_use(object: &Member<T>, report: &Report, _: &RecordedReference) -> bool {
+        report.state.reason != Reason::InSync && object.given_up().any(|key| report.record.contains(key))
+    }
 }
 
 impl<T: Grants> Previewable for GrantStrategy<T> {
     fn describe(_: &T, key: &Key) -> String {
         T::describe(key)
+    }
+
+    fn creations(claim: &Self::Claim) -> Vec<(Key, Self::Payload)> {
+        claim.entries.iter().map(|(key, spelling)| (key.clone(), Edit::Add(spelling.clone()))).collect()
     }
 }
 

@@ -3,9 +3,13 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     marker::PhantomData,
+    sync::Arc,
 };
 
-use super::record::{Record, Rewrite, Scope};
+use super::{
+    record::{Record, Rewrite, Scope},
+    unresolved::{Awaited, Unresolved},
+};
 use crate::{
     api::Key,
     engine::{
@@ -67,16 +71,31 @@ pub struct Claim<S> {
     pub scope: Option<Scope>,
     /// The declared entries that the service stores as others. `entries` has those in their place.
     pub(super) rewrites: Vec<Rewrite>,
+    pub(super) unresolved: Option<Box<Unresolved>>,
 }
 
 impl<S> Claim<S> {
     pub fn of(mut entries: Vec<(Key, S)>) -> Self {
         entries.shrink_to_fit();
-        Self { entries, scope: None, rewrites: Vec::new() }
+        Self { entries, scope: None, rewrites: Vec::new(), unresolved: None }
     }
 
     pub fn authoritative(entries: Vec<(Key, S)>, scope: Scope) -> Self {
         Self { scope: Some(scope), ..Self::of(entries) }
+    }
+
+    /// For a claim that is not complete, since some references have no value.
+    pub fn awaiting(self, awaited: impl Awaited + 'static) -> Self {
+        let unresolved = Unresolved { awaited: Some(Arc::new(awaited)), ..Unresolved::default() };
+        Self { unresolved: Some(Box::new(unresolved)), ..self }
+    }
+
+    pub(super) fn awaited(&self) -> Option<&dyn Awaited> {
+        self.unresolved.as_ref()?.awaited.as_deref()
+    }
+
+    pub(super) fn is_unconfirmed(&self, key: &Key) -> bool {
+        self.unresolved.as_ref().is_some_and(|unresolved| unresolved.unconfirmed.contains(key))
     }
 
     pub(super) fn declares(&self, key: &Key) -> bool {
@@ -104,6 +123,7 @@ pub type Member<T> = ResolvedObject<GrantStrategy<T>>;
 
 impl<T: Grants> Claims for GrantStrategy<T> {
     const ADOPTS: bool = false;
+    const HAS_OUTPUTS: bool = false;
     type Target = T;
     type Claim = Claim<T::Spelling>;
 
@@ -118,6 +138,13 @@ impl<T: Grants> Claims for GrantStrategy<T> {
     fn concerns_all(record: &BTreeSet<Key>) -> bool {
         Record(record).has_doubts()
     }
+
+    fn limited_to(mut claim: Self::Claim, confirmed: impl FnOnce() -> Result<Self::Claim>) -> Result<Self::Claim> {
+        let confirmed: BTreeSet<_> = confirmed()?.entries.into_iter().map(|(key, _)| key).collect();
+        let others = claim.entries.iter().map(|(key, _)| key).filter(|key| !confirmed.contains(key));
+        claim.unresolved.get_or_insert_default().unconfirmed = others.cloned().collect();
+        Ok(claim)
+    }
 }
 
 impl<T: Grants> Member<T> {
@@ -128,9 +155,22 @@ impl<T: Grants> Member<T> {
     /// The entries on its record that it no longer wants.
     pub(super) fn given_up(&self) -> impl Iterator<Item = &Key> {
         self.record().entries().filter(|key| match &self.intent {
-            Intent::Manage(claim) => !claim.declares(key),
+            Intent::Manage(claim) => !claim.declares(key) && !self.may_replace(claim, key),
             Intent::Delete => true,
             _ => false,
         })
+    }
+
+    /// The entries on its record that it no longer declares, but that an unresolved reference may have replaced.
+    pub(super) fn undecided(&self) -> impl Iterator<Item = &Key> {
+        let claim = self.declared().filter(|claim| claim.awaited().is_some());
+        claim.into_iter().flat_map(|claim| {
+            self.record().entries().filter(|key| !claim.declares(key) && self.may_replace(claim, key))
+        })
+    }
+
+    fn may_replace(&self, claim: &Claim<T::Spelling>, key: &Key) -> bool {
+        let dropped = || Vec::from_iter(self.dropped_references().map(|reference| &*reference.value));
+        claim.awaited().is_some_and(|awaited| awaited.may_replace(key, &dropped()))
     }
 }

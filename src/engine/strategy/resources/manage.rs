@@ -63,6 +63,9 @@ impl<T: Resources> ResourcePlanner<'_, T> {
                           true and switch managementPolicy to Observe and back.";
             return Ok(self.say(Reason::Conflict, advice));
         }
+        if let Some(problem) = self.object.unresolved().filter(|_| ownership == Some(Ownership::MayAdopt)) {
+            return Err(problem);
+        }
         self.find_secret(claim)?;
         let (mark, secret) = (self.object.mark(self.input.cluster_name), self.secret_state());
         let mut holding = Holding::new(Some(&mark), &self.key, &self.object.status.claimed);
@@ -98,6 +101,9 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         }
         if self.was_just_written() {
             return self.awaiting(Action::Create);
+        }
+        if let Some(problem) = self.object.unresolved() {
+            return problem.into();
         }
         self.report.failed.retain(|failed| failed.action == Action::Create && failed.fingerprint == fingerprint);
         let refusal = self.tried().refusal(&task);

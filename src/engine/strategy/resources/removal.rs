@@ -66,6 +66,7 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         }
         match self.found.filter(|found| self.has_remains(found)).map(|found| &found.phase) {
             Some(Phase::Dormant(problem)) => problem.about(&self.name).into(),
+            Some(_) if let Some(problem) = self.object.in_use() => problem.about(&self.name).into(),
             Some(_) => self.send_deletion(),
             None if self.may_yet_appear() => {
                 self.plan.wake.paced(Pace::Poll);

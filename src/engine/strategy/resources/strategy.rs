@@ -140,6 +140,10 @@ impl<T: Resources> Previewable for ResourceStrategy<T> {
         observed.assumed_gone.extend((task.action == Action::Delete).then(|| task.key.clone()));
     }
 
+    fn creations(claim: &Self::Claim) -> Vec<(Key, Request<T>)> {
+        vec![(claim.key.clone(), Request::Create { desired: claim.desired.clone(), mark: String::new() })]
+    }
+
     fn particulars(target: &T, request: &Request<T>) -> Vec<Difference> {
         let Request::Create { desired, .. } = request else { return Vec::new() };
         let creation = desired.creation(target);
