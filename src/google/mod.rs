@@ -5,6 +5,7 @@ mod composer;
 mod compute;
 mod iam;
 mod names;
+mod object_ref;
 mod provider;
 #[cfg(test)]
 mod recordings;

@@ -22,8 +22,8 @@ pub trait TypedKind: Spec<Strategy: Claims<Target: FromStr>> + DeserializeOwned 
     const INFO: &'static KindInfo;
     /// Whether it has the field `adopt`.
     const ADOPTS: bool = Self::Strategy::ADOPTS;
-    /// The kinds that its references can name.
-    const REFERS_TO: &'static [&'static str] = &[];
+    /// The kinds that its references can name, for each sort of reference.
+    const REFERS_TO: &'static [&'static [&'static str]] = &[];
     /// The schema of `status.remote`; `()` if there is none.
     type Outputs: JsonSchema;
 
@@ -52,7 +52,7 @@ impl<K: TypedKind> Definition for Typed<K> {
     }
 
     fn may_refer_to(&self, kind: &str) -> bool {
-        K::REFERS_TO.contains(&kind)
+        K::REFERS_TO.iter().any(|kinds| kinds.contains(&kind))
     }
 }
 

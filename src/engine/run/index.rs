@@ -323,8 +323,10 @@ impl<S: Strategy> Index<S> {
         let resolution = self.references.update(&object);
         // Any change can bring this to light, even our own write, before the inbox has its turn.
         let resolves_anew = self.slots.get(&uid).is_some_and(|slot| slot.object.resolution != resolution);
-        let mut unlisted = resolution.iter().flat_map(|it| it.with(Obstacle::Listing));
-        let awaited = unlisted.find(|link| link.value.is_none() || object.is_changed()).map(|it| it.reference.kind);
+        let awaited = resolution.as_ref().and_then(|resolution| {
+            let mut unlisted = resolution.with(Obstacle::Listing);
+            unlisted.find(|link| link.value.is_none() || object.is_changed()).map(|link| link.reference.kind)
+        });
         let (target, object) = ResolvedObject::resolve(object, provider, labels.map(Arc::as_ref), resolution);
         let old = self.slots.remove(&uid).map(|slot| (slot.target, slot.floor, slot.is_inherited, slot.unready_since));
         let (old_target, floor, is_inherited, mut unready_since) = old.unwrap_or((None, 0, true, None));

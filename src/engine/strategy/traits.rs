@@ -54,7 +54,11 @@ pub fn plan<S: Strategy>(
     let mut plan = S::plan(input, observed, history);
     for (index, report) in &mut plan.reports {
         let object = &input.objects[*index];
-        report.add_references(object, |report, dropped| S::may_use(object, report, dropped));
+        // A write that got no answer may yet land with the old value.
+        let unsettled = || object.status.claimed.iter().filter_map(|it| history.unsettled_until(it, input.now)).max();
+        let until = object.dropped_references().next().and_then(|_| unsettled());
+        until.into_iter().for_each(|until| plan.wake.by(until));
+        report.add_references(object, |report, dropped| until.is_some() || S::may_use(object, report, dropped));
     }
     plan
 }

@@ -5,6 +5,7 @@ mod histories;
 mod imports;
 pub mod inputs;
 pub mod kinds;
+mod linked;
 mod rules;
 pub mod services;
 pub mod things;

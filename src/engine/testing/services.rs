@@ -53,6 +53,9 @@ pub struct Services {
     /// Those that were refused too.
     pub write_calls: usize,
     pub writes: Vec<Written>,
+    /// Runs after each write has landed.
+    pub audit: Option<fn(&mut Services)>,
+    pub findings: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,6 +91,12 @@ pub struct Thing {
     pub busy: Option<Action>,
     /// `fixed`, `size`, `colour`, the owner mark and any labels.
     pub fields: BTreeMap<String, String>,
+}
+
+impl Thing {
+    pub fn is_usable(&self) -> bool {
+        !self.broken && matches!(self.busy, None | Some(Action::Update))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -189,7 +198,10 @@ pub async fn write<T: Send + 'static>(
             Some(Mishap::Late(delay)) => sleep(delay).await,
             _ => travel().await,
         }
-        write(&mut services())
+        let mut services = services();
+        let answer = write(&mut services);
+        services.audit.into_iter().for_each(|audit| audit(&mut services));
+        answer
     });
     let answer = match mishap {
         None => landing.await.unwrap(),

@@ -38,7 +38,10 @@ pub struct Thing {
     pub fields: Fields,
 }
 
-type Fields = BTreeMap<String, String>;
+/// A thing with this field can be referred to.
+pub const PART: &str = "part";
+
+pub type Fields = BTreeMap<String, String>;
 type Observed = BTreeMap<Key, services::Thing>;
 
 impl TypedKind for Thing {
@@ -71,11 +74,16 @@ impl Resources for Address<true> {
     }
 
     fn entry(&self, observed: &Observed, key: &Key) -> Entry {
+        let for_referrers = |thing: &services::Thing| {
+            let outputs = [("name", self.describe(key)), ("serial", thing.id.to_string())];
+            let is_part = thing.fields.contains_key(PART) && thing.is_usable();
+            outputs.into_iter().filter(move |_| is_part).map(|(name, value)| (name.to_owned(), json!(value)))
+        };
         let existing = |thing: &services::Thing| Existing {
             id: thing.id.to_string(),
             owner: thing.fields.get(OWNER_MARK).cloned(),
             phase: thing.busy.map_or(if thing.broken { Phase::Broken } else { Phase::Steady }, Phase::Busy),
-            outputs: [("id".to_owned(), json!(thing.id))].into_iter().collect(),
+            outputs: [("id".to_owned(), json!(thing.id))].into_iter().chain(for_referrers(thing)).collect(),
             ..Existing::default()
         };
         observed.get(key).map(existing).into()

@@ -6,23 +6,30 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::maps::{packages_schema, variable_rules};
-use crate::api::Scalar;
+use crate::{
+    api::Scalar,
+    engine::Reference,
+    google::object_ref::{Account, Attachment, Bucket, CryptoKey, Network, ObjectRef, Subnetwork},
+};
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Mode {
     ModeUnspecified,
     Development,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct StorageConfig {
     /// An existing bucket, with or without `gs://`. Fixed at creation.
     bucket: Option<String>,
+    /// A StorageBucket, in place of `bucket`.
+    #[serde(skip_serializing)]
+    bucket_ref: Option<ObjectRef<Bucket>>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct EnvironmentConfig {
     /// The image, packages and Airflow settings.
@@ -58,7 +65,7 @@ pub struct EnvironmentConfig {
     node_count: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct SoftwareConfig {
     /// A version, or an alias such as `composer-3-airflow-2`, which every version under it satisfies.
@@ -91,14 +98,14 @@ struct SoftwareConfig {
     scheduler_count: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct CloudDataLineageIntegration {
     /// Whether it is on.
     enabled: Option<bool>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum WebServerPluginsMode {
     #[serde(rename = "WEB_SERVER_PLUGINS_MODE_UNSPECIFIED")]
@@ -107,7 +114,7 @@ enum WebServerPluginsMode {
     PluginsEnabled,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 enum AuditLogsReplicationMode {
     #[serde(rename = "AUDIT_LOGS_REPLICATION_MODE_UNSPECIFIED")]
     ModeUnspecified,
@@ -117,7 +124,7 @@ enum AuditLogsReplicationMode {
     Enabled,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct AirflowRbacConfig {
     /// The roles and their members.
@@ -125,7 +132,7 @@ struct AirflowRbacConfig {
     bindings: Vec<AirflowRbacBinding>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct AirflowRbacBinding {
     /// An Airflow role.
@@ -135,17 +142,29 @@ struct AirflowRbacBinding {
     members: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct NodeConfig {
     /// The account that the environment runs as. Google requires one. Fixed at creation.
     service_account: Option<String>,
+    /// An IamServiceAccount, in place of `serviceAccount`.
+    #[serde(skip_serializing)]
+    service_account_ref: Option<ObjectRef<Account>>,
     /// The VPC network. On Composer 3 it can change, and `""` detaches it.
     network: Option<String>,
+    /// A ComputeNetwork, in place of `network`.
+    #[serde(skip_serializing)]
+    network_ref: Option<ObjectRef<Network>>,
     /// The subnetwork. It needs `network`.
     subnetwork: Option<String>,
+    /// A ComputeSubnetwork, in place of `subnetwork`.
+    #[serde(skip_serializing)]
+    subnetwork_ref: Option<ObjectRef<Subnetwork>>,
     /// A network attachment, which outranks `network` and `subnetwork`; `""` detaches it. Composer 3.
     composer_network_attachment: Option<String>,
+    /// A ComputeNetworkAttachment, in place of `composerNetworkAttachment`.
+    #[serde(skip_serializing)]
+    composer_network_attachment_ref: Option<ObjectRef<Attachment>>,
     /// A /20 for Composer's own use. Composer 3. Fixed at creation.
     #[schemars(regex(pattern = "^([0-9.]+/20)?$"), title = "an IPv4 range of size /20, such as 100.64.128.0/20")]
     composer_internal_ipv4_cidr_block: Option<String>,
@@ -166,7 +185,7 @@ struct NodeConfig {
     oauth_scopes: Option<Vec<String>>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct IpAllocationPolicy {
     /// Whether the cluster is VPC-native. Composer 1.
@@ -181,7 +200,7 @@ struct IpAllocationPolicy {
     services_secondary_range_name: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct WorkloadsConfig {
     /// The schedulers.
@@ -196,7 +215,7 @@ struct WorkloadsConfig {
     worker: Option<Worker>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Replicas {
     /// CPUs for each.
@@ -212,7 +231,7 @@ struct Replicas {
     count: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Triggerer {
     /// CPUs for each.
@@ -225,7 +244,7 @@ struct Triggerer {
     count: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct WebServer {
     /// CPUs for each.
@@ -239,7 +258,7 @@ struct WebServer {
     storage_gb: Option<f64>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(extend("x-kubernetes-validations" = [{
     "rule": "!has(self.minCount) || !has(self.maxCount) || self.minCount <= self.maxCount",
@@ -261,7 +280,7 @@ struct Worker {
     max_count: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 enum EnvironmentSize {
     #[serde(rename = "ENVIRONMENT_SIZE_UNSPECIFIED")]
     Unspecified,
@@ -277,14 +296,14 @@ enum EnvironmentSize {
     XExtraLarge,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum ResilienceMode {
     ResilienceModeUnspecified,
     HighResilience,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct PrivateEnvironmentConfig {
     /// Private or public addresses. It can change on Composer 3.
@@ -299,6 +318,9 @@ struct PrivateEnvironmentConfig {
     networking_config: Option<NetworkingConfig>,
     /// The subnetwork for Private Service Connect. Fixed at creation.
     cloud_composer_connection_subnetwork: Option<String>,
+    /// A ComputeSubnetwork, in place of `cloudComposerConnectionSubnetwork`.
+    #[serde(skip_serializing)]
+    cloud_composer_connection_subnetwork_ref: Option<ObjectRef<Subnetwork>>,
     /// The range for Composer's network. Fixed at creation.
     cloud_composer_network_ipv4_cidr_block: Option<String>,
     /// The range for Cloud SQL. Fixed at creation.
@@ -309,7 +331,7 @@ struct PrivateEnvironmentConfig {
     enable_privately_used_public_ips: Option<bool>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum NetworkingType {
     #[serde(rename = "NETWORKING_TYPE_UNSPECIFIED")]
@@ -318,7 +340,7 @@ enum NetworkingType {
     Public,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct PrivateClusterConfig {
     /// Whether the cluster's public endpoint is closed.
@@ -327,14 +349,14 @@ struct PrivateClusterConfig {
     master_ipv4_cidr_block: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct NetworkingConfig {
     /// Peering or Private Service Connect.
     connection_type: Option<ConnectionType>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum ConnectionType {
     #[serde(rename = "CONNECTION_TYPE_UNSPECIFIED")]
@@ -343,14 +365,14 @@ enum ConnectionType {
     PrivateServiceConnect,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct WebServerNetworkAccessControl {
     /// The whole list, in any order. An empty one allows nobody.
     allowed_ip_ranges: Option<Vec<AllowedIpRange>>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct AllowedIpRange {
     /// An address or a CIDR range.
@@ -360,7 +382,7 @@ struct AllowedIpRange {
     description: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct MasterAuthorizedNetworksConfig {
     /// Whether access is limited.
@@ -370,7 +392,7 @@ struct MasterAuthorizedNetworksConfig {
     cidr_blocks: Option<Vec<CidrBlock>>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct CidrBlock {
     /// A CIDR range.
@@ -379,7 +401,7 @@ struct CidrBlock {
     display_name: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct MaintenanceWindow {
     /// The start of the first window, such as `2026-01-02T01:00:00Z`.
@@ -392,14 +414,14 @@ struct MaintenanceWindow {
     recurrence: String,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct RecoveryConfig {
     /// Snapshots on a schedule.
     scheduled_snapshots_config: Option<ScheduledSnapshotsConfig>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct ScheduledSnapshotsConfig {
     /// Whether they are taken.
@@ -412,7 +434,7 @@ struct ScheduledSnapshotsConfig {
     time_zone: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct DataRetentionConfig {
     /// Clean-up of Airflow's database.
@@ -421,7 +443,7 @@ struct DataRetentionConfig {
     task_logs_retention_config: Option<TaskLogsRetention>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct MetadataRetention {
     /// Whether old rows are deleted.
@@ -431,7 +453,7 @@ struct MetadataRetention {
     retention_days: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 enum RetentionMode {
     #[serde(rename = "RETENTION_MODE_UNSPECIFIED")]
     Unspecified,
@@ -441,14 +463,14 @@ enum RetentionMode {
     Disabled,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct TaskLogsRetention {
     /// Where they are kept.
     storage_mode: Option<StorageMode>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum StorageMode {
     TaskLogsStorageModeUnspecified,
@@ -456,14 +478,17 @@ enum StorageMode {
     CloudLoggingOnly,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct EncryptionConfig {
     /// The Cloud KMS key. Fixed at creation.
     kms_key_name: Option<String>,
+    /// A KmsCryptoKey, in place of `kmsKeyName`.
+    #[serde(skip_serializing)]
+    kms_key_name_ref: Option<ObjectRef<CryptoKey>>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct DatabaseConfig {
     /// Its machine type. Composer 1.
@@ -472,9 +497,33 @@ struct DatabaseConfig {
     zone: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct WebServerConfig {
     /// Its machine type.
     machine_type: Option<String>,
+}
+
+impl StorageConfig {
+    pub fn reference(&self) -> Option<Reference> {
+        Some(self.bucket_ref.as_ref()?.at("storageConfig.bucketRef"))
+    }
+}
+
+impl EnvironmentConfig {
+    pub fn references(&self) -> impl Iterator<Item = Reference> {
+        let (node, private) = (self.node_config.as_ref(), self.private_environment_config.as_ref());
+        let key = self.encryption_config.as_ref().and_then(|it| it.kms_key_name_ref.as_ref());
+        let connection = private.and_then(|it| it.cloud_composer_connection_subnetwork_ref.as_ref());
+        let attachment = node.and_then(|it| it.composer_network_attachment_ref.as_ref());
+        let all = [
+            node.and_then(|it| it.service_account_ref.as_ref()).map(|it| it.at("config.nodeConfig.serviceAccountRef")),
+            node.and_then(|it| it.network_ref.as_ref()).map(|it| it.at("config.nodeConfig.networkRef")),
+            node.and_then(|it| it.subnetwork_ref.as_ref()).map(|it| it.at("config.nodeConfig.subnetworkRef")),
+            attachment.map(|it| it.at("config.nodeConfig.composerNetworkAttachmentRef")),
+            connection.map(|it| it.at("config.privateEnvironmentConfig.cloudComposerConnectionSubnetworkRef")),
+            key.map(|it| it.at("config.encryptionConfig.kmsKeyNameRef")),
+        ];
+        all.into_iter().flatten()
+    }
 }

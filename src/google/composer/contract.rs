@@ -64,6 +64,7 @@ fn the_crd_has_every_input_field_and_no_other() {
         "writeOutputsTo",
     ];
     ours.retain(|path, _| !own.iter().any(|own| json::is_under(path, own)));
+    ours.retain(|path, _| !path.split('.').any(|field| field.ends_with("Ref")));
     assert!(theirs.len() > 100);
     assert_eq!(ours, theirs);
 }

@@ -9,6 +9,7 @@ mod image;
 mod import;
 mod maps;
 mod masks;
+mod references;
 mod target;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -23,18 +24,19 @@ use self::{
 };
 use super::{
     names::{Project, Region},
+    object_ref::{Account, Attachment, Bucket, CryptoKey, Network, Referent, Subnetwork, Values},
     provider::GoogleProvider,
 };
 use crate::{
     api::{AccessRule, Key},
     engine::{
-        Column, Contents, HeldBy, KindInfo, Names, Result, Spec, TypedKind,
+        Column, Contents, HeldBy, KindInfo, Names, Reference, ReferenceValues, Result, Spec, TypedKind,
         resources::{Claim, ResourceStrategy},
     },
 };
 
 /// A Cloud Composer environment. Only the fields that are given are compared with the live one.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ComposerEnvironment {
     /// The environment's id, or its path. Default: `metadata.name`.
@@ -70,6 +72,8 @@ pub struct ComposerEnvironment {
     storage_config: Option<StorageConfig>,
     /// The API's `EnvironmentConfig`, under its own names.
     config: Option<EnvironmentConfig>,
+    #[serde(skip)]
+    values: Values,
 }
 
 impl TypedKind for ComposerEnvironment {
@@ -88,6 +92,8 @@ impl TypedKind for ComposerEnvironment {
         held_by: HeldBy::Mark,
         ..KindInfo::DEFAULTS
     };
+    const REFERS_TO: &[&[&str]] =
+        &[Account::KINDS, Attachment::KINDS, Bucket::KINDS, CryptoKey::KINDS, Network::KINDS, Subnetwork::KINDS];
     type Outputs = target::Outputs;
 }
 
@@ -100,6 +106,17 @@ impl Spec for ComposerEnvironment {
     }
 
     fn claim(&self, _: &str, target: &Environment, _: &[&AccessRule]) -> Result<Claim<Desired>> {
-        Ok(Claim { key: Key::new(["environment"]), desired: Arc::new(Desired::new(serde_json::json!(self), target)?) })
+        let mut fields = serde_json::json!(self);
+        references::fill_in(&mut fields, &self.references(), &self.values)?;
+        Ok(Claim { key: Key::new(["environment"]), desired: Arc::new(Desired::new(fields, target)?) })
+    }
+
+    fn references(&self) -> Vec<Reference> {
+        let bucket = self.storage_config.as_ref().and_then(StorageConfig::reference);
+        self.config.iter().flat_map(EnvironmentConfig::references).chain(bucket).collect()
+    }
+
+    fn with_references(&self, values: &ReferenceValues) -> Option<Arc<dyn Spec<Strategy = Self::Strategy>>> {
+        Some(Arc::new(Self { values: Values::of(values), ..self.clone() }))
     }
 }

@@ -7,15 +7,18 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    grant::{self, Condition, ListedMember, Member, Role},
+    awaited::{Accounts, OpenBinding},
+    declared::{Declared, Resolved},
+    grant::{Condition, ListedMember, Member, Role},
     parents::{Parent, Traits},
 };
 use crate::{
     api::Key,
     engine::{
-        Problem, Result,
+        Problem, Reference, Result,
         grants::{Claim, Scope},
     },
+    google::object_ref::{Account, CustomRole, ObjectRef, Values, exactly_one, one_of},
 };
 
 /// Google's limit for one policy.
@@ -31,94 +34,165 @@ pub enum Extent {
 pub trait Form {
     const EXTENT: Extent;
 
-    fn rules() -> Vec<Value> {
-        vec![json!({
-            "rule": "!has(self.condition) || !(self.role in ['roles/owner', 'roles/editor', 'roles/viewer'])",
+    fn rules() -> Vec<Value>;
+    fn references(&self) -> Vec<Reference>;
+    fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>>;
+}
+
+fn role_rules() -> Vec<Value> {
+    vec![
+        one_of("role"),
+        json!({
+            "rule": "!has(self.condition) || !has(self.role) \
+                     || !(self.role in ['roles/owner', 'roles/editor', 'roles/viewer'])",
             "fieldPath": ".condition",
             "message": "owner, editor and viewer cannot carry a condition; choose a narrower role",
-        })]
-    }
-
-    fn claim(&self, parent: &Parent) -> Result<Claim<String>>;
+        }),
+    ]
 }
 
-fn binding<'a>(role: &'a Role, condition: Option<&'a Condition>, parent: &Parent) -> Result<grant::Binding<'a>> {
-    match condition {
-        None => Ok([&role.0, "", "", ""]),
-        Some(Condition { title, .. }) if parent.traits == Traits::Unconditional => Err(Problem::invalid(format!(
-            "{} takes no conditions. Leave the condition {title:?} out of the grant of {}.",
-            parent.service.host(),
-            role.0
-        ))),
-        Some(Condition { title, description, expression }) => {
-            Ok([&role.0, title, description.as_deref().unwrap_or_default(), expression])
-        }
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct OneMember {
     /// The role, such as `roles/spanner.databaseUser`.
-    role: Role,
+    role: Option<Role>,
+    /// An IamCustomRole, in place of `role`.
+    role_ref: Option<Box<ObjectRef<CustomRole>>>,
     /// Who gets it, such as `serviceAccount:checkout@acme-prod.iam.gserviceaccount.com`.
-    member: Member,
+    member: Option<Member>,
+    /// An IamServiceAccount, in place of `member`.
+    member_ref: Option<Box<ObjectRef<Account>>>,
     /// Limits the grant. The same role and member under another condition is another grant.
     condition: Option<Condition>,
+}
+
+impl OneMember {
+    fn declared(&self) -> Declared<'_> {
+        Declared {
+            within: "",
+            role: self.role.as_ref(),
+            role_ref: self.role_ref.as_ref().map(|role| role.at("roleRef")),
+            condition: self.condition.as_ref(),
+            members: self.member.iter().map(|member| &*member.0).collect(),
+            member_refs: self.member_ref.iter().map(|account| account.at("memberRef")).collect(),
+        }
+    }
 }
 
 impl Form for OneMember {
     const EXTENT: Extent = Extent::Member;
 
-    fn claim(&self, parent: &Parent) -> Result<Claim<String>> {
-        let key = grant::key(binding(&self.role, self.condition.as_ref(), parent)?, &self.member.0);
-        Ok(Claim::of(vec![(key, self.member.0.clone())]))
+    fn rules() -> Vec<Value> {
+        [role_rules(), vec![one_of("member")]].concat()
+    }
+
+    fn references(&self) -> Vec<Reference> {
+        self.declared().references()
+    }
+
+    fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
+        exactly_one("member", &self.member, &self.member_ref)?;
+        let Resolved { entries, open, .. } = self.declared().resolve(parent, values)?;
+        let open = open.map(|open| match open.members.is_empty() {
+            true => OpenBinding { accounts: Accounts::TheOnlyMember, ..open },
+            false => open,
+        });
+        Ok(awaiting(Claim::of(entries.into_iter().collect()), Vec::from_iter(open)))
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Binding {
     /// The role, such as `roles/spanner.databaseUser`.
-    role: Role,
-    /// Everyone who has it, such as `group:data@example.com`. An empty list means nobody.
+    role: Option<Role>,
+    /// An IamCustomRole, in place of `role`.
+    role_ref: Option<Box<ObjectRef<CustomRole>>>,
+    /// Everyone who has it beside `memberRefs`, such as `group:data@example.com`. An empty list means nobody.
     #[schemars(length(max = MOST_MEMBERS))]
-    members: Vec<ListedMember>,
+    members: Option<Vec<ListedMember>>,
+    /// The IamServiceAccounts that have it beside `members`.
+    #[schemars(length(max = MOST_MEMBERS))]
+    member_refs: Option<Vec<ObjectRef<Account>>>,
     /// Limits the grants. The same role under another condition is another binding.
     condition: Option<Condition>,
 }
 
+const NO_MEMBERS: &str = "give members, memberRefs or both; members: [] means nobody";
+
 impl Binding {
-    fn entries(&self, parent: &Parent) -> Result<BTreeMap<Key, String>> {
-        let binding = binding(&self.role, self.condition.as_ref(), parent)?;
-        Ok(self.members.iter().map(|member| (grant::key(binding, &member.0), member.0.clone())).collect())
+    /// `within` is what comes before its fields in their paths.
+    fn declared(&self, within: &'static str) -> Declared<'_> {
+        let accounts = self.member_refs.iter().flatten();
+        Declared {
+            within,
+            role: self.role.as_ref(),
+            role_ref: self.role_ref.as_ref().map(|role| role.at(&format!("{within}roleRef"))),
+            condition: self.condition.as_ref(),
+            members: self.members.iter().flatten().map(|member| &*member.0).collect(),
+            member_refs: accounts.map(|account| account.at(&format!("{within}memberRefs"))).collect(),
+        }
+    }
+
+    fn resolve(&self, within: &'static str, parent: &Parent, values: &Values) -> Result<Resolved> {
+        // A list that was merely forgotten must not revoke everyone.
+        if self.members.is_none() && self.member_refs.is_none() {
+            return Err(Problem::invalid(format!("spec.{within}members: {NO_MEMBERS}.")));
+        }
+        self.declared(within).resolve(parent, values)
     }
 }
 
 impl Form for Binding {
     const EXTENT: Extent = Extent::Binding;
 
-    fn claim(&self, parent: &Parent) -> Result<Claim<String>> {
-        let start = grant::binding_key(binding(&self.role, self.condition.as_ref(), parent)?);
-        authoritative(self.entries(parent)?, Scope::under(&start))
+    fn rules() -> Vec<Value> {
+        let members = json!({"rule": "has(self.members) || has(self.memberRefs)", "fieldPath": ".members", "message": NO_MEMBERS});
+        [role_rules(), vec![members]].concat()
+    }
+
+    fn references(&self) -> Vec<Reference> {
+        self.declared("").references()
+    }
+
+    fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
+        let Resolved { start, entries, open } = self.resolve("", parent, values)?;
+        let claim = match start {
+            Some(start) => authoritative(entries, Scope::under(&start))?,
+            None => Claim::of(Vec::new()),
+        };
+        Ok(awaiting(claim, Vec::from_iter(open)))
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 pub struct WholePolicy {
     /// Every binding of the policy. An empty list means none.
     bindings: Bindings,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 struct Bindings(#[schemars(length(max = 1000))] Vec<ListedBinding>);
 
 impl Bindings {
-    fn claim(&self, parent: &Parent) -> Result<Claim<String>> {
-        let entries: Vec<_> = self.0.iter().map(|binding| binding.0.entries(parent)).collect::<Result<_>>()?;
-        authoritative(entries.into_iter().flatten().collect(), Scope::everything())
+    const WITHIN: &str = "bindings.";
+
+    fn references(&self) -> Vec<Reference> {
+        self.0.iter().flat_map(|binding| binding.0.declared(Self::WITHIN).references()).collect()
+    }
+
+    fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
+        let (mut entries, mut open) = (BTreeMap::new(), Vec::new());
+        for binding in &self.0 {
+            let resolved = binding.0.resolve(Self::WITHIN, parent, values)?;
+            entries.extend(resolved.entries);
+            open.extend(resolved.open);
+        }
+        Ok(awaiting(authoritative(entries, Scope::everything())?, open))
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[schemars(extend("x-kubernetes-validations" = Binding::rules()))]
 struct ListedBinding(Binding);
 
@@ -129,12 +203,16 @@ impl Form for WholePolicy {
         Vec::new()
     }
 
-    fn claim(&self, parent: &Parent) -> Result<Claim<String>> {
-        self.bindings.claim(parent)
+    fn references(&self) -> Vec<Reference> {
+        self.bindings.references()
+    }
+
+    fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
+        self.bindings.claim(parent, values)
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GuardedPolicy {
     /// Every binding of the policy. An empty list means none.
@@ -152,18 +230,26 @@ impl Form for GuardedPolicy {
 
     fn rules() -> Vec<Value> {
         vec![json!({
-            "rule": "self.acknowledgeLockoutRisk || !self.resource.contains('//cloudresourcemanager.')",
+            "rule": "self.acknowledgeLockoutRisk || !has(self.resource) || !self.resource.contains('//cloudresourcemanager.')",
             "fieldPath": ".acknowledgeLockoutRisk",
             "message": LOCKOUT,
         })]
     }
 
-    fn claim(&self, parent: &Parent) -> Result<Claim<String>> {
+    fn references(&self) -> Vec<Reference> {
+        self.bindings.references()
+    }
+
+    fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
         if parent.traits == Traits::Hierarchy && !self.acknowledge_lockout_risk {
             return Err(Problem::invalid(format!("spec.resource: {LOCKOUT}.")));
         }
-        self.bindings.claim(parent)
+        self.bindings.claim(parent, values)
     }
+}
+
+fn awaiting(claim: Claim<String>, open: Vec<OpenBinding>) -> Claim<String> {
+    if open.is_empty() { claim } else { claim.awaiting(open) }
 }
 
 fn authoritative(entries: BTreeMap<Key, String>, scope: Scope) -> Result<Claim<String>> {

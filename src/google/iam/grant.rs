@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::api::Key;
+use crate::{api::Key, google::names::last_part};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 256, "x-kubernetes-validations" = [{
     "rule": "self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') \
              && !self.contains('_withcond_')",
@@ -23,7 +23,7 @@ const MEMBER: &str = "^(allUsers|allAuthenticatedUsers\
 const MEMBER_IN_WORDS: &str = "one member with its type in front and no spaces: user:EMAIL, group:EMAIL, \
                                serviceAccount:EMAIL, domain:DOMAIN, principal://... or principalSet://...";
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 1024, "x-kubernetes-validations" = [{
     "rule": format!("self.matches(r'{MEMBER}')"),
     "message": format!("write {MEMBER_IN_WORDS}"),
@@ -31,11 +31,11 @@ const MEMBER_IN_WORDS: &str = "one member with its type in front and no spaces: 
 pub struct Member(pub String);
 
 // In a list, the rule with its message would be over the cost budget of CEL.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 1024, "pattern" = MEMBER, "title" = MEMBER_IN_WORDS))]
 pub struct ListedMember(pub String);
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Condition {
     /// A short name for the condition.
@@ -59,6 +59,16 @@ pub fn binding_key([role, title, description, expression]: Binding<'_>) -> Key {
 
 pub fn key(binding: Binding<'_>, member: &str) -> Key {
     binding_key(binding).join(&Key::new([fold(member).as_str()]))
+}
+
+/// The member that a service account's full resource name stands for.
+pub fn member_of(account: &str) -> String {
+    format!("serviceAccount:{}", last_part(account))
+}
+
+/// The role that a custom role's full resource name stands for.
+pub fn role_of(custom_role: &str) -> &str {
+    custom_role.trim_start_matches("//iam.googleapis.com/")
 }
 
 /// E-mail addresses and domains compare without case. Other identifiers do not, and a `deleted:` one is no longer ours.

@@ -127,7 +127,8 @@ impl ImportedParentName for Resource {
 }
 
 fn policy_at<P: ImportedParentName>(place: &Value, provider: &GoogleProvider) -> Result<IamPolicy> {
-    P::deserialize(place).map_err(|error| Problem::invalid(error.to_string()))?.policy(provider)
+    let parent = P::deserialize(place).map_err(|error| Problem::invalid(error.to_string()))?;
+    parent.policy(provider.project.as_ref(), &Default::default())
 }
 
 pub async fn live<P: ImportedParentName>(

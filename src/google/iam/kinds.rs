@@ -1,6 +1,6 @@
 //! The six kinds: each is a way of naming a policy, and a way of declaring grants in it.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, de::IgnoredAny};
@@ -10,16 +10,17 @@ use super::{
     forms::{Binding, Extent, Form, GuardedPolicy, OneMember, WholePolicy},
     import::{self, ImportedParentName},
     parent_names::{Database, ParentName, Resource},
+    parents::{Parent, SPANNER_DATABASE},
     target::IamPolicy,
 };
 use crate::{
-    api::AccessRule,
+    api::{AccessRule, Reason},
     engine::{
-        Column, Contents, KindInfo, Names, Problem, Result, Spec, TypedKind,
+        Column, Contents, KindInfo, Names, Problem, Reference, ReferenceValues, Result, Spec, TypedKind,
         grants::{Claim, GrantStrategy},
         preview::import::{Draft, Filter, Identified, Importable, Selection},
     },
-    google::{client::Client, provider::GoogleProvider},
+    google::{client::Client, object_ref::Values, provider::GoogleProvider},
 };
 
 macro_rules! kinds {
@@ -27,7 +28,7 @@ macro_rules! kinds {
         #[$doc:meta] $kind:ident($parent:ident, $form:ident), $plural:literal, $short:literal, [$($column:ident),*];
     )+) => {$(
         #[$doc]
-        #[derive(Deserialize, JsonSchema)]
+        #[derive(Clone, Deserialize, JsonSchema)]
         #[schemars(extend("x-kubernetes-validations" = [$parent::rules(), $form::rules()].concat()))]
         pub struct $kind {
             #[serde(flatten)]
@@ -38,6 +39,17 @@ macro_rules! kinds {
             #[serde(flatten)]
             #[schemars(skip)]
             unknown: BTreeMap<String, IgnoredAny>,
+            #[serde(skip)]
+            values: Values,
+        }
+
+        impl $kind {
+            fn claim_on(&self, parent: &Parent) -> Result<Claim<String>> {
+                match self.unknown.keys().next() {
+                    Some(field) => Err(Problem::invalid(format!("spec: unknown field `{field}`. Remove it."))),
+                    None => self.form.claim(parent, &self.values),
+                }
+            }
         }
 
         impl TypedKind for $kind {
@@ -53,6 +65,7 @@ macro_rules! kinds {
         ..KindInfo::DEFAULTS
             };
             const ADOPTS: bool = !matches!($form::EXTENT, Extent::Member);
+            const REFERS_TO: &[&[&str]] = $parent::REFERS_TO;
             type Outputs = ();
 
             fn can_name(policy: &IamPolicy) -> bool {
@@ -64,14 +77,25 @@ macro_rules! kinds {
             type Strategy = GrantStrategy<IamPolicy>;
 
             fn target(&self, _: &str, _: &str, provider: &GoogleProvider) -> Result<IamPolicy> {
-                self.parent.policy(provider)
+                self.parent.policy(provider.project.as_ref(), &self.values)
             }
 
             fn claim(&self, _: &str, policy: &IamPolicy, _: &[&AccessRule]) -> Result<Claim<String>> {
-                match self.unknown.keys().next() {
-                    Some(field) => Err(Problem::invalid(format!("spec: unknown field `{field}`. Remove it."))),
-                    None => policy.checked(self.form.claim(policy.parent)?),
-                }
+                check_unmoved(&self.parent, &self.values, policy)?;
+                policy.checked(self.claim_on(policy.parent)?)
+            }
+
+            fn check(&self, _: &str) -> Result<()> {
+                // It takes every form of grant.
+                self.claim_on(&SPANNER_DATABASE).map(drop)
+            }
+
+            fn references(&self) -> Vec<Reference> {
+                [self.parent.references(), self.form.references()].concat()
+            }
+
+            fn with_references(&self, values: &ReferenceValues) -> Option<Arc<dyn Spec<Strategy = Self::Strategy>>> {
+                Some(Arc::new(Self { values: Values::of(values), ..self.clone() }))
             }
         }
 
@@ -91,6 +115,22 @@ macro_rules! kinds {
             }
         }
     )+};
+}
+
+/// `held` is the recorded policy, if there is one. The CRD keeps a reference as it is, but not what it resolves to.
+fn check_unmoved(parent: &impl ParentName, values: &Values, held: &IamPolicy) -> Result<()> {
+    let Some(Reference { field, .. }) = parent.references().pop() else { return Ok(()) };
+    match parent.policy(None, values) {
+        Ok(now) if now != *held => {
+            let message = format!(
+                "spec.{field} now resolves to {now}, but the grants are on {held}. Put the referent back, or create a \
+                 new object and delete this one."
+            );
+            Err(Problem::new(Reason::ImmutableField, message))
+        }
+        Err(problem) if problem.reason != Reason::DependencyMissing => Err(problem),
+        _ => Ok(()),
+    }
 }
 
 const ROLE: Column = Column { name: "Role", path: ".spec.role" };

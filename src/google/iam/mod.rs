@@ -1,8 +1,10 @@
 //! IAM allow policies. One policy is one target, whatever it is attached to and whichever kinds name it.
 
+mod awaited;
 #[cfg(test)]
 mod contract;
 mod dataset;
+mod declared;
 mod forms;
 mod grant;
 mod import;

@@ -9,26 +9,35 @@ use super::{
     target::IamPolicy,
 };
 use crate::{
-    engine::{Column, Problem, Result},
+    api::Reason,
+    engine::{Column, Problem, Reference, Result},
     google::{
         names::{Ids, Project},
-        provider::GoogleProvider,
+        object_ref::{
+            self, Account, CustomRole, HasPolicy, Instance, ObjectRef, Referent, ResourceRef, Values, both_given,
+            exactly_one, one_of,
+        },
     },
 };
 
 pub trait ParentName {
     const IDENTITY: &[&str];
     const COLUMN: Column;
+    /// The kinds that it or a grant in it can name.
+    const REFERS_TO: &[&[&str]];
 
     fn rules() -> Vec<Value>;
-    fn policy(&self, provider: &GoogleProvider) -> Result<IamPolicy>;
+    fn references(&self) -> Vec<Reference>;
+    /// `project` is the provider's.
+    fn policy(&self, project: Option<&Project>, values: &Values) -> Result<IamPolicy>;
 
     fn can_name(_policy: &IamPolicy) -> bool {
         true
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Database {
     /// The project's id, never its number. Default: the one in a path below, else the provider's.
     project: Option<Project>,
@@ -38,32 +47,52 @@ pub struct Database {
         "message": "write the instance's id in lower case, or projects/ID/instances/ID",
     }]))]
     instance: Option<String>,
+    /// A SpannerInstance, in place of `instance`.
+    instance_ref: Option<Box<ObjectRef<Instance>>>,
     /// The database, as a name, a path or a self-link.
     #[schemars(length(max = 400), extend("x-kubernetes-validations" = [{
         "rule": "self.matches('^(.*/databases/|databases/)?[a-z][a-z0-9_-]*$')",
         "message": "write the database's id in lower case, or projects/ID/instances/ID/databases/ID",
     }]))]
-    database: String,
+    database: Option<String>,
+    /// A SpannerDatabase, in place of `database` and `instance`.
+    database_ref: Option<Box<ObjectRef<object_ref::Database>>>,
 }
 
 impl ParentName for Database {
-    const IDENTITY: &[&str] = &["project", "instance", "database"];
+    const IDENTITY: &[&str] = &["project", "instance", "instanceRef", "database", "databaseRef"];
+    const REFERS_TO: &[&[&str]] = &[object_ref::Database::KINDS, Instance::KINDS, Account::KINDS, CustomRole::KINDS];
     const COLUMN: Column = Column { name: "Database", path: ".spec.database" };
 
     fn rules() -> Vec<Value> {
-        vec![json!({
-            "rule": "has(self.instance) || self.database.contains('instances/')",
+        let instance = json!({
+            "rule": "has(self.instance) || has(self.instanceRef) || !has(self.database) \
+                     || self.database.contains('instances/')",
             "fieldPath": ".instance",
             "message": "name the instance, or give database as a full path",
-        })]
+        });
+        vec![one_of("database"), instance]
     }
 
-    fn policy(&self, provider: &GoogleProvider) -> Result<IamPolicy> {
+    fn references(&self) -> Vec<Reference> {
+        let instance = self.instance_ref.iter().map(|instance| instance.at("instanceRef"));
+        instance.chain(self.database_ref.iter().map(|database| database.at("databaseRef"))).collect()
+    }
+
+    fn policy(&self, project: Option<&Project>, values: &Values) -> Result<IamPolicy> {
+        exactly_one("database", &self.database, &self.database_ref)?;
+        if self.instance.is_some() && self.instance_ref.is_some() {
+            return Err(both_given("instance"));
+        }
+        let instance = self.instance_ref.as_ref().map(|it| value_of(&it.at("instanceRef"), values)).transpose()?;
+        let database = self.database_ref.as_ref().map(|it| value_of(&it.at("databaseRef"), values)).transpose()?;
         let name = Ids::new(&["projects", "instances", "databases"])
             .with(0, "project", self.project.as_ref().map(Project::id))?
             .with(1, "instance", self.instance.as_deref())?
-            .with(2, "database", Some(&self.database))?
-            .finish(&[("project", provider.project.as_ref().map(Project::id)), ("instance", None)])?;
+            .with(1, "instanceRef", instance)?
+            .with(2, "database", self.database.as_deref())?
+            .with(2, "databaseRef", database)?
+            .finish(&[("project", project.map(Project::id)), ("instance", None)])?;
         Ok(IamPolicy { parent: &SPANNER_DATABASE, name })
     }
 
@@ -72,7 +101,8 @@ impl ParentName for Database {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Resource {
     /// The full resource name or self-link, such as `//pubsub.googleapis.com/projects/acme-prod/topics/orders`.
     #[schemars(length(max = 1024), extend("x-kubernetes-validations" = [
@@ -82,19 +112,29 @@ pub struct Resource {
         },
         {"rule": "!self.matches('/projects/[0-9]')", "message": "write the project's id; its number will not do"},
     ]))]
-    resource: String,
+    resource: Option<String>,
+    /// An object that has the resource, in place of `resource`.
+    resource_ref: Option<Box<ResourceRef>>,
 }
 
 impl ParentName for Resource {
-    const IDENTITY: &[&str] = &["resource"];
+    const IDENTITY: &[&str] = &["resource", "resourceRef"];
+    const REFERS_TO: &[&[&str]] = &[HasPolicy::KINDS, Account::KINDS, CustomRole::KINDS];
     const COLUMN: Column = Column { name: "Resource", path: ".spec.resource" };
 
     fn rules() -> Vec<Value> {
-        Vec::new()
+        vec![one_of("resource")]
     }
 
-    fn policy(&self, _: &GoogleProvider) -> Result<IamPolicy> {
-        let (service, path) = service_and_path(self.resource.trim_end_matches('/'));
+    fn references(&self) -> Vec<Reference> {
+        self.resource_ref.iter().map(|resource| resource.at("resourceRef")).collect()
+    }
+
+    fn policy(&self, _: Option<&Project>, values: &Values) -> Result<IamPolicy> {
+        exactly_one("resource", &self.resource, &self.resource_ref)?;
+        let resolved = self.resource_ref.as_ref().map(|it| value_of(&it.at("resourceRef"), values)).transpose()?;
+        let given = resolved.or(self.resource.as_deref()).unwrap_or_default();
+        let (service, path) = service_and_path(given.trim_end_matches('/'));
         let path = match service {
             "storage" => bucket_path(path),
             "iam" => account_path(path)?,
@@ -104,7 +144,6 @@ impl ParentName for Resource {
             let of_service = parents::ALL.iter().filter(|parent| parent.service.name() == service);
             let mut services: Vec<_> = parents::ALL.iter().map(|parent| parent.service.name()).collect();
             services.dedup();
-            let given = &self.resource;
             Problem::invalid(match of_service.map(|parent| parent.form()).collect::<Vec<_>>().as_slice() {
                 [] => format!("spec.resource: {given:?} must be in one of these services: {}.", services.join(", ")),
                 forms => format!(
@@ -114,6 +153,11 @@ impl ParentName for Resource {
             })
         })
     }
+}
+
+fn value_of<'a>(reference: &Reference, values: &'a Values) -> Result<&'a str> {
+    let unresolved = || Problem::new(Reason::DependencyMissing, format!("spec.{} has no value yet.", reference.field));
+    values.get(reference).ok_or_else(unresolved)
 }
 
 /// Takes off what a self-link has beyond a full resource name.

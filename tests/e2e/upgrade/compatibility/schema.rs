@@ -16,6 +16,10 @@ const WIDENED: &[(&str, &str)] = &[
         r#""clouddeploy", "default""#,
         r#""clouddeploy", "secretmanager", "run", "cloudfunctions", "artifactregistry", "cloudbilling", "default""#,
     ),
+    // These fields were required, and each can now give way to a reference.
+    ("!has(self.condition) || !(self.role", "!has(self.condition) || !has(self.role) || !(self.role"),
+    ("|| !self.resource.contains(", "|| !has(self.resource) || !self.resource.contains("),
+    ("|| self.database.contains(", "|| has(self.instanceRef) || !has(self.database) || self.database.contains("),
 ];
 
 /// Rules that have been added about new fields only, so that no manifest of a release can break them.
@@ -25,6 +29,21 @@ const ABOUT_NEW_FIELDS: &[&str] = &[
     // The secret was required.
     "has(self.clientSecretRef) != has(self.clientAssertion)",
     "has(self.clientSecretRef) || !has(self.clientSecretIn)",
+    // The first field of each was required.
+    "has(self.role) != has(self.roleRef)",
+    "has(self.member) != has(self.memberRef)",
+    "has(self.members) || has(self.memberRefs)",
+    "has(self.database) != has(self.databaseRef)",
+    "has(self.resource) != has(self.resourceRef)",
+    "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.instanceRef) \
+     ? has(oldSelf.spec.instanceRef) && self.spec.instanceRef == oldSelf.spec.instanceRef \
+     : !has(oldSelf.spec.instanceRef))",
+    "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.databaseRef) \
+     ? has(oldSelf.spec.databaseRef) && self.spec.databaseRef == oldSelf.spec.databaseRef \
+     : !has(oldSelf.spec.databaseRef))",
+    "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.resourceRef) \
+     ? has(oldSelf.spec.resourceRef) && self.spec.resourceRef == oldSelf.spec.resourceRef \
+     : !has(oldSelf.spec.resourceRef))",
 ];
 
 fn widened(text: &Value) -> Value {
