@@ -102,6 +102,22 @@ spec:
                       kmsKeyName:
                         description: The Cloud KMS key. Fixed at creation.
                         type: string
+                      kmsKeyNameRef:
+                        description: A KmsCryptoKey, in place of `kmsKeyName`.
+                        properties:
+                          kind:
+                            description: The object's kind. Only one fits, so it can be left out.
+                            enum:
+                            - KmsCryptoKey
+                            type: string
+                          name:
+                            description: The object's name, in this namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
                     type: object
                   environmentSize:
                     description: The size of the managed infrastructure. Composer 2 and 3.
@@ -167,6 +183,22 @@ spec:
                           A network attachment, which outranks `network` and `subnetwork`; `""` detaches
                           it. Composer 3.
                         type: string
+                      composerNetworkAttachmentRef:
+                        description: A ComputeNetworkAttachment, in place of `composerNetworkAttachment`.
+                        properties:
+                          kind:
+                            description: The object's kind. Only one fits, so it can be left out.
+                            enum:
+                            - ComputeNetworkAttachment
+                            type: string
+                          name:
+                            description: The object's name, in this namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
                       diskSizeGb:
                         description: The disk size of the nodes. Composer 1. Fixed at creation.
                         minimum: 20
@@ -202,6 +234,22 @@ spec:
                       network:
                         description: The VPC network. On Composer 3 it can change, and `""` detaches it.
                         type: string
+                      networkRef:
+                        description: A ComputeNetwork, in place of `network`.
+                        properties:
+                          kind:
+                            description: The object's kind. Only one fits, so it can be left out.
+                            enum:
+                            - ComputeNetwork
+                            type: string
+                          name:
+                            description: The object's name, in this namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
                       oauthScopes:
                         description: The API scopes of the nodes. Composer 1. Fixed at creation.
                         items:
@@ -212,9 +260,41 @@ spec:
                           The account that the environment runs as. Google requires one. Fixed at
                           creation.
                         type: string
+                      serviceAccountRef:
+                        description: An IamServiceAccount, in place of `serviceAccount`.
+                        properties:
+                          kind:
+                            description: The object's kind. Only one fits, so it can be left out.
+                            enum:
+                            - IamServiceAccount
+                            type: string
+                          name:
+                            description: The object's name, in this namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
                       subnetwork:
                         description: The subnetwork. It needs `network`.
                         type: string
+                      subnetworkRef:
+                        description: A ComputeSubnetwork, in place of `subnetwork`.
+                        properties:
+                          kind:
+                            description: The object's kind. Only one fits, so it can be left out.
+                            enum:
+                            - ComputeSubnetwork
+                            type: string
+                          name:
+                            description: The object's name, in this namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
                       tags:
                         description: Network tags. Fixed at creation.
                         items:
@@ -231,6 +311,22 @@ spec:
                       cloudComposerConnectionSubnetwork:
                         description: The subnetwork for Private Service Connect. Fixed at creation.
                         type: string
+                      cloudComposerConnectionSubnetworkRef:
+                        description: A ComputeSubnetwork, in place of `cloudComposerConnectionSubnetwork`.
+                        properties:
+                          kind:
+                            description: The object's kind. Only one fits, so it can be left out.
+                            enum:
+                            - ComputeSubnetwork
+                            type: string
+                          name:
+                            description: The object's name, in this namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
                       cloudComposerNetworkIpv4CidrBlock:
                         description: The range for Composer's network. Fixed at creation.
                         type: string
@@ -636,6 +732,22 @@ spec:
                   bucket:
                     description: An existing bucket, with or without `gs://`. Fixed at creation.
                     type: string
+                  bucketRef:
+                    description: A StorageBucket, in place of `bucket`.
+                    properties:
+                      kind:
+                        description: The object's kind. Only one fits, so it can be left out.
+                        enum:
+                        - StorageBucket
+                        type: string
+                      name:
+                        description: The object's name, in this namespace.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
                 type: object
               suspend:
                 default: false
@@ -789,6 +901,29 @@ spec:
                       type: string
                   required:
                   - field
+                  type: object
+                type: array
+              references:
+                description: "Part of the record: each reference that the remote side may be using, with the value that it resolved to."
+                items:
+                  properties:
+                    field:
+                      description: The field of the spec that holds the reference.
+                      type: string
+                    kind:
+                      description: The kind of the object that it names.
+                      type: string
+                    name:
+                      description: The name of that object, in this namespace.
+                      type: string
+                    value:
+                      description: What it resolved to.
+                      type: string
+                  required:
+                  - field
+                  - kind
+                  - name
+                  - value
                   type: object
                 type: array
               remote:

@@ -14,7 +14,7 @@ use crate::google::recordings::{Exchange, logs, responses};
 
 fn named(resource: &str) -> IamPolicy {
     let place: Resource = serde_json::from_value(json!({"resource": resource})).unwrap();
-    place.policy(&serde_json::from_value(json!({})).unwrap()).unwrap()
+    place.policy(None, &Default::default()).unwrap()
 }
 
 fn exchanges(folder: &str) -> impl Iterator<Item = Exchange> {

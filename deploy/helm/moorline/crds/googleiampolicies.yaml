@@ -80,10 +80,29 @@ spec:
                       - expression
                       - title
                       type: object
+                    memberRefs:
+                      description: The IamServiceAccounts that have it beside `members`.
+                      items:
+                        properties:
+                          kind:
+                            description: The object's kind. Only one fits, so it can be left out.
+                            enum:
+                            - IamServiceAccount
+                            type: string
+                          name:
+                            description: The object's name, in this namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      maxItems: 1500
+                      type: array
                     members:
                       description: >-
-                        Everyone who has it, such as `group:data@example.com`. An empty list means
-                        nobody.
+                        Everyone who has it beside `memberRefs`, such as `group:data@example.com`. An
+                        empty list means nobody.
                       items:
                         maxLength: 1024
                         pattern: >-
@@ -103,14 +122,33 @@ spec:
                           hyphen and no _withcond_ suffix
                         rule: >-
                           self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') && !self.contains('_withcond_')
-                  required:
-                  - members
-                  - role
+                    roleRef:
+                      description: An IamCustomRole, in place of `role`.
+                      properties:
+                        kind:
+                          description: The object's kind. Only one fits, so it can be left out.
+                          enum:
+                          - IamCustomRole
+                          type: string
+                        name:
+                          description: The object's name, in this namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
                   type: object
                   x-kubernetes-validations:
+                  - fieldPath: .role
+                    message: give either role or roleRef
+                    rule: has(self.role) != has(self.roleRef)
                   - fieldPath: .condition
                     message: owner, editor and viewer cannot carry a condition; choose a narrower role
-                    rule: "!has(self.condition) || !(self.role in ['roles/owner', 'roles/editor', 'roles/viewer'])"
+                    rule: "!has(self.condition) || !has(self.role) || !(self.role in ['roles/owner', 'roles/editor', 'roles/viewer'])"
+                  - fieldPath: .members
+                    message: "give members, memberRefs or both; members: [] means nobody"
+                    rule: has(self.members) || has(self.memberRefs)
                 maxItems: 1000
                 type: array
               deletionPolicy:
@@ -153,6 +191,33 @@ spec:
                   rule: self.matches('^(gs://|(https:)?//[a-z]+[.]googleapis[.]com/)[^[:space:]]+$')
                 - message: write the project's id; its number will not do
                   rule: "!self.matches('/projects/[0-9]')"
+              resourceRef:
+                description: An object that has the resource, in place of `resource`.
+                properties:
+                  kind:
+                    description: The object's kind.
+                    enum:
+                    - BigQueryDataset
+                    - ComputeSubnetwork
+                    - IamServiceAccount
+                    - KmsCryptoKey
+                    - KmsKeyRing
+                    - PubSubSubscription
+                    - PubSubTopic
+                    - SecretManagerSecret
+                    - SpannerDatabase
+                    - SpannerInstance
+                    - StorageBucket
+                    type: string
+                  name:
+                    description: The object's name, in this namespace.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
               suspend:
                 default: false
                 description: >-
@@ -161,13 +226,15 @@ spec:
                 type: boolean
             required:
             - bindings
-            - resource
             type: object
             x-kubernetes-validations:
+            - fieldPath: .resource
+              message: give either resource or resourceRef
+              rule: has(self.resource) != has(self.resourceRef)
             - fieldPath: .acknowledgeLockoutRisk
               message: "the whole policy of a project, folder or organization can lock everyone out, Moorline too; use GoogleIamBinding, or set acknowledgeLockoutRisk: true"
               rule: >-
-                self.acknowledgeLockoutRisk ||
+                self.acknowledgeLockoutRisk || !has(self.resource) ||
                 !self.resource.contains('//cloudresourcemanager.')
           status:
             default:
@@ -250,6 +317,29 @@ spec:
                   - field
                   type: object
                 type: array
+              references:
+                description: "Part of the record: each reference that the remote side may be using, with the value that it resolved to."
+                items:
+                  properties:
+                    field:
+                      description: The field of the spec that holds the reference.
+                      type: string
+                    kind:
+                      description: The kind of the object that it names.
+                      type: string
+                    name:
+                      description: The name of that object, in this namespace.
+                      type: string
+                    value:
+                      description: What it resolved to.
+                      type: string
+                  required:
+                  - field
+                  - kind
+                  - name
+                  - value
+                  type: object
+                type: array
               target:
                 description: The full name of the remote thing that `claimed` refers to.
                 type: string
@@ -263,6 +353,11 @@ spec:
             cannot change once status.target is set; put it back, or create a new object
             and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.resource) ? has(oldSelf.spec.resource) && self.spec.resource == oldSelf.spec.resource : !has(oldSelf.spec.resource))"
+        - fieldPath: .spec.resourceRef
+          message: >-
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.resourceRef) ? has(oldSelf.spec.resourceRef) && self.spec.resourceRef == oldSelf.spec.resourceRef : !has(oldSelf.spec.resourceRef))"
         - fieldPath: .spec.providerRef
           message: >-
             cannot change once status.target is set; put it back, or create a new object

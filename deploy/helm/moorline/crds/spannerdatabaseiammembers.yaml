@@ -81,6 +81,22 @@ spec:
                 x-kubernetes-validations:
                 - message: write the database's id in lower case, or projects/ID/instances/ID/databases/ID
                   rule: self.matches('^(.*/databases/|databases/)?[a-z][a-z0-9_-]*$')
+              databaseRef:
+                description: A SpannerDatabase, in place of `database` and `instance`.
+                properties:
+                  kind:
+                    description: The object's kind. Only one fits, so it can be left out.
+                    enum:
+                    - SpannerDatabase
+                    type: string
+                  name:
+                    description: The object's name, in this namespace.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
               deletionPolicy:
                 default: Delete
                 description: What deleting this object does to the remote side. It has no say over edits.
@@ -98,6 +114,22 @@ spec:
                 x-kubernetes-validations:
                 - message: write the instance's id in lower case, or projects/ID/instances/ID
                   rule: self.matches('^(.*/instances/|instances/)?[a-z][a-z0-9-]*$')
+              instanceRef:
+                description: A SpannerInstance, in place of `instance`.
+                properties:
+                  kind:
+                    description: The object's kind. Only one fits, so it can be left out.
+                    enum:
+                    - SpannerInstance
+                    type: string
+                  name:
+                    description: The object's name, in this namespace.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
               managementPolicy:
                 default: Manage
                 description: "`Observe` reports differences, and holds, writes and deletes nothing."
@@ -115,6 +147,22 @@ spec:
                 - message: "write one member with its type in front and no spaces: user:EMAIL, group:EMAIL, serviceAccount:EMAIL, domain:DOMAIN, principal://... or principalSet://..."
                   rule: >-
                     self.matches(r'^(allUsers|allAuthenticatedUsers|(user|group|serviceAccount):[^@,[:space:]]+@[^@,[:space:]]+|serviceAccount:[^,[:space:]]+[.]id[.]goog\[[^,[:space:]]+\]|domain:[A-Za-z0-9.-]+|project(Owner|Editor|Viewer):[a-z0-9.:-]+|principal(Set|Hierarchy)?://[^[:space:]]+( +[^[:space:]]+)*)$')
+              memberRef:
+                description: An IamServiceAccount, in place of `member`.
+                properties:
+                  kind:
+                    description: The object's kind. Only one fits, so it can be left out.
+                    enum:
+                    - IamServiceAccount
+                    type: string
+                  name:
+                    description: The object's name, in this namespace.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
               project:
                 description: "The project's id, never its number. Default: the one in a path below, else the provider's."
                 maxLength: 200
@@ -147,24 +195,47 @@ spec:
                     hyphen and no _withcond_ suffix
                   rule: >-
                     self.matches('^(roles|projects/[a-z][a-z0-9.:-]*/roles|organizations/[0-9]+/roles)/[A-Za-z0-9_.]+$') && !self.contains('_withcond_')
+              roleRef:
+                description: An IamCustomRole, in place of `role`.
+                properties:
+                  kind:
+                    description: The object's kind. Only one fits, so it can be left out.
+                    enum:
+                    - IamCustomRole
+                    type: string
+                  name:
+                    description: The object's name, in this namespace.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
               suspend:
                 default: false
                 description: >-
                   Makes no remote write for this object, and lets a deletion wait. What it holds
                   stays held.
                 type: boolean
-            required:
-            - database
-            - member
-            - role
             type: object
             x-kubernetes-validations:
+            - fieldPath: .database
+              message: give either database or databaseRef
+              rule: has(self.database) != has(self.databaseRef)
             - fieldPath: .instance
               message: name the instance, or give database as a full path
-              rule: has(self.instance) || self.database.contains('instances/')
+              rule: >-
+                has(self.instance) || has(self.instanceRef) || !has(self.database) ||
+                self.database.contains('instances/')
+            - fieldPath: .role
+              message: give either role or roleRef
+              rule: has(self.role) != has(self.roleRef)
             - fieldPath: .condition
               message: owner, editor and viewer cannot carry a condition; choose a narrower role
-              rule: "!has(self.condition) || !(self.role in ['roles/owner', 'roles/editor', 'roles/viewer'])"
+              rule: "!has(self.condition) || !has(self.role) || !(self.role in ['roles/owner', 'roles/editor', 'roles/viewer'])"
+            - fieldPath: .member
+              message: give either member or memberRef
+              rule: has(self.member) != has(self.memberRef)
           status:
             default:
               observedGeneration: -1
@@ -246,6 +317,29 @@ spec:
                   - field
                   type: object
                 type: array
+              references:
+                description: "Part of the record: each reference that the remote side may be using, with the value that it resolved to."
+                items:
+                  properties:
+                    field:
+                      description: The field of the spec that holds the reference.
+                      type: string
+                    kind:
+                      description: The kind of the object that it names.
+                      type: string
+                    name:
+                      description: The name of that object, in this namespace.
+                      type: string
+                    value:
+                      description: What it resolved to.
+                      type: string
+                  required:
+                  - field
+                  - kind
+                  - name
+                  - value
+                  type: object
+                type: array
               target:
                 description: The full name of the remote thing that `claimed` refers to.
                 type: string
@@ -264,11 +358,21 @@ spec:
             cannot change once status.target is set; put it back, or create a new object
             and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.instance) ? has(oldSelf.spec.instance) && self.spec.instance == oldSelf.spec.instance : !has(oldSelf.spec.instance))"
+        - fieldPath: .spec.instanceRef
+          message: >-
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.instanceRef) ? has(oldSelf.spec.instanceRef) && self.spec.instanceRef == oldSelf.spec.instanceRef : !has(oldSelf.spec.instanceRef))"
         - fieldPath: .spec.database
           message: >-
             cannot change once status.target is set; put it back, or create a new object
             and delete this one
           rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.database) ? has(oldSelf.spec.database) && self.spec.database == oldSelf.spec.database : !has(oldSelf.spec.database))"
+        - fieldPath: .spec.databaseRef
+          message: >-
+            cannot change once status.target is set; put it back, or create a new object
+            and delete this one
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.target) || (has(self.spec.databaseRef) ? has(oldSelf.spec.databaseRef) && self.spec.databaseRef == oldSelf.spec.databaseRef : !has(oldSelf.spec.databaseRef))"
         - fieldPath: .spec.providerRef
           message: >-
             cannot change once status.target is set; put it back, or create a new object

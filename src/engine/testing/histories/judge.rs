@@ -181,6 +181,6 @@ impl History {
     }
 }
 
-fn check(holds: bool, otherwise: impl Into<String>) -> Result<(), String> {
+pub(super) fn check(holds: bool, otherwise: impl Into<String>) -> Result<(), String> {
     if holds { Ok(()) } else { Err(otherwise.into()) }
 }

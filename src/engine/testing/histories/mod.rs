@@ -3,6 +3,7 @@
 //! `MOORLINE_SEEDS=FIRST..END` chooses the histories.
 
 mod judge;
+mod references;
 mod refusals;
 
 use std::{
@@ -192,7 +193,10 @@ impl History {
                 let mut cluster = self.rig.cluster.state();
                 (cluster.watch_lag, cluster.latency) = (Duration::from_millis(lag), Duration::from_millis(latency));
             }
-            _ => self.change_weather(),
+            _ => {
+                let weather = change_weather(&self.rig, &mut self.dice);
+                self.note(weather);
+            }
         }
     }
 
@@ -275,18 +279,6 @@ impl History {
         self.rig.password(namespace, &format!("{namespace}{}", self.story.len()));
     }
 
-    fn change_weather(&mut self) {
-        let mut time = |choices: &[u64]| Duration::from_millis(self.pick(choices));
-        let (lag, api_latency, latency) = (time(&[0, 100, 3000]), time(&[0, 200]), time(&[0, 500]));
-        let (staleness, operation_time) = (time(&[0, 0, 3000]), time(&[100, 40_000]));
-        let (failures, mishaps) = (self.pick(&[0.0, 0.0, 0.3]), self.pick(&[0.0, 0.5]));
-        self.note(format!("watch lag {lag:?}, stale reads {staleness:?}, API failures {failures}, mishaps {mishaps}"));
-        let (mut cluster, mut services) = (self.rig.cluster.state(), services());
-        (cluster.watch_lag, cluster.latency, cluster.failures) = (lag, api_latency, failures);
-        (services.latency, services.staleness, services.mishaps) = (latency, staleness, mishaps);
-        services.operation_time = operation_time;
-    }
-
     /// Notes what is declared just now, from the specs alone.
     fn take_stock(&mut self) {
         let (now, mut declared) = (Instant::now(), BTreeSet::new());
@@ -337,6 +329,19 @@ impl History {
         self.admitted = Some(self.began);
         self.take_stock();
     }
+}
+
+/// Returns what it has become, in words.
+fn change_weather(rig: &Rig, dice: &mut Rng) -> String {
+    let mut time = |choices: &[u64]| Duration::from_millis(choices[dice.usize(..choices.len())]);
+    let (lag, api_latency, latency) = (time(&[0, 100, 3000]), time(&[0, 200]), time(&[0, 500]));
+    let (staleness, operation_time) = (time(&[0, 0, 3000]), time(&[100, 40_000]));
+    let (failures, mishaps) = ([0.0, 0.0, 0.3][dice.usize(..3)], [0.0, 0.5][dice.usize(..2)]);
+    let (mut cluster, mut services) = (rig.cluster.state(), services());
+    (cluster.watch_lag, cluster.latency, cluster.failures) = (lag, api_latency, failures);
+    (services.latency, services.staleness, services.mishaps) = (latency, staleness, mishaps);
+    services.operation_time = operation_time;
+    format!("watch lag {lag:?}, stale reads {staleness:?}, API failures {failures}, mishaps {mishaps}")
 }
 
 fn covers(scope: &Value, entry: &str) -> bool {

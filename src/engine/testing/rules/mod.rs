@@ -1,14 +1,18 @@
 //! One test or more for each of the engine's rules, grouped as `docs/architecture.md` groups them.
 
+mod allowed_kinds;
 mod authority;
 mod collections;
 mod definitions;
 mod deleting;
+mod in_use;
 mod isolation;
 mod lasting_refusals;
 mod outputs;
 mod ownership;
+mod previews;
 mod queue;
+mod references;
 mod refused_writes;
 mod rewrites;
 mod timing;
