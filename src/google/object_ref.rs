@@ -6,7 +6,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::engine::{Problem, Reference, ReferenceValues, Result};
+use crate::{
+    engine::{Problem, Reference, ReferenceValues, Result, preview::import::Find},
+    json::{get, set, take},
+};
 
 /// The kinds that one field can name.
 pub trait Referent: Copy {
@@ -101,6 +104,14 @@ impl Values {
 
     pub fn get(&self, reference: &Reference) -> Option<&str> {
         self.0.as_ref()?.get(reference).map(Arc::as_ref)
+    }
+}
+
+/// Turns a field of an imported spec into a reference, if what it names is imported too.
+pub fn refer_at<K: Referent>(spec: &mut Value, field: &str, find: Find<'_>, remote_name: fn(&str) -> String) {
+    if let Some(name) = get(spec, field).as_str().and_then(|given| find(K::KINDS[0], &remote_name(given))) {
+        take(spec, field);
+        set(spec, &format!("{field}Ref"), json!({"name": name}));
     }
 }
 

@@ -15,6 +15,7 @@ mod gitops;
 mod google_provider;
 mod iam;
 mod iam_aliases;
+mod iam_datasets;
 mod iam_refusals;
 mod kafka_acl;
 mod kafka_late_writes;

@@ -31,7 +31,7 @@ pub const POLICY: &str = "CplnPolicy";
 /// The testbed's providers, checking for drift once a day: a frequent check would hide a change that wakes nothing.
 pub mod providers {
     use testbed::providers::{self, with_drift_interval};
-    pub use testbed::providers::{list, secret};
+    pub use testbed::providers::{before_catalogue, list, secret};
 
     use super::{Cpln, Emulator, Google, Value};
 

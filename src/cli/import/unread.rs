@@ -52,7 +52,8 @@ fn without_secrets(read: engine::Result<Vec<Draft>>, sensitive: &Sensitive) -> s
             return Err("the state has an encrypted secret in it. Export the stack with --show-secrets.".into());
         }
         let name = draft.name.text();
-        let hides_name = open.as_object().into_iter().flatten().any(|(key, it)| it == name && draft.spec[key] != *it);
+        let mut hidden = open.as_object().into_iter().flatten().filter(|(key, value)| draft.spec[key] != **value);
+        let hides_name = hidden.any(|(_, value)| value.as_str().is_some_and(|secret| name.contains(secret)));
         if hides_name || sensitive.shows_in(name) {
             return Err("the state marks its name as secret. Import it from the service.".into());
         }

@@ -4,16 +4,23 @@ use serde_json::{Value, json};
 
 use super::{
     ComposerEnvironment,
-    desired::{ATTACHMENT, NETWORK, NETWORKING_TYPE, PRIVATE_FLAG},
+    desired::{ATTACHMENT, NETWORK, NETWORKING_TYPE, PRIVATE_FLAG, SUBNETWORK},
 };
 use crate::{
     api::OWNER_MARK,
     engine::{
         Result,
-        preview::import::{Draft, Filter, Identified, Importable, Name, Selection},
+        preview::import::{Draft, Filter, Find, Identified, Importable, Name, Selection},
         schema,
     },
-    google::{client::Client, names::last_part, provider::GoogleProvider, regional_import, service::Service},
+    google::{
+        client::Client,
+        names::{last_part, path},
+        object_ref::{Account, Attachment, Bucket, CryptoKey, Network, Subnetwork, refer_at},
+        provider::GoogleProvider,
+        regional_import,
+        service::Service,
+    },
     json::{self, set, take},
     tfstate::{attribute, conform, is_true, text},
 };
@@ -55,6 +62,17 @@ impl Importable for ComposerEnvironment {
 
     fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
         (r#type == "googlecomposerenvironment").then(|| Ok(vec![draft(as_the_api_has_it(attributes))]))
+    }
+
+    fn refer(spec: &mut Value, find: Find<'_>) {
+        let (path, id) = (|name: &str| path(name).to_owned(), |name: &str| last_part(name).to_owned());
+        refer_at::<Account>(spec, "config.nodeConfig.serviceAccount", find, id);
+        refer_at::<Network>(spec, NETWORK, find, path);
+        refer_at::<Subnetwork>(spec, SUBNETWORK, find, path);
+        refer_at::<Attachment>(spec, ATTACHMENT, find, path);
+        refer_at::<Subnetwork>(spec, "config.privateEnvironmentConfig.cloudComposerConnectionSubnetwork", find, path);
+        refer_at::<CryptoKey>(spec, "config.encryptionConfig.kmsKeyName", find, path);
+        refer_at::<Bucket>(spec, "storageConfig.bucket", find, id);
     }
 }
 

@@ -121,6 +121,8 @@ impl<'a> Dataset<'a> {
             "userByEmail" if value.to_lowercase().ends_with(".gserviceaccount.com") => {
                 format!("serviceAccount:{value}")
             }
+            // A Kubernetes account has no address.
+            "userByEmail" if !value.contains('@') => format!("serviceAccount:{value}"),
             "userByEmail" => format!("user:{value}"),
             "groupByEmail" => format!("group:{value}"),
             "domain" => format!("domain:{value}"),

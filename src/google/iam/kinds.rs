@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::{
     forms::{Binding, Extent, Form, GuardedPolicy, OneMember, WholePolicy},
     import::{self, ImportedParentName},
+    import_references,
     parent_names::{Database, ParentName, Resource},
     parents::{Parent, SPANNER_DATABASE},
     target::IamPolicy,
@@ -18,7 +19,7 @@ use crate::{
     engine::{
         Column, Contents, KindInfo, Names, Problem, Reference, ReferenceValues, Result, Spec, TypedKind,
         grants::{Claim, GrantStrategy},
-        preview::import::{Draft, Filter, Identified, Importable, Selection},
+        preview::import::{Draft, Filter, Find, Identified, Importable, Selection},
     },
     google::{client::Client, object_ref::Values, provider::GoogleProvider},
 };
@@ -112,6 +113,10 @@ macro_rules! kinds {
 
             fn from_state(r#type: &str, attributes: &Value) -> Option<Result<Vec<Draft>>> {
                 import::from_state::<$parent>($form::EXTENT, r#type, attributes)
+            }
+
+            fn refer(spec: &mut Value, find: Find<'_>) {
+                import_references::refer(spec, find);
             }
         }
     )+};

@@ -8,6 +8,7 @@ mod declared;
 mod forms;
 mod grant;
 mod import;
+mod import_references;
 mod kinds;
 mod parent_names;
 mod parents;

@@ -16,6 +16,7 @@ const SERVICE: &str = "//run.googleapis.com/projects/acme/locations/us-east1/ser
 const JOB: &str = "//run.googleapis.com/projects/acme/locations/us-east1/jobs/etl";
 const FUNCTION: &str = "//cloudfunctions.googleapis.com/projects/acme/locations/us-east1/functions/f";
 const REPOSITORY: &str = "//artifactregistry.googleapis.com/projects/acme/locations/us/repositories/apps";
+const DATASET: &str = "//bigquery.googleapis.com/projects/acme/datasets/Sales";
 const BILLING: &str = "//cloudbilling.googleapis.com/billingAccounts/00AA00-BBBBBB-111111";
 
 #[test]
@@ -30,6 +31,8 @@ fn terraforms_types_name_their_parent() {
         ("cloudfunctions_function", "{cloud_function: f, region: us-east1}", FUNCTION),
         ("cloudfunctions2_function", "{cloud_function: f, location: us-east1}", FUNCTION),
         ("artifact_registry_repository", "{repository: apps, location: us}", REPOSITORY),
+        ("bigquery_dataset", "{dataset_id: Sales}", DATASET),
+        ("bigquery_dataset", "{dataset_id: projects/acme/datasets/Sales}", DATASET),
         ("billing_account", "{billing_account_id: 00AA00-BBBBBB-111111}", BILLING),
     ] {
         let (r#type, instances) = (format!("google_{type}_iam_member"), [json!({"attributes": grant(fields)})]);
@@ -48,6 +51,7 @@ fn pulumis_types_name_their_parent() {
         ("cloudfunctions/functionIamMember:FunctionIamMember", "{cloudFunction: f, region: us-east1}", FUNCTION),
         ("cloudfunctionsv2/functionIamMember:FunctionIamMember", "{cloudFunction: f, location: us-east1}", FUNCTION),
         ("artifactregistry/repositoryIamMember:RepositoryIamMember", "{repository: apps, location: us}", REPOSITORY),
+        ("bigquery/datasetIamMember:DatasetIamMember", "{datasetId: Sales}", DATASET),
         ("billing/accountIamMember:AccountIamMember", "{billingAccountId: 00AA00-BBBBBB-111111}", BILLING),
     ] {
         let (r#type, urn) = (format!("gcp:{type}"), format!("urn:pulumi:prod::shop::gcp:{type}::it"));
@@ -62,10 +66,21 @@ fn terraforms_import_ids_name_their_parent() {
     for (id, resource) in [
         ("projects/acme/secrets/db", SECRET),
         ("v1/projects/acme/locations/us-east1/services/web", SERVICE),
+        ("projects/acme/datasets/Sales", DATASET),
         ("00AA00-BBBBBB-111111", BILLING),
     ] {
         let id = format!("{id} roles/viewer group:ops@example.com");
         let run = offline(&["import", "GoogleIamMember", "--id", &id], "").exits(0);
         assert_eq!(run.manifests()[0]["spec"]["resource"], resource);
     }
+}
+
+#[test]
+fn an_access_entry_of_a_dataset_is_a_member_unless_it_is_for_a_view() {
+    let entries =
+        ["{role: READER, user_by_email: '', special_group: projectReaders}", "{role: '', view: [{table_id: t}]}"];
+    let instances = entries.map(|it| json!({"attributes": with(yaml(it), yaml("{project: acme, dataset_id: Sales}"))}));
+    let resources = [json!({"type": "google_bigquery_dataset_access", "name": "it", "instances": instances})];
+    let run = offline(&["import", "--terraform-state", "-"], json!({"version": 4, "resources": resources}).to_string());
+    run.exits(0).says(&[DATASET, "roles/bigquery.dataViewer", "projectViewer:acme", "it is for a view"]);
 }

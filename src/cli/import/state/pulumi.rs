@@ -17,6 +17,7 @@ fn in_stack(resource: Raw<'_>) -> Option<Resource<'_>> {
         return None;
     }
     let r#type = match token.to_lowercase().split([':', '/']).collect::<Vec<_>>()[..] {
+        ["gcp", "serviceaccount", .., "account"] => "googleserviceaccount".into(),
         ["gcp", module @ ("projects" | "organizations"), .., name] => {
             format!("google{}{name}", module.trim_end_matches('s'))
         }
