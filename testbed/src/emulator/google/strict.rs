@@ -89,14 +89,12 @@ impl Google {
         }
         let (sent, stored) = (route.sent(&request.body)?.0, self.iam.policy(&route.parent));
         let is_absent = |key: &str| is_in_strict_project(key) && !self.resources.is_usable(key);
-        for binding in items(&sent["bindings"]) {
+        // Only a grant that names a strict project can fail here, and the others may be many.
+        for binding in items(&sent["bindings"]).iter().filter(|binding| binding.to_string().contains("strict-")) {
             let role = text(binding, "role");
             let is_granted = |member: &&Value| {
                 items(&stored["bindings"]).iter().any(|it| it["role"] == role && items(&it["members"]).contains(member))
             };
-            if !binding.to_string().contains("strict-") {
-                continue;
-            }
             for member in items(&binding["members"]).iter().filter(|it| !is_granted(it)).filter_map(Value::as_str) {
                 let email = member.strip_prefix("serviceAccount:").unwrap_or_default();
                 if account_key(email).is_some_and(|key| is_absent(&key)) {

@@ -114,6 +114,11 @@ impl<'a> Call<'a> {
         self.request.query.get(name).map(String::as_str)
     }
 
+    /// Whether a boolean parameter is true, in any case.
+    pub fn asks(&self, name: &str) -> bool {
+        self.query(name).is_some_and(|given| given.eq_ignore_ascii_case("true"))
+    }
+
     pub fn schema(&self) -> Schema<'static> {
         self.document.schema(&self.method.resource)
     }
@@ -135,7 +140,7 @@ impl<'a> Call<'a> {
         }
         let wrapper = self.document.schema(&self.method.request);
         let name = ["updateMask", "fieldMask"].into_iter().find(|name| wrapper.property(name).is_some())?;
-        Some(text(&self.body, name))
+        Some(self.query(name).unwrap_or(text(&self.body, name)))
     }
 
     /// A call about another resource of the service, which this one reads or writes on its way.
@@ -189,7 +194,9 @@ impl<'a> Call<'a> {
 
 fn check_query(document: &Document, method: &Method, request: &Request) -> Outcome<()> {
     let in_query = |parameter: &&Value| parameter["location"] == "query";
-    for (name, given) in &request.query {
+    // A mask that belongs in the body is taken from the query too.
+    let is_mask = |name: &str| name.ends_with("Mask") && document.schema(&method.request).property(name).is_some();
+    for (name, given) in request.query.iter().filter(|(name, _)| !is_mask(name)) {
         let declared = method.parameters.get(name).filter(in_query).or(document.parameters.get(name));
         let schema = Schema::new(
             &Value::Null,
@@ -197,7 +204,7 @@ fn check_query(document: &Document, method: &Method, request: &Request) -> Outco
                 Refusal::invalid(format!("Unknown name \"{name}\": Cannot bind query parameter of {}.", method.id))
             })?,
         );
-        if !(schema.scalar(given).is_some() || (schema.is_boolean() && given.parse::<bool>().is_ok())) {
+        if !(schema.scalar(given).is_some() || (schema.is_boolean() && given.to_lowercase().parse::<bool>().is_ok())) {
             return Err(Refusal::invalid(format!("Invalid value '{given}' for the parameter {name}.")));
         }
     }

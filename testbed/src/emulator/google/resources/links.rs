@@ -35,6 +35,8 @@ enum Form {
     Expanded,
     /// A Compute URL or a part of one, which comes back as a path.
     Shortened,
+    /// A Compute URL or a part of one, which comes back as it is.
+    Unchanged,
     /// A whole Compute URL.
     Url,
     /// A bare name, which stands for the last segment of `to`.
@@ -62,6 +64,7 @@ impl Link {
             Form::Path => (given.to_owned(), given.to_owned()),
             Form::Expanded => (compute_path(), format!("{LINKS}{}", compute_path())),
             Form::Shortened => (compute_path(), compute_path()),
+            Form::Unchanged => (compute_path(), given.to_owned()),
             Form::Url => (given.starts_with("https://").then(compute_path)?, given.to_owned()),
             Form::Name => (path_of(&to).replace('*', given.rsplit(':').next()?), given.to_owned()),
             Form::Email => return given.contains('@').then(|| (account_key(given).unwrap_or_default(), given.into())),

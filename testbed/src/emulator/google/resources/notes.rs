@@ -1,7 +1,7 @@
 //! What the discovery documents do not say, read from one file for each service.
 //!
-//! A field is named by a dotted path, which passes through lists. A text may hold `{project}`, `{number}`, `{location}`,
-//! `{id}`, `{path}`, `{parent}`, `{caller}`, `{now}`, `{millis}`, `{uid}` and `{etag}`.
+//! A field is named by a dotted path, which passes through lists. A text may hold `{project}`, `{number}`,
+//! `{location}`, `{id}`, `{path}`, `{parent}`, `{caller}`, `{now}`, `{millis}`, `{uid}` and `{etag}`.
 
 use std::{
     collections::BTreeMap,
@@ -96,7 +96,7 @@ pub struct Collection {
     pub output: Vec<String>,
     /// Input-only fields that the document does not mark.
     pub unread: Vec<String>,
-    /// Fields that are not in the document, that Terraform sends, and that Google passes over.
+    /// Fields that are not in the document, but that Google takes in a request.
     pub stray: Vec<String>,
     /// Fields whose zero is shown, in a service that leaves zeros out.
     pub keeps_zero: Vec<String>,

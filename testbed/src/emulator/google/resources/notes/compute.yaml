@@ -11,7 +11,7 @@ collections:
     id: {body: name}
     idPattern: &name "[a-z]([-a-z0-9]{0,61}[a-z0-9])?"
     ranges: {mtu: [1300, 8896]}
-    stray: [routingConfig.deleteBgpAlwaysCompareMed]
+    stray: [fingerprint, routingConfig.deleteBgpAlwaysCompareMed]
     output: [gatewayIPv4, subnetworks]
     assigned: &global
       id: "{uid}"
@@ -87,7 +87,7 @@ collections:
       interfaces.linkedInterconnectAttachment:
         {to: "compute/projects/*/regions/{location}/interconnectAttachments/*", form: expanded}
       nats.natIps: {to: "compute/projects/*/regions/{location}/addresses/*", form: expanded, holds: true}
-      nats.subnetworks.name: *subnetwork
+      nats.subnetworks.name: {to: "compute/projects/*/regions/{location}/subnetworks/*", form: unchanged, holds: true}
     assigned: *regional
     defaults: {encryptedInterconnectRouter: false}
     defaultsWithin:

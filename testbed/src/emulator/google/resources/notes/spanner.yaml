@@ -12,6 +12,7 @@ collections:
       displayName: ".{4,30}"
       config: projects/[^/]+/instanceConfigs/(regional-[a-z]+-[a-z]+\d+|(nam|eur|asia|dual-region|custom)[-a-z0-9]+)
     labels: labels
+    stray: [instance.resourceLocation]
     assigned: {name: "{path}", state: READY, createTime: "{now}"}
     touched: {updateTime: "{now}"}
     initial: {defaultBackupScheduleType: AUTOMATIC}

@@ -22,7 +22,9 @@ collections:
       masterInstanceName: {to: "sqladmin/projects/{project}/instances/*", form: name, holds: true}
       diskEncryptionConfiguration.kmsKeyName: {to: cloudkms/projects/*/locations/*/keyRings/*/cryptoKeys/*}
       settings.ipConfiguration.privateNetwork: {to: compute/projects/*/global/networks/*, form: shortened, holds: true}
-    output: [connectionName, gceZone, ipAddresses, replicaNames, currentDiskSize, maxDiskSize, suspensionReason]
+    output:
+      [connectionName, gceZone, secondaryGceZone, failoverReplica.available, ipAddresses, replicaNames, currentDiskSize,
+       maxDiskSize, suspensionReason]
     unread: [rootPassword, replicaConfiguration.mysqlReplicaConfiguration]
     assigned:
       kind: sql#instance
@@ -62,8 +64,7 @@ collections:
         storageAutoResize: true
         storageAutoResizeLimit: "0"
         locationPreference: {kind: sql#locationPreference}
-        ipConfiguration:
-          {ipv4Enabled: true, authorizedNetworks: [], requireSsl: false, sslMode: ALLOW_UNENCRYPTED_AND_ENCRYPTED}
+        ipConfiguration: {ipv4Enabled: true, authorizedNetworks: [], requireSsl: false}
         backupConfiguration:
           kind: sql#backupConfiguration
           enabled: false

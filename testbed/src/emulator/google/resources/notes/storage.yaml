@@ -27,6 +27,7 @@ collections:
       projectNumber: "{number}"
       generation: "{uid}"
       timeCreated: "{now}"
+      satisfiesPZI: true
       owner: {entity: "project-owners-{number}"}
     touched: {etag: "{etag}", updated: "{now}"}
     initial: {location: US}

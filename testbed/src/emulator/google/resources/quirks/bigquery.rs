@@ -7,7 +7,7 @@ use crate::emulator::{
     google::resources::{
         Outcome, Resources, account_key,
         call::{Action, Call},
-        fields::{amount, values_mut},
+        fields::{amount, fill, values_mut},
         refusal::{Refusal, require},
         store::{Change, Entry, Store},
         write::Draft,
@@ -56,8 +56,10 @@ impl Quirks for BigQuery {
         require(hours % 24.0 == 0.0, "maxTimeTravelHours", "It must be a multiple of 24.")?;
         if body["access"].is_null() && (old.is_null() || call.method.http == "PUT") {
             body["access"] = json!([
-                {"role": "WRITER", "specialGroup": "projectWriters"}, {"role": "OWNER", "specialGroup": "projectOwners"},
-                {"role": "OWNER", "userByEmail": call.caller}, {"role": "READER", "specialGroup": "projectReaders"},
+                {"role": "WRITER", "specialGroup": "projectWriters"},
+                {"role": "OWNER", "specialGroup": "projectOwners"},
+                {"role": "OWNER", "userByEmail": call.caller},
+                {"role": "READER", "specialGroup": "projectReaders"},
             ]);
         }
         let mut access = items(&body["access"]).iter().map(rewritten).collect::<Outcome<Vec<_>>>()?;
@@ -76,7 +78,7 @@ impl Quirks for BigQuery {
     }
 
     fn delete(&self, store: &Store, call: &Call, entry: &Entry) -> Outcome<Vec<Change>> {
-        if store.children(&entry.key).next().is_some() && call.query("deleteContents") != Some("true") {
+        if store.children(&entry.key).next().is_some() && !call.asks("deleteContents") {
             return Err(Refusal::invalid(call.spell("Dataset {project}:{id} is still in use")).because("resourceInUse"));
         }
         Ok(Vec::new())
@@ -90,10 +92,14 @@ impl Quirks for BigQuery {
     }
 
     fn lists(&self, call: &Call, body: &Value) -> bool {
-        call.query("all") == Some("true") || !text(body, "datasetReference.datasetId").starts_with('_')
+        call.asks("all") || !text(body, "datasetReference.datasetId").starts_with('_')
     }
 
     fn show(&self, _: &Store, call: &Call, _: &Entry, body: &mut Value) {
+        // A read shows this default, and the answer to a write does not.
+        if call.collection() == "datasets" && call.action() == Action::Get {
+            fill(body, &json!({"maxTimeTravelHours": "168"}));
+        }
         if call.query("datasetView") == Some("METADATA") {
             put(body, "access", &Value::Null);
         }

@@ -87,7 +87,6 @@ impl Quirks for Compute {
             let mut hasher = DefaultHasher::new();
             body["labels"].hash(&mut hasher);
             body["labelFingerprint"] = json!(BASE64.encode(hasher.finish().to_be_bytes()));
-            body.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
         }
         match call.collection() {
             "networks" => network(resources, call, draft),

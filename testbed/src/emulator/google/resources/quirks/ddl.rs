@@ -34,7 +34,10 @@ pub fn check_syntax(statement: &str) -> Outcome<()> {
 
 /// The verb, whether it has `IF EXISTS` or the like, and the name of what it is about.
 fn subject(statement: &str) -> Option<(String, bool, String)> {
-    let pattern = r#"^(CREATE|ALTER|DROP)\s+(OR\s+REPLACE\s+)?(?:(?:UNIQUE|NULL_FILTERED|SEARCH|VECTOR)\s+)*(?:TABLE|INDEX|VIEW|ROLE|SEQUENCE|CHANGE\s+STREAM)\s+(IF\s+(?:NOT\s+)?EXISTS\s+)?[`"]?([\w.]+)"#;
+    let pattern = concat!(
+        r"^(CREATE|ALTER|DROP)\s+(OR\s+REPLACE\s+)?(?:(?:UNIQUE|NULL_FILTERED|SEARCH|VECTOR)\s+)*",
+        r#"(?:TABLE|INDEX|VIEW|ROLE|SEQUENCE|CHANGE\s+STREAM)\s+(IF\s+(?:NOT\s+)?EXISTS\s+)?[`"]?([\w.]+)"#,
+    );
     let [verb, replace, condition, name] = captures(pattern, statement)?;
     Some((verb.to_uppercase(), !(replace + &condition).is_empty(), name.to_lowercase()))
 }

@@ -14,7 +14,7 @@ use crate::emulator::{
         store::{Change, Entry, Store},
         write::Draft,
     },
-    json::{at, items, text},
+    json::{at, items, put, text},
 };
 
 pub struct Dns;
@@ -23,6 +23,8 @@ impl Quirks for Dns {
     fn answer(&self, resources: &mut Resources, call: &Call) -> Outcome<Option<Value>> {
         match (call.collection(), call.action()) {
             ("changes", Action::Create) => change(resources, call).map(Some),
+            // The document has no response, and the service sends an empty one.
+            ("managedZones", Action::Delete) => resources.delete(call).map(|_| Some(json!({}))),
             ("changes", Action::List) => resources.answer_on_operations(call).map(Some),
             ("resourceRecordSets", Action::List) => {
                 let is_sound = call.query("type").is_none() || call.query("name").is_some();
@@ -82,8 +84,12 @@ fn needs_own_records() -> Refusal {
 }
 
 fn zone(resources: &Resources, call: &Call, draft: &mut Draft) -> Outcome<()> {
+    // Terraform sends an empty one for a public zone, and plans a change if it comes back.
+    if same(&draft.entry.body["privateVisibilityConfig"], &Value::Null) {
+        put(&mut draft.entry.body, "privateVisibilityConfig", &Value::Null);
+    }
     let body = &draft.entry.body;
-    for field in ["privateVisibilityConfig.networks", "forwardingConfig", "peeringConfig"] {
+    for field in ["privateVisibilityConfig", "forwardingConfig", "peeringConfig"] {
         let is_set = !same(at(body, field), &Value::Null);
         require(!is_set || body["visibility"] == "private", field, "Only a private zone can have it.")?;
     }

@@ -88,7 +88,7 @@ impl Quirks for Iam {
     }
 
     fn lists(&self, call: &Call, body: &Value) -> bool {
-        body["deleted"] != true || call.query("showDeleted") == Some("true")
+        body["deleted"] != true || call.asks("showDeleted")
     }
 
     fn show(&self, _: &Store, call: &Call, _: &Entry, body: &mut Value) {

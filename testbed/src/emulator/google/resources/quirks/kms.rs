@@ -99,7 +99,7 @@ fn key(resources: &Resources, call: &Call, draft: &mut Draft) -> Outcome<()> {
     require(has("versionTemplate.algorithm"), "versionTemplate.algorithm", "This purpose needs one.")?;
     require(!has("rotationPeriod") || has("nextRotationTime"), "nextRotationTime", "A rotation period needs one.")?;
     require(is_symmetric || !has("nextRotationTime"), "nextRotationTime", "Only symmetric keys rotate.")?;
-    if draft.is_new() && call.query("skipInitialVersionCreation") != Some("true") {
+    if draft.is_new() && !call.asks("skipInitialVersionCreation") {
         require(draft.entry.body["importOnly"] != true, "importOnly", "It needs skipInitialVersionCreation.")?;
         let version = next_version(resources, call, &mut draft.entry)?;
         put(&mut draft.entry.body, "primary", &json!(is_symmetric.then(|| json!({"name": version.body["name"]}))));

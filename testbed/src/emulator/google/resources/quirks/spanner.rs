@@ -85,9 +85,16 @@ fn capacity(call: &Call, draft: &mut Draft) -> Outcome<()> {
         _ if body["instanceType"] == "FREE_INSTANCE" => return Ok(()),
         _ => body["processingUnits"].as_i64().unwrap_or_default(),
     };
+    let is_in_nodes = least.is_none() && asked("nodeCount").is_some();
     let step = if units < 1000 { 100 } else { 1000 };
     require(units > 0 && units % step == 0, "processingUnits", format!("It must be a positive multiple of {step}."))?;
     body["processingUnits"] = json!(units);
+    if let Some((_, region)) = text(body, "config").to_owned().split_once("/regional-") {
+        let (unit, size) = if is_in_nodes { ("nodeCount", units / 1000) } else { ("processingUnits", units) };
+        body["replicaComputeCapacity"] = json!([{"replicaSelection": {"location": region}, unit: size}]);
+        // Google sends this field, though its document does not have it.
+        body["resourceLocation"] = json!(region);
+    }
     put(body, "nodeCount", &json!((units >= 1000).then_some(units / 1000)));
     Ok(())
 }

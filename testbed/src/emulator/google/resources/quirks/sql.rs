@@ -101,7 +101,7 @@ impl Quirks for Sql {
 
     fn complete(&self, resources: &Resources, call: &Call, draft: &mut Draft) -> Outcome<()> {
         if let Some(instance) = call.parent() {
-            let engine = resources.find(&instance).map_or(Engine::Postgres, |instance| Engine::of(&instance.body));
+            let engine = resources.find(&instance).map_or(Engine::MySql, |instance| Engine::of(&instance.body));
             let defaults = engine.database_defaults(draft.entry.body["charset"].as_str());
             fill(&mut draft.entry.body, &defaults);
             let is_changed = draft.changes("charset") || draft.changes("collation");
@@ -152,11 +152,17 @@ fn derive(call: &Call, draft: &mut Draft) -> Outcome<()> {
         "settings": {"locationPreference": {"zone": format!("{region}-a")}},
     });
     fill(body, &defaults);
+    rewrite_settings(Engine::of(body), &mut body["settings"]);
+    let is_regional = body["settings"]["availabilityType"] == "REGIONAL";
+    put(body, "secondaryGceZone", &json!(is_regional.then(|| format!("{region}-b"))));
+    put(body, "failoverReplica", &json!(is_regional.then(|| json!({"available": true}))));
     let network = &body["settings"]["ipConfiguration"];
     let public = (network["ipv4Enabled"] == true).then(|| json!({"type": "PRIMARY", "ipAddress": "203.0.113.10"}));
     let private =
         (!text(network, "privateNetwork").is_empty()).then(|| json!({"type": "PRIVATE", "ipAddress": "10.9.0.3"}));
-    let addresses: Vec<_> = public.into_iter().chain(private).collect();
+    let has_outgoing = public.is_some() && Engine::of(body) == Engine::Postgres;
+    let outgoing = has_outgoing.then(|| json!({"type": "OUTGOING", "ipAddress": "203.0.113.11"}));
+    let addresses: Vec<_> = [public, outgoing, private].into_iter().flatten().collect();
     let is_reachable = !addresses.is_empty() || network["pscConfig"]["pscEnabled"] == true;
     require(is_reachable, "settings.ipConfiguration", "At least one of public IP, private IP and PSC must be on.")?;
     put(body, "ipAddresses", &json!((!addresses.is_empty()).then_some(addresses)));
@@ -166,6 +172,19 @@ fn derive(call: &Call, draft: &mut Draft) -> Outcome<()> {
     let writes = amount(at(old, "settings.settingsVersion")).unwrap_or_default();
     body["settings"]["settingsVersion"] = json!((writes + 1.0).to_string());
     Ok(())
+}
+
+fn rewrite_settings(engine: Engine, settings: &mut Value) {
+    let needs_certificate = settings["ipConfiguration"]["requireSsl"] == true;
+    let mode =
+        if needs_certificate { "TRUSTED_CLIENT_CERTIFICATE_REQUIRED" } else { "ALLOW_UNENCRYPTED_AND_ENCRYPTED" };
+    fill(&mut settings["ipConfiguration"]["sslMode"], &json!(mode));
+    // Unlike the other settings, these leave out `false`.
+    if let Some(insights) = settings.get_mut("insightsConfig").and_then(Value::as_object_mut) {
+        insights.retain(|_, value| *value != false);
+    }
+    let other_engines = if engine == Engine::MySql { "pointInTimeRecoveryEnabled" } else { "binaryLogEnabled" };
+    put(&mut settings["backupConfiguration"], other_engines, &Value::Null);
 }
 
 fn new_instance(resources: &Resources, call: &Call, draft: &mut Draft) -> Outcome<()> {

@@ -77,11 +77,13 @@ impl Quirks for Storage {
         if body["lifecycle"]["rule"].is_null() {
             put(body, "lifecycle", &Value::Null);
         }
-        if call.query("enableObjectRetention") == Some("true") {
+        if call.asks("enableObjectRetention") {
             body["objectRetention"] = json!({"mode": "Enabled"});
         }
         if body["autoclass"]["enabled"] == true {
-            let defaults = json!({"terminalStorageClass": "NEARLINE", "toggleTime": "{now}", "terminalStorageClassUpdateTime": "{now}"});
+            let defaults = json!({
+                "terminalStorageClass": "NEARLINE", "toggleTime": "{now}", "terminalStorageClassUpdateTime": "{now}",
+            });
             fill(&mut body["autoclass"], &call.expand(&defaults));
         }
         access(call, draft)?;
@@ -106,7 +108,7 @@ impl Quirks for Storage {
     }
 
     fn lists(&self, call: &Call, body: &Value) -> bool {
-        call.query("softDeleted") != Some("true") && text(body, "name").starts_with(call.query("prefix").unwrap_or(""))
+        !call.asks("softDeleted") && text(body, "name").starts_with(call.query("prefix").unwrap_or(""))
     }
 
     fn show(&self, _: &Store, call: &Call, _: &Entry, body: &mut Value) {
