@@ -29,7 +29,7 @@ pub use self::{
         Contents, Definition, DuringOperation, HeldBy, KindInfo, Provider, Reference, ReferenceValues, Spec, Target,
         TypedKind, schema,
     },
-    kube::{Column, Names, SecretData, Secrets, TenantSecrets},
+    kube::{Column, Names, ObjectId, SecretData, Secrets, TenantSecrets},
     plan::{ChangedKeys, Outcome},
     registry::{Family, Kinds, Registry},
     run::{Line, Settings, WritePermits},

@@ -11,7 +11,10 @@ use super::{
 };
 use crate::{
     api::{Key, LocalSecretKeyRef, Outputs},
-    engine::{error::Result, kube::Names},
+    engine::{
+        error::Result,
+        kube::{Names, ObjectId},
+    },
 };
 
 /// Anything that has a CRD: a provider, or a managed kind.
@@ -35,7 +38,7 @@ pub trait Definition: Send + Sync {
 pub trait Kind<S: Claims>: Definition {
     fn info(&self) -> &'static KindInfo;
     /// `spec` is without the fields that all kinds share.
-    fn parse_spec(&self, spec: &Value) -> Result<Arc<dyn Spec<Strategy = S>>>;
+    fn parse_spec(&self, object: &ObjectId, spec: &Value) -> Result<Arc<dyn Spec<Strategy = S>>>;
     /// Reads `status.target`.
     fn parse_target(&self, recorded: &str) -> Option<S::Target>;
 
@@ -68,6 +71,11 @@ pub trait Spec: Send + Sync + 'static {
     /// What `claim` would find wrong whatever the target, for when a reference leaves the target unknown.
     fn check(&self, _object_name: &str) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether a deletion may take along what the resource contains.
+    fn allows_data_loss(&self) -> bool {
+        false
     }
 
     fn references(&self) -> Vec<Reference> {

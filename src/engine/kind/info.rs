@@ -26,8 +26,12 @@ pub enum Contents {
 pub enum HeldBy {
     /// The owner mark on the resource, and its id on the object's record.
     Mark,
+    /// The same, but a create cannot set the mark. Until an update has, the id has to do.
+    LateMark,
     /// The id alone, since the resource can bear no mark.
     Id,
+    /// Nothing: like a grant, it belongs to all objects that declare it, and goes with the last.
+    Everyone,
 }
 
 /// What becomes of updates and a deletion while a long operation runs.

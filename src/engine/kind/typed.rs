@@ -14,7 +14,7 @@ use super::{
 };
 use crate::engine::{
     error::Result,
-    kube::{Names, parse_spec},
+    kube::{Names, ObjectId, parse_spec},
 };
 
 /// A spec whose struct gives the kind's schema and its parser.
@@ -61,7 +61,7 @@ impl<K: TypedKind> Kind<K::Strategy> for Typed<K> {
         K::INFO
     }
 
-    fn parse_spec(&self, spec: &Value) -> Result<Arc<dyn Spec<Strategy = K::Strategy>>> {
+    fn parse_spec(&self, _: &ObjectId, spec: &Value) -> Result<Arc<dyn Spec<Strategy = K::Strategy>>> {
         Ok(Arc::new(parse_spec::<K>(spec)?))
     }
 

@@ -69,7 +69,8 @@ struct Setback {
 pub struct Backoff {
     pub problem: Problem,
     pub fingerprint: String,
-    count: u32,
+    /// How often in a row.
+    pub count: u32,
     retry: RetryTime,
 }
 
@@ -103,6 +104,16 @@ impl ProviderHistory {
 
     pub fn refusal(&self, task: &Task) -> Option<&Refusal> {
         self.refusals.get(task)
+    }
+
+    /// The task's last failure, unless it has succeeded since.
+    pub fn failure(&self, task: &Task) -> Option<&Backoff> {
+        self.refusals.get(task).map(|it| &it.backoff).or(self.setbacks.get(task).map(|it| &it.backoff))
+    }
+
+    /// Whether the service has accepted this very change, since a read last showed nothing left to do.
+    pub fn has_accepted(&self, task: &Task, fingerprint: &str) -> bool {
+        self.attempts(task, fingerprint).is_some()
     }
 
     /// Whether it has failed by itself, in a way that may pass.

@@ -106,7 +106,7 @@ impl Resources for Quotas {
                     desired.quotas.iter().map(|(name, value)| (name.clone(), Some(*value))).collect(),
                 ),
                 Request::Update(edits) => (live, edits.clone()),
-                Request::Delete { record } => (live, removals(remote, &Holding::new(None, key, record))),
+                Request::Delete { record, .. } => (live, removals(remote, &Holding::new(None, key, record))),
             }
         };
         let entries: Vec<_> = writes.iter().map(entry).collect();

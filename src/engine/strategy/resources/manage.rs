@@ -8,7 +8,7 @@ use super::{
     ownership::Ownership,
     planner::ResourcePlanner,
     record::{self, OwnershipKeys, Record},
-    step::{Holding, Step},
+    step::{Holding, MapKey, Step, Unverified},
     target::{Claim, Desired, Existing, Phase, Request, Resources},
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     engine::{
         error::Result,
         kind::{DuringOperation, HeldBy},
-        plan::{State, Task},
+        plan::{Pace, State, Task},
     },
 };
 
@@ -49,7 +49,8 @@ impl<T: Resources> ResourcePlanner<'_, T> {
     }
 
     pub fn manage(&mut self, claim: &Claim<T::Desired>) -> Result<State> {
-        if let Some(holder) = self.holder().filter(|holder| holder.id.uid != self.object.id.uid) {
+        let other_holder = self.holder().filter(|holder| holder.id.uid != self.object.id.uid);
+        if let Some(holder) = other_holder.filter(|_| !claim.desired.is_shared()) {
             let message = format!("is held by {}. Delete or rename one of the two objects.", holder.id);
             return Ok(self.say(Reason::Conflict, message));
         }
@@ -107,6 +108,16 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         }
         self.report.failed.retain(|failed| failed.action == Action::Create && failed.fingerprint == fingerprint);
         let refusal = self.tried().refusal(&task);
+        if let Some(until) = self.unsettled_until().filter(|_| claim.desired.is_named_by_service()) {
+            self.plan.wake.by(until);
+            let why = "was not found. An earlier create may still land, so Moorline waits before it sends another.";
+            return self.say(Reason::Creating, why);
+        }
+        let has_made_it = self.history.created.contains_key(&self.object.id.uid);
+        if has_made_it && refusal.is_some_and(|it| it.backoff.problem.reason == Reason::AlreadyExists) {
+            // Reads lag behind our own create.
+            self.plan.wake.paced(Pace::Retry);
+        }
         let came_to_nothing = refusal.is_some() || self.tried().has_failed_operation(&task);
         let withdrawn = !self.report.failed.is_empty() || refusal.is_some_and(|refusal| refusal.never_held);
         let request = Request::Create { desired: claim.desired.clone(), mark };
@@ -114,9 +125,9 @@ impl<T: Resources> ResourcePlanner<'_, T> {
             Ok(state) => {
                 self.note_later_updates(creation.later_updates);
                 let ownership = match self.object.kind.info().held_by {
-                    HeldBy::Mark => OwnershipKeys::default(),
+                    HeldBy::Mark | HeldBy::Everyone => OwnershipKeys::default(),
                     // With no mark to go by, the old id stays: the read that missed the resource may have been stale.
-                    HeldBy::Id => OwnershipKeys { creating: true, ..self.record.ownership.clone() },
+                    HeldBy::Id | HeldBy::LateMark => OwnershipKeys { creating: true, ..self.record.ownership.clone() },
                 };
                 self.record = Record { ownership, receipt: None, keys: self.declared_keys(claim) };
                 state
@@ -139,9 +150,17 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         claim: &Claim<T::Desired>,
         found: &Existing,
         ownership: Ownership,
-        steps: Vec<Step<T::Patch>>,
+        mut steps: Vec<Step<T::Patch>>,
     ) -> State {
         let (info, secret) = (self.object.kind.info(), self.secret_state());
+        self.plan.open.extend(steps.iter().map(|step| update_task(&self.key, step)));
+        let keys = self.keys_to_hold(claim, found, &steps);
+        let count = steps.len();
+        steps.retain(|step| !(step.unverified.is_all && self.is_carried_out(step)));
+        if steps.len() < count {
+            // Another step may have been waiting for this one to be on record.
+            self.plan.wake.paced(Pace::Poll);
+        }
         self.report.pending = differences(&steps);
         let impossible = differences(steps.iter().filter(|step| step.patch.is_none() && step.refusal.is_none()));
         if steps.iter().all(|step| step.patch.is_some()) || ownership != Ownership::MayAdopt {
@@ -151,10 +170,9 @@ impl<T: Resources> ResourcePlanner<'_, T> {
             self.record = Record {
                 ownership: if is_adopted { Ownership::Owns } else { ownership }.keys(found),
                 receipt: self.receipt.clone().filter(|_| is_current),
-                keys: self.keys_to_hold(claim, found, &steps),
+                keys,
             };
         }
-        self.plan.open.extend(steps.iter().map(|step| update_task(&self.key, step)));
         self.report.failed.retain(|failed| {
             let same = |step: &Step<_>| (&step.field, &step.fingerprint) == (&failed.field, &failed.fingerprint);
             failed.action != Action::Update || steps.iter().any(same)
@@ -228,17 +246,33 @@ impl<T: Resources> ResourcePlanner<'_, T> {
     /// The map keys that are declared, and those that may still have to be removed.
     fn keys_to_hold(&self, claim: &Claim<T::Desired>, found: &Existing, steps: &[Step<T::Patch>]) -> BTreeSet<Key> {
         let mut keys = self.declared_keys(claim);
-        keys.extend(steps.iter().flat_map(|step| &step.removes).map(|(map, name)| self.key.child(map, name)));
+        let stored = |(map, name): &MapKey| self.key.child(map, name);
+        keys.extend(steps.iter().flat_map(|step| &step.removes).map(stored));
         let may_yet_change =
             found.phase != Phase::Steady || self.report.operation.is_some() || self.unsettled_until().is_some();
         if may_yet_change || (self.was_just_written() && !steps.is_empty()) {
             keys.extend(self.record.keys.iter().cloned());
         }
+        for step in steps {
+            let Unverified { adds, drops, .. } = &step.unverified;
+            let (kept, left_out) = if self.is_carried_out(step) { (adds, drops) } else { (drops, adds) };
+            left_out.iter().for_each(|key| _ = keys.remove(&stored(key)));
+            keys.extend(kept.iter().map(stored));
+        }
         keys
     }
 
+    /// Whether the service has accepted this very step, and its operation, if it had one, has ended well.
+    fn is_carried_out(&self, step: &Step<T::Patch>) -> bool {
+        let has_failed = self.report.failed.iter().any(|it| it.action == Action::Update && it.field == step.field);
+        self.tried().has_accepted(&update_task(&self.key, step), &step.fingerprint)
+            && self.report.operation.is_none()
+            && !has_failed
+    }
+
     fn find_secret(&mut self, claim: &Claim<T::Desired>) -> Result<()> {
-        if let Some(reference) = claim.desired.secret() {
+        let is_needed = self.found.is_none() || !claim.desired.uses_secret_once();
+        if let Some(reference) = claim.desired.secret().filter(|_| is_needed) {
             let version = self.input.secrets.version(&self.object.id, reference)?;
             self.receipt = version.map(|version| record::receipt(&self.key, reference, version));
         }

@@ -13,9 +13,9 @@ mod target;
 mod tests;
 
 pub use self::{
-    step::{Holding, MapKey, Step},
+    step::{Holding, MapKey, Step, Unverified},
     target::{
-        Claim, Creation, Desired, Entry, Existing, Phase, Progress, Request, ResourceStrategy, Resources, Sought,
-        Write, side_by_side,
+        Claim, Creation, Desired, Entry, Existing, Phase, Progress, Request, ResourceStrategy, Resources, Search,
+        Sought, Write, at_once, side_by_side,
     },
 };

@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use tokio::time::Instant;
 
 use super::{
-    record::entry_of,
-    target::{Entry, Member, Phase, Progress, ResourceStrategy, Resources, Sought, at_once},
+    record::{Record, entry_of},
+    target::{Entry, Member, Phase, Progress, ResourceStrategy, Resources, Search, Sought, at_once},
 };
 use crate::{
-    api::{Action, Key, Operation},
+    api::{Action, Key, Operation, StateClass},
     engine::{
         error::Result,
         kind::ClientOf,
@@ -42,7 +42,9 @@ pub async fn read<T: Resources>(
     let mut operations = poll(input.target, client, &holders, history).await;
     let keys = claims.iter().map(|claim| &claim.key).chain(held).cloned().collect();
     let desired: Vec<_> = claims.iter().map(|claim| &*claim.desired).collect();
-    let remote = input.target.read(client, &keys, &desired).await?;
+    let mut remote = input.target.read(client, &keys, &desired).await?;
+    let searches = input.acting().filter_map(|(_, object)| search_for(object, input.cluster_name, history));
+    input.target.search(client, &mut remote, searches).await?;
 
     let (mut searches, observed) = (Vec::new(), &remote);
     for (key, holder) in &holders {
@@ -62,7 +64,7 @@ pub async fn read<T: Resources>(
             Some(Ok((operation, Progress::Succeeded))) => {
                 history.operation_succeeded(input.provider, key, operation, Instant::now());
             }
-            Some(Ok((operation, Progress::Failed(problem)))) if problem.reason.is_outage() => {
+            Some(Ok((operation, Progress::Failed(problem)))) if problem.reason.class() == StateClass::Waiting => {
                 let (task, tried) = (Task::of(key, operation), history.of_mut(input.provider));
                 tried.operation_failed(task, &operation.fingerprint, problem, Instant::now());
             }
@@ -71,6 +73,12 @@ pub async fn read<T: Resources>(
     }
     operations.extend(found.into_iter().flatten());
     Ok(Observation { remote, operations, assumed_gone: Vec::new() })
+}
+
+fn search_for<T: Resources>(object: &Member<T>, cluster_name: &str, history: &WriteHistory) -> Option<Search> {
+    let key = object.claim().map(|claim| claim.key.clone()).or_else(|| entry_of(&object.status.claimed))?;
+    let recorded = Record::parse(&key, &object.status.claimed).ownership.id;
+    Some(Search { id: recorded.or(history.created.get(&object.id.uid).cloned()), mark: object.mark(cluster_name), key })
 }
 
 async fn poll<T: Resources>(

@@ -7,7 +7,10 @@ use super::{
     step::Holding,
     target::{Desired, Existing, Member, Phase, Resources},
 };
-use crate::{api::Key, engine::plan::Intent};
+use crate::{
+    api::Key,
+    engine::{kind::HeldBy, plan::Intent},
+};
 
 /// An object's right to a resource that exists.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +38,7 @@ impl Ownership {
         let adopting = recorded.adopting.as_deref() == Some(found.owner.as_deref().unwrap_or_default());
         match &found.owner {
             _ if found.phase == Phase::BuiltIn => Self::Stranger,
+            _ if object.kind.info().held_by == HeldBy::Everyone => Self::Owns,
             Some(owner) if *owner == object.mark(cluster_name) => Self::Owns,
             None if same_resource && recorded.presumed && !adopts => Self::Presumed,
             None if !same_resource && recorded.creating => Self::Presumed,

@@ -6,7 +6,7 @@ use super::{
     target::{Existing, Member, Phase, Progress, Request, ResourceStrategy, Resources},
 };
 use crate::{
-    api::{self, Action, Difference, FailedChange, Key, Operation, REQUESTED_AT, Reason},
+    api::{self, Action, Difference, FailedChange, Key, Operation, REQUESTED_AT, Reason, StateClass},
     engine::{
         error::{Problem, clip},
         plan::{Change, Effect, Pace, Plan, PlanInput, ProviderHistory, Report, State, Task, WriteHistory, events},
@@ -56,7 +56,9 @@ impl<'a, T: Resources> ResourcePlanner<'a, T> {
                 let Operation { action, field, fingerprint, .. } = operation.clone();
                 report.failed.retain(|failed| (failed.action, &failed.field) != (action, &field));
                 // What a creation has left broken cannot be created again as it is, whatever the cause.
-                if !problem.reason.is_outage() || (action == Action::Create && phase == Some(&Phase::Broken)) {
+                if problem.reason.class() != StateClass::Waiting
+                    || (action == Action::Create && phase == Some(&Phase::Broken))
+                {
                     report.failed.push(FailedChange {
                         action,
                         field,
@@ -114,6 +116,10 @@ impl<'a, T: Resources> ResourcePlanner<'a, T> {
             self.history.obstacle(input.provider, &task, &fingerprint, input.now, &mut self.plan.wake)
         {
             return Err(about(&obstacle));
+        }
+        if input.target.is_locked(self.remote, &self.key) {
+            let reason = self.awaiting(task.action).reason;
+            return Err(self.say(reason, "waits for another operation to end."));
         }
         // While a refused change is tried again the object stays as it was, and does not flap.
         let refused = self.tried().refusal(&task).map(|it| &it.backoff).filter(|it| it.fingerprint == fingerprint);

@@ -14,6 +14,9 @@ use crate::{
     },
 };
 
+/// How often a deletion is refused as in use before the object is Stalled. That takes about half a minute.
+const IN_USE_PATIENCE: u32 = 6;
+
 impl<T: Resources> ResourcePlanner<'_, T> {
     /// Only a resource that never ran is deleted to be made again, and only on request.
     pub fn broken(&mut self, ownership: Ownership) -> State {
@@ -43,7 +46,8 @@ impl<T: Resources> ResourcePlanner<'_, T> {
 
     pub fn delete(&mut self) -> State {
         let (info, gone) = (self.object.kind.info(), self.say(Reason::Deleting, "is no longer held."));
-        let holds = self.holder().is_some_and(|holder| holder.id.uid == self.object.id.uid);
+        let is_shared = info.held_by == HeldBy::Everyone;
+        let holds = is_shared || self.holder().is_some_and(|holder| holder.id.uid == self.object.id.uid);
         let holds_data = info.contents == Contents::Data;
         let doubt = match self.found.map(|found| self.ownership(found)) {
             None | Some(Ownership::Owns) if holds => None,
@@ -54,7 +58,10 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         if let Some(why) = doubt {
             return self.leave_behind(why).unwrap_or(gone);
         }
-        let inherits = |rival: &&&Member<T>| rival.declared().is_some() && (holds_data || rival.common.adopt);
+        let inherits = |rival: &&&Member<T>| match is_shared {
+            true => rival.deleted.is_none(),
+            false => rival.declared().is_some() && (holds_data || rival.common.adopt),
+        };
         if let Some(heir) = self.rivals.iter().find(inherits) {
             return self.leave_behind(&format!("{} names it too", heir.id)).unwrap_or(gone);
         }
@@ -62,7 +69,14 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         if let Some(state) = self.under_way().filter(|_| info.during_operation == DuringOperation::Wait) {
             // Kept open, so that the pause grows each time the deletion's operation fails.
             self.plan.open.insert(Task::whole(&self.key, Action::Delete));
-            return State { reason: Reason::Deleting, ..state };
+            return self.unless_long_in_use(State { reason: Reason::Deleting, ..state });
+        }
+        let has_failed = self.report.failed.iter().any(|failed| failed.action == Action::Delete);
+        let is_done = self.tried().was_accepted(&Task::whole(&self.key, Action::Delete)) && !has_failed;
+        if let Some(why) = self.found.and_then(|found| found.outlasts_deletion).filter(|_| is_done) {
+            self.plan.open.insert(Task::whole(&self.key, Action::Delete));
+            self.record = Record::default();
+            return self.leave_behind(why).unwrap_or(gone);
         }
         match self.found.filter(|found| self.has_remains(found)).map(|found| &found.phase) {
             Some(Phase::Dormant(problem)) => problem.about(&self.name).into(),
@@ -99,15 +113,42 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         let unwanted = vec![Difference::unwanted(self.key.to_string())];
         let task = Task::whole(&self.key, Action::Delete);
         self.plan.open.insert(task.clone());
-        let request = Request::Delete { record: self.object.status.claimed.clone() };
-        self.attempt(task, String::new(), request, unwanted).unwrap_or_else(|obstacle| obstacle)
+        let (record, allows_data_loss) = (self.object.status.claimed.clone(), self.allows_data_loss());
+        let state =
+            self.attempt(task, self.deletion_fingerprint(), Request::Delete { record, allows_data_loss }, unwanted);
+        self.unless_long_in_use(state.unwrap_or_else(|obstacle| obstacle))
+    }
+
+    fn allows_data_loss(&self) -> bool {
+        self.object.spec.as_ref().is_ok_and(|spec| spec.allows_data_loss())
+    }
+
+    /// A deletion that was refused for lack of approval is tried again as soon as it has that.
+    fn deletion_fingerprint(&self) -> String {
+        if self.allows_data_loss() { "allowDataLoss".into() } else { String::new() }
+    }
+
+    fn unless_long_in_use(&self, state: State) -> State {
+        let failure = self.tried().failure(&Task::whole(&self.key, Action::Delete));
+        match failure.filter(|it| it.problem.reason == Reason::InUse && it.count >= IN_USE_PATIENCE) {
+            Some(failure) => self.say(
+                Reason::Rejected,
+                format!(
+                    "is still in use, and Moorline goes on trying to delete it. Delete what uses it, or set \
+                     deletionPolicy: Orphan to leave it. {}",
+                    sentence(&failure.problem.message)
+                ),
+            ),
+            None => state,
+        }
     }
 
     /// Whether a create may be in flight, or done but not yet readable. One that was seen to land cannot be, but where
     /// there are no marks an update may create too.
     fn may_yet_appear(&self) -> bool {
         let seen = self.object.kind.info().held_by == HeldBy::Mark && self.record.ownership.id.is_some();
-        let just_deleted = self.tried().just_applied(&Task::whole(&self.key, Action::Delete), "", self.input.now);
+        let deletion = Task::whole(&self.key, Action::Delete);
+        let just_deleted = self.tried().just_applied(&deletion, &self.deletion_fingerprint(), self.input.now);
         (self.was_just_written() && !just_deleted) || (!seen && self.unsettled_until().is_some())
     }
 }

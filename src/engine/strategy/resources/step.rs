@@ -35,6 +35,11 @@ impl<'a> Holding<'a> {
         Self::new(None, key, &NOTHING)
     }
 
+    /// Whether the resource is on the holder's record.
+    pub fn is_recorded(&self) -> bool {
+        self.record.contains(self.key)
+    }
+
     /// The keys of `map` that the holder has set at some time. Those that it no longer declares are to be removed.
     pub fn once_set(&self, map: &str) -> Vec<String> {
         self.record.iter().filter_map(|key| key.name_under(self.key, map)).collect()
@@ -53,6 +58,18 @@ pub struct Step<P> {
     pub(super) removes: Vec<MapKey>,
     /// What a second update of the same field does, where this one only clears the way.
     pub(super) second_half: Option<Vec<Difference>>,
+    pub(super) unverified: Unverified,
+}
+
+/// The part of a step that no read can confirm. The record tells whether it has been made.
+#[derive(Default)]
+pub struct Unverified {
+    /// Declared keys that go on record only once the service has carried out the step.
+    pub adds: Vec<MapKey>,
+    /// Keys that stay on record until then.
+    pub drops: Vec<MapKey>,
+    /// Whether the step has no other part, and so is complete once it has been carried out.
+    pub is_all: bool,
 }
 
 impl<P> Step<P> {
@@ -67,11 +84,16 @@ impl<P> Step<P> {
             refusal: None,
             removes: Vec::new(),
             second_half: None,
+            unverified: Unverified::default(),
         }
     }
 
     pub fn removing(self, removes: Vec<MapKey>) -> Self {
         Self { removes, ..self }
+    }
+
+    pub fn with_unverified(self, unverified: Unverified) -> Self {
+        Self { unverified, ..self }
     }
 
     pub fn followed_by(self, second_half: Option<Vec<Difference>>) -> Self {
@@ -92,6 +114,7 @@ impl<P> Step<P> {
             refusal: None,
             removes: Vec::new(),
             second_half: None,
+            unverified: Unverified::default(),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! How a pass reads, plans and writes whole resources.
 
+use std::sync::Arc;
+
 use secrecy::SecretString;
 use serde_json::Value;
 
@@ -11,7 +13,7 @@ use super::{
     target::{Desired, Entry, Member, Request, ResourceStrategy, Resources, Write, at_once},
 };
 use crate::{
-    api::{Action, Difference, Key, Scalar},
+    api::{Action, Difference, Key, Scalar, StateClass},
     engine::{
         error::Result,
         kind::ClientOf,
@@ -78,7 +80,7 @@ fn plan_one<T: Resources>(
     let entry = input.target.entry(&observed.remote, &key);
     let (found, polled) = match (&entry, polled) {
         (Entry::Unreadable(problem), _) | (_, Err(problem)) => {
-            if problem.reason.is_outage() {
+            if problem.reason.class() == StateClass::Waiting {
                 plan.wake.paced(Pace::Retry);
             }
             return Report::unread(object, &problem.about(name));
@@ -125,8 +127,10 @@ async fn secret_for<T: Resources>(
     change: &Change<Request<T>>,
 ) -> Result<Option<SecretString>> {
     let object = change.objects.first().map(|&index| &input.objects[index]);
-    match object.and_then(|object| Some((&object.id, object.claim()?.desired.secret()?))) {
-        Some((user, reference)) => input.secrets.read(user, reference).await.map(Some),
+    let is_needed = |desired: &&Arc<T::Desired>| change.task.action == Action::Create || !desired.uses_secret_once();
+    let needed = |object: &Member<T>| Some(&object.claim()?.desired).filter(is_needed)?.secret().cloned();
+    match object.and_then(|object| Some((&object.id, needed(object)?))) {
+        Some((user, reference)) => input.secrets.read(user, &reference).await.map(Some),
         None => Ok(None),
     }
 }

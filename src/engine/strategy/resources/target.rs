@@ -34,6 +34,21 @@ pub trait Resources: Target {
         desired: &[&Self::Desired],
     ) -> impl Future<Output = Result<Self::Observed>> + Send;
 
+    /// Adds to a read the resources that can be found only by their holder's mark or record.
+    fn search(
+        &self,
+        _client: &ClientOf<Self>,
+        _observed: &mut Self::Observed,
+        _searches: impl Iterator<Item = Search> + Send,
+    ) -> impl Future<Output = Result<()>> + Send {
+        async { Ok(()) }
+    }
+
+    /// Whether a write to this entry has to wait for an operation on something else.
+    fn is_locked(&self, _observed: &Self::Observed, _key: &Key) -> bool {
+        false
+    }
+
     fn entry(&self, observed: &Self::Observed, key: &Key) -> Entry;
 
     /// Returns one outcome for each write, in order. No two writes are to the same entry.
@@ -60,6 +75,14 @@ pub trait Resources: Target {
     }
 }
 
+/// What is known of one object's resource, where the service picks its name.
+pub struct Search {
+    pub key: Key,
+    pub mark: String,
+    /// Of the resource that the object has created or held.
+    pub id: Option<String>,
+}
+
 /// A spec, checked and normalised. Its methods are pure.
 pub trait Desired<T: Resources>: Send + Sync {
     fn creation(&self, target: &T) -> Creation;
@@ -79,6 +102,21 @@ pub trait Desired<T: Resources>: Send + Sync {
     /// The Secret whose value goes with every create and update. It cannot be read back, so its version is recorded.
     fn secret(&self) -> Option<&LocalSecretKeyRef> {
         None
+    }
+
+    /// Whether the Secret goes with the create alone, and is not needed afterwards.
+    fn uses_secret_once(&self) -> bool {
+        false
+    }
+
+    /// Whether the service picks the name, so that a repeated create would make a second resource.
+    fn is_named_by_service(&self) -> bool {
+        false
+    }
+
+    /// See [`HeldBy::Everyone`](crate::engine::HeldBy::Everyone).
+    fn is_shared(&self) -> bool {
+        false
     }
 }
 
@@ -122,6 +160,8 @@ pub struct Existing {
     pub progress: Option<Progress>,
     /// Where a deletion removes only the holder's map keys, those that the resource has.
     pub map_keys: Option<Vec<MapKey>>,
+    /// Why the service may keep it after a deletion has done all that it can.
+    pub outlasts_deletion: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -149,7 +189,7 @@ pub enum Sought<'a, T: Resources> {
 pub enum Progress {
     Running,
     Succeeded,
-    /// With the reason `Retrying` the change is sent again after a pause; with any other, not until it differs.
+    /// With a reason that waits, the change is sent again after a pause; with any other, not until it differs.
     Failed(Problem),
     /// The service no longer knows the operation; the resource's own state has to tell.
     Forgotten,
@@ -169,7 +209,7 @@ impl Progress {
 pub enum Request<T: Resources> {
     Create { desired: Arc<T::Desired>, mark: String },
     Update(T::Patch),
-    Delete { record: BTreeSet<Key> },
+    Delete { record: BTreeSet<Key>, allows_data_loss: bool },
 }
 
 pub struct Write<'a, T: Resources> {
@@ -216,7 +256,7 @@ impl<T: Resources> Claims for ResourceStrategy<T> {
     }
 
     fn monopoly(claim: &Self::Claim) -> Option<&Key> {
-        Some(&claim.key)
+        (!claim.desired.is_shared()).then_some(&claim.key)
     }
 
     fn collides_as(claim: &Self::Claim) -> Option<String> {

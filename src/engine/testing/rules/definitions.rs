@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{acls, log};
 use crate::engine::{
-    Definition, HeldBy, KindInfo, Kinds, Names, Registry, Result, Spec,
+    Definition, HeldBy, KindInfo, Kinds, Names, ObjectId, Registry, Result, Spec,
     kind::Kind,
     kube::parse_spec,
     resources::ResourceStrategy,
@@ -42,7 +42,11 @@ impl Kind<ResourceStrategy<Address<true>>> for RowKind {
         self.info
     }
 
-    fn parse_spec(&self, spec: &Value) -> Result<Arc<dyn Spec<Strategy = ResourceStrategy<Address<true>>>>> {
+    fn parse_spec(
+        &self,
+        _: &ObjectId,
+        spec: &Value,
+    ) -> Result<Arc<dyn Spec<Strategy = ResourceStrategy<Address<true>>>>> {
         let fields = [(self.field.clone(), parse_spec(&spec[&self.field])?)].into();
         Ok(Arc::new(Thing { name: None, collection: Some(self.collection.clone()), fields }))
     }
