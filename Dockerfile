@@ -10,6 +10,7 @@ RUN mkdir src testbed/src \
  && echo 'fn main() {}' | tee src/main.rs testbed/src/main.rs > testbed/src/lib.rs \
  && cargo build --release --locked --package moorline
 COPY build.rs ./
+COPY catalogue/descriptors catalogue/descriptors
 COPY src src
 # /runtime gets the program, the few libraries that it links to, and the CA roots.
 RUN touch src/main.rs \

@@ -207,6 +207,486 @@ data:
       return { status = "Healthy", message = message }
     end
     return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_BigQueryDataset: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_ComputeAddress: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_ComputeFirewall: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_ComputeNetwork: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_ComputeNetworkAttachment: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_ComputeRouter: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_ComputeRouterInterface: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_ComputeSubnetwork: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_DnsManagedZone: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_DnsRecordSet: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_IamCustomRole: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_IamServiceAccount: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_KmsCryptoKey: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_KmsKeyRing: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_MonitoringAlertPolicy: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_PubSubSubscription: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_PubSubTopic: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_SecretManagerSecret: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_ServiceUsageService: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_SpannerDatabase: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_SpannerInstance: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_SqlDatabase: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_SqlInstance: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
+  resource.customizations.health.moorline.dev_StorageBucket: |
+    local status = obj.status or {}
+    local held = {}
+    local message = "Waiting for Moorline to see this object."
+    for _, condition in ipairs(status.conditions or {}) do
+      held[condition.type] = condition.status == "True"
+      if condition.type == "Ready" or held[condition.type] then
+        message = condition.message
+      end
+    end
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for Moorline to see the latest change." }
+    elseif held.Suspended then
+      return { status = "Suspended", message = message }
+    elseif held.Stalled then
+      return { status = "Degraded", message = message }
+    elseif held.Ready then
+      return { status = "Healthy", message = message }
+    end
+    return { status = "Progressing", message = message }
   resource.customizations.health.moorline.dev_KafkaProvider: |
     local status = obj.status or {}
     local held = {}

@@ -11,7 +11,12 @@ use reqwest::{
 use serde_json::{Value, json};
 use tokio::{sync::Mutex, time::Instant};
 
-use super::{provider::GoogleProvider, request_ids::RequestIds, service::Service};
+use super::{
+    catalogue::Locks,
+    provider::{Defaults, GoogleProvider},
+    request_ids::RequestIds,
+    service::Service,
+};
 use crate::{
     api::Reason,
     engine::{Failure, Problem, Result},
@@ -27,6 +32,8 @@ pub struct Call<'a> {
     pub service: Service,
     pub method: Method,
     pub path: String,
+    /// Parts at the end of the path that may have slashes in them.
+    pub tail: &'a [String],
     pub query: &'a [(&'a str, &'a str)],
     pub body: Option<&'a Value>,
     /// The etag that the resource must still have.
@@ -35,7 +42,7 @@ pub struct Call<'a> {
 
 impl Call<'_> {
     pub fn new(service: Service, method: Method, path: String) -> Self {
-        Self { service, method, path, query: &[], body: None, if_match: None }
+        Self { service, method, path, tail: &[], query: &[], body: None, if_match: None }
     }
 }
 
@@ -44,6 +51,8 @@ pub struct Client {
     source: Source,
     services: Vec<(Endpoint, Limiter)>,
     pub request_ids: RequestIds,
+    pub locks: Locks,
+    pub defaults: Defaults,
     impersonate: Option<String>,
     /// The impersonated account's token, and when to get another.
     borrowed: Mutex<Option<(HeaderValue, Timestamp)>>,
@@ -61,6 +70,8 @@ impl Client {
                 .map(|&service| (provider.endpoint(service), Limiter::new(service.name(), provider.rate(service))))
                 .collect(),
             request_ids: RequestIds::default(),
+            locks: Locks::default(),
+            defaults: provider.defaults(),
             impersonate: provider.impersonate_service_account.clone(),
             borrowed: Mutex::default(),
             quota_project: quota_project
@@ -157,7 +168,9 @@ impl Client {
     /// The headers are made after the wait, so that no token runs out in it.
     async fn send(&self, call: Call<'_>, headers: impl Future<Output = Result<HeaderMap>>) -> Result<Value, Failure> {
         let (endpoint, limiter) = &self.services[call.service as usize];
-        let url = endpoint.url(&call.path, call.query)?;
+        let mut url = endpoint.url(&call.path, call.query)?;
+        url.path_segments_mut().into_iter().for_each(|mut path| _ = path.extend(call.tail));
+        let is_deletion = call.method == Method::DELETE;
         let etag = call.if_match.map(HeaderValue::from_str).transpose();
         let etag = etag.map_err(|_| Problem::retrying("the etag that was read cannot be sent back."))?;
         let (permit, mut headers) = (limiter.wait().await, headers.await?);
@@ -168,6 +181,8 @@ impl Client {
         }
         match reply {
             Reply { status, body: Some(body @ Value::Object(_)) } if status.is_success() => Ok(body),
+            // Some answer a deletion with nothing. A read confirms it in any case.
+            Reply { status, body: None } if status.is_success() && is_deletion => Ok(json!({})),
             Reply { status, body } => Err(failure(status, &body.unwrap_or_default()["error"])),
         }
     }

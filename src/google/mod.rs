@@ -1,5 +1,6 @@
 //! Google Cloud.
 
+mod catalogue;
 mod client;
 mod composer;
 mod compute;
@@ -28,4 +29,5 @@ pub fn family() -> impl Family {
         .group(iam)
         .group(Kinds::new().importable::<compute::ComputeRegionTargetHttpsProxy>())
         .group(Kinds::new().typed::<compute::ComputeInstanceTemplateLookup>())
+        .group(catalogue::kinds())
 }

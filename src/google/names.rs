@@ -20,6 +20,19 @@ pub struct Project(String);
 }]))]
 pub struct Region(String);
 
+#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
+#[schemars(extend("maxLength" = 200, "x-kubernetes-validations" = [{
+    "rule": "self.matches('^(.*/)?[a-z]+(-[a-z]+)+[0-9]+-[a-z0-9]+$')",
+    "message": "write a zone, such as us-central1-a",
+}]))]
+pub struct Zone(String);
+
+impl Zone {
+    pub fn id(&self) -> &str {
+        last_part(&self.0)
+    }
+}
+
 impl Project {
     pub fn id(&self) -> &str {
         last_part(&self.0)

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     client::Client,
-    names::{Ids, Project, Region, last_part},
+    names::{Ids, Project, Region, Zone, last_part},
     service::Service,
 };
 use crate::{
@@ -33,6 +33,8 @@ pub struct GoogleProvider {
     pub project: Option<Project>,
     /// The region for objects that name none.
     pub region: Option<Region>,
+    /// The zone for objects that name none.
+    zone: Option<Zone>,
     /// A credentials file in JSON, such as a service account key. Default: application default credentials.
     credentials_secret_ref: Option<SecretKeyRef>,
     /// The e-mail address of a service account to act as.
@@ -62,7 +64,34 @@ fn for_service<T: Clone>(settings: Option<&BTreeMap<String, T>>, service: Servic
     settings?.get(service.name()).or(settings?.get("default")).cloned()
 }
 
+/// Where objects are that do not say.
+pub struct Defaults {
+    project: Option<String>,
+    region: Option<String>,
+    zone: Option<String>,
+}
+
+impl Defaults {
+    /// By the name of the object's field.
+    pub fn get(&self, field: &str) -> Option<&str> {
+        match field {
+            "project" => self.project.as_deref(),
+            "region" | "location" => self.region.as_deref(),
+            "zone" => self.zone.as_deref(),
+            _ => None,
+        }
+    }
+}
+
 impl GoogleProvider {
+    pub fn defaults(&self) -> Defaults {
+        Defaults {
+            project: self.project.as_ref().map(|it| it.id().into()),
+            region: self.region.as_ref().map(|it| it.id().into()),
+            zone: self.zone.as_ref().map(|it| it.id().into()),
+        }
+    }
+
     /// The path of a resource in a region, from `spec.name` and the object's own project and region.
     pub fn regional(
         &self,
@@ -135,7 +164,7 @@ impl Provider for GoogleProvider {
 
 impl Portable for GoogleProvider {
     fn stand_in(name: &str, _: &Value) -> Value {
-        json!({"project": format!("project-of-{name}"), "region": format!("region-of-{name}")})
+        json!({"project": format!("project-of-{name}"), "region": format!("region-of-{name}"), "zone": format!("zone-of-{name}")})
     }
 
     fn destinations(&self) -> Vec<Destination> {
@@ -153,7 +182,8 @@ impl Portable for GoogleProvider {
         spec["credentialsSecretRef"] = json!(file.map(|file| local.store("GOOGLE_CREDENTIALS", file)));
         let project = ["GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT"];
         let region = ["GOOGLE_REGION", "GCLOUD_REGION", "CLOUDSDK_COMPUTE_REGION"];
-        for (field, variables) in [("project", &project[..]), ("region", &region[..])] {
+        let zone = ["GOOGLE_ZONE", "GCLOUD_ZONE", "CLOUDSDK_COMPUTE_ZONE"];
+        for (field, variables) in [("project", &project[..]), ("region", &region[..]), ("zone", &zone[..])] {
             if spec[field].is_null() {
                 spec[field] = json!(local.first(variables).map(|(_, value)| value));
             }

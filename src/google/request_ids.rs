@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use uuid::Uuid;
 
-use crate::api;
+use crate::{api, engine::Failure};
 
 /// By resource, the last write if it got no answer.
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub struct RequestIds(Mutex<HashMap<String, Request>>);
 
 pub struct Request {
     pub id: String,
-    pub is_repeat: bool,
+    is_repeat: bool,
     /// Hashes of the write, and of the resource as it was before.
     write: String,
     before: String,
@@ -29,7 +29,17 @@ impl RequestIds {
         }
     }
 
-    pub fn keep(&self, resource: &str, request: Request) {
+    /// Keeps the id for as long as it is open whether the write has landed.
+    pub fn answered(&self, resource: &str, request: Request, failure: Option<&Failure>) {
+        let is_open = |failure: &Failure| {
+            matches!(failure, Failure::Unknown(_)) || (request.is_repeat && failure.problem().reason.is_outage())
+        };
+        if failure.is_some_and(is_open) {
+            self.keep(resource, request);
+        }
+    }
+
+    fn keep(&self, resource: &str, request: Request) {
         self.0.lock().insert(resource.to_owned(), request);
     }
 

@@ -4,8 +4,8 @@ use crate::net::Rate;
 
 macro_rules! services {
     ($($service:ident = $name:literal at $rate:literal),+ $(,)?) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Service { $($service),+ }
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize)]
+        pub enum Service { $(#[serde(rename = $name)] $service),+ }
 
         impl Service {
             /// In the order of their discriminants.

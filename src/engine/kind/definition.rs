@@ -78,6 +78,11 @@ pub trait Spec: Send + Sync + 'static {
         false
     }
 
+    /// What looks wrong in it, but may be right.
+    fn warnings(&self) -> &[String] {
+        &[]
+    }
+
     fn references(&self) -> Vec<Reference> {
         Vec::new()
     }

@@ -131,7 +131,7 @@ fn definition(names: &Names, scope: &str, mut spec: Value, mut status: Value, ru
     columns.extend(names.columns.iter().map(|each| column(each.name, each.path)));
     columns.push(json!({"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}));
     columns.push(json!({"name": "Message", "type": "string", "jsonPath": ready("message"), "priority": 1}));
-    json!({
+    let mut crd = json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
         "metadata": {"name": name(names)},
@@ -142,7 +142,6 @@ fn definition(names: &Names, scope: &str, mut spec: Value, mut status: Value, ru
                 "kind": names.kind,
                 "plural": names.plural,
                 "singular": names.kind.to_lowercase(),
-                "shortNames": [names.short],
                 "categories": ["moorline"],
             },
             "versions": [{
@@ -154,7 +153,11 @@ fn definition(names: &Names, scope: &str, mut spec: Value, mut status: Value, ru
                 "schema": {"openAPIV3Schema": root},
             }],
         },
-    })
+    });
+    if !names.short.is_empty() {
+        crd["spec"]["names"]["shortNames"] = json!([names.short]);
+    }
+    crd
 }
 
 pub fn of<T: JsonSchema>() -> Value {

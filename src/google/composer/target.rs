@@ -234,7 +234,12 @@ impl resources::Desired<Environment> for Desired {
         }
         let packages = self.maps.get(&Map::Packages);
         let step = packages.and_then(|it| Map::Packages.step(it, &Value::Null, &Holding::nothing(&Key::new([""]))));
-        Creation { body, shown: Some(shown), later_updates: Vec::from_iter(step.map(|it| (it.field, it.differences))) }
+        Creation {
+            later_keys: Vec::new(),
+            body,
+            shown: Some(shown),
+            later_updates: Vec::from_iter(step.map(|it| (it.field, it.differences))),
+        }
     }
 
     fn diff(&self, remote: &Option<Value>, holding: &Holding<'_>) -> Result<Vec<Step<Patch>>> {

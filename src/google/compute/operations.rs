@@ -34,12 +34,7 @@ pub async fn begin(client: &Client, Write { resource, method, path, body }: Writ
             Failure::Unknown(Problem::retrying("the response is not an operation. Check the provider's endpoints."))
         })
     });
-    let is_open = |failure: &Failure| {
-        matches!(failure, Failure::Unknown(_)) || (request.is_repeat && failure.problem().reason.is_outage())
-    };
-    if answer.as_ref().is_err_and(is_open) {
-        client.request_ids.keep(resource.0, request);
-    }
+    client.request_ids.answered(resource.0, request, answer.as_ref().err());
     answer.map(Outcome::Running)
 }
 

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use testbed::{process::output, repository};
 
-use super::{Profile, build_operator, kind_pages};
+use super::{Profile, build_operator, descriptors, kind_pages};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -38,9 +38,15 @@ data:
 type Files = BTreeMap<PathBuf, String>;
 
 pub fn run(mode: Mode) -> Result<()> {
+    // The operator is built from the descriptors, and the rest is made from the operator.
+    update(mode, &descriptors::files()?, &[descriptors::FOLDER])?;
     let files = generate(&output(Command::new(build_operator(Profile::Debug)?).args(["crds", "--services=all"]), "")?)?;
-    let existing =
-        CRD_FOLDERS.iter().chain(&[CATALOGUE_FOLDER]).flat_map(|folder| files_under(&repository().join(folder)));
+    update(mode, &files, &[&CRD_FOLDERS[..], &[CATALOGUE_FOLDER]].concat())
+}
+
+/// Any other file in `folders` is out of date too.
+fn update(mode: Mode, files: &Files, folders: &[&str]) -> Result<()> {
+    let existing = folders.iter().flat_map(|folder| files_under(&repository().join(folder)));
     let mut stale: Vec<_> = existing.filter(|path| !files.contains_key(path)).collect();
     stale.extend(
         files

@@ -1,6 +1,7 @@
 pub mod bench;
 pub mod chaos;
 pub mod demo;
+mod descriptors;
 pub mod generate;
 mod kind_pages;
 pub mod lifecycle;

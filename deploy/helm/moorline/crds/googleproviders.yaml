@@ -211,6 +211,13 @@ spec:
                     "cloudresourcemanager", "iam", "pubsub", "cloudkms", "storage", "compute", "clouddeploy",
                     "secretmanager", "run", "cloudfunctions", "artifactregistry", "cloudbilling",
                     "bigquery", "dns", "monitoring", "serviceusage", "sqladmin", "default"])
+              zone:
+                description: The zone for objects that name none.
+                maxLength: 200
+                type: string
+                x-kubernetes-validations:
+                - message: write a zone, such as us-central1-a
+                  rule: self.matches('^(.*/)?[a-z]+(-[a-z]+)+[0-9]+-[a-z0-9]+$')
             type: object
           status:
             default:

@@ -129,7 +129,9 @@ impl<T: Resources> ResourcePlanner<'_, T> {
                     // With no mark to go by, the old id stays: the read that missed the resource may have been stale.
                     HeldBy::Id | HeldBy::LateMark => OwnershipKeys { creating: true, ..self.record.ownership.clone() },
                 };
-                self.record = Record { ownership, receipt: None, keys: self.declared_keys(claim) };
+                let mut keys = self.declared_keys(claim);
+                creation.later_keys.iter().for_each(|(map, name)| _ = keys.remove(&self.key.child(map, name)));
+                self.record = Record { ownership, receipt: None, keys };
                 state
             }
             Err(obstacle) => {

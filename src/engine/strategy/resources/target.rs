@@ -127,11 +127,13 @@ pub struct Creation {
     pub shown: Option<Value>,
     /// The updates that a create leaves for later, each as its field and differences.
     pub later_updates: Vec<(String, Vec<Difference>)>,
+    /// The declared keys that stand for what a create leaves for later, and so do not go on record with it.
+    pub later_keys: Vec<MapKey>,
 }
 
 impl From<Value> for Creation {
     fn from(body: Value) -> Self {
-        Self { body, shown: None, later_updates: Vec::new() }
+        Self { body, shown: None, later_updates: Vec::new(), later_keys: Vec::new() }
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::acls;
 use crate::engine::{
-    Definition, KindInfo, Kinds, Names, Registry, Result, Spec,
+    Definition, KindInfo, Kinds, Names, ObjectId, Registry, Result, Spec,
     grants::GrantStrategy,
     kind::{Kind, Typed},
     testing::{
@@ -40,8 +40,8 @@ impl Kind<Acls> for Optional {
         self.0.info()
     }
 
-    fn parse_spec(&self, spec: &Value) -> Result<Arc<dyn Spec<Strategy = Acls>>> {
-        self.0.parse_spec(spec)
+    fn parse_spec(&self, object: &ObjectId, spec: &Value) -> Result<Arc<dyn Spec<Strategy = Acls>>> {
+        self.0.parse_spec(object, spec)
     }
 
     fn parse_target(&self, recorded: &str) -> Option<Address<false>> {

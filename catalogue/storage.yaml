@@ -1,0 +1,60 @@
+api: storage.v1
+reference: https://cloud.google.com/storage/docs/json_api/v1
+kinds:
+  StorageBucket:
+    description: A Cloud Storage bucket. Its name is unique in all of Google Cloud.
+    at: [buckets]
+    path: projects/_/buckets
+    terraform: [google_storage_bucket]
+    orphan: true
+    hook: bucket
+    id: {scope: global, unique: timeCreated, characters: "-_.", longest: 222}
+    get: {query: {projection: full}}
+    list: {query: {project: "{project}", projection: full}}
+    create: {query: {project: "{project}", projection: full}}
+    update: {query: {ifMetagenerationMatch: $live.metageneration}, with: {etag: ""}}
+    verbs:
+      - fields: [retentionPolicy.isLocked]
+        call: {method: lockRetentionPolicy, query: {ifMetagenerationMatch: $live.metageneration}}
+    contents:
+      noun: objects
+      list: {method: objects.list, query: {versions: "true", maxResults: "100"}}
+      remove: {method: objects.delete, query: {generation: $item.generation}}
+    output:
+      [id, selfLink, projectNumber, locationType, timeCreated, generation, objectRetention, satisfiesPZI, satisfiesPZS,
+       "**.effectiveTime", "**.lockedTime", autoclass.toggleTime, autoclass.terminalStorageClassUpdateTime,
+       "**.selfLink", "**.id", "**.bucket", "**.entityId", "**.email", "**.domain", "**.projectTeam", "**.generation",
+       defaultObjectAcl.object]
+    # bucketPolicyOnly is an older name of uniformBucketLevelAccess.
+    hide: [metageneration, updated, owner, softDeleteTime, hardDeleteTime, iamConfiguration.bucketPolicyOnly]
+    immutable: [location, customPlacementConfig, hierarchicalNamespace]
+    set: [acl, defaultObjectAcl, lifecycle.rule, customPlacementConfig.dataLocations, "**.allowedIpCidrRanges", ipFilter.vpcNetworkSources]
+    grants: [acl, defaultObjectAcl, predefinedAcl, predefinedDefaultObjectAcl]
+    filled: [acl, defaultObjectAcl]
+    keep:
+      [acl, defaultObjectAcl, retentionPolicy, softDeletePolicy, versioning, defaultEventBasedHold, iamConfiguration,
+       encryption, ipFilter, storageClass, autoclass.terminalStorageClass]
+    link:
+      encryption.defaultKmsKeyName: KmsCryptoKey
+      logging.logBucket: StorageBucket as name
+      ipFilter.vpcNetworkSources.network: ComputeNetwork
+    same:
+      ignoringCase: [location, customPlacementConfig.dataLocations, storageClass, acl.entity, defaultObjectAcl.entity]
+      ip: ["**.allowedIpCidrRanges"]
+      exact: [lifecycle.rule.condition]
+    defaults:
+      storageClass: STANDARD
+      rpo: DEFAULT
+      autoclass: {enabled: false}
+      iamConfiguration.publicAccessPrevention: inherited
+      softDeletePolicy.retentionDurationSeconds: "604800"
+    describe:
+      location: "Where its objects are, such as `EU` or `us-central1`. Default: `US`."
+      iamConfiguration: Who can be given access.
+      iamConfiguration.publicAccessPrevention: With `enforced`, nothing in it can be made public.
+      iamConfiguration.uniformBucketLevelAccess: Whether IAM alone decides, with no ACLs.
+      iamConfiguration.uniformBucketLevelAccess.enabled: Whether it does.
+      versioning: Whether replaced and deleted objects are kept.
+      versioning.enabled: Whether they are.
+      labels: Labels of your own.
+      retentionPolicy.isLocked: Locks the period for good. Nobody can undo that.

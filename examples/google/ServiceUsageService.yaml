@@ -1,0 +1,5 @@
+apiVersion: moorline.dev/v1alpha1
+kind: ServiceUsageService
+metadata:
+  name: vision.googleapis.com
+spec: {}

@@ -1,0 +1,128 @@
+//! What one object asks for, in the API's own form.
+
+use serde_json::Value;
+
+use super::{
+    collection::Collection,
+    compare,
+    descriptor::{Descriptor, Scope},
+    read::{Found, Observed},
+    request::Values,
+    spec::UNNAMED,
+    steps::{self, Patch},
+};
+use crate::{
+    api::{Difference, Key, LocalSecretKeyRef, OWNER_MARK, Reason},
+    engine::{
+        Problem, Result,
+        resources::{self, Creation, Holding, MapKey, Step},
+    },
+    json,
+};
+
+pub struct Desired {
+    pub descriptor: &'static Descriptor,
+    pub key: Key,
+    /// `None` if Google is to pick it.
+    pub name: Option<String>,
+    /// Where the project is no part of the path, the one that the manifest names.
+    pub project: Option<String>,
+    /// A secret field holds its reference.
+    pub value: Value,
+    /// The fields that wait for a reference. They are left as they are.
+    pub pending: Vec<String>,
+    pub secret: Option<(String, LocalSecretKeyRef)>,
+    pub approvals: Approvals,
+}
+
+#[derive(Clone, Copy)]
+pub struct Approvals {
+    pub data_loss: bool,
+    pub restart: bool,
+}
+
+impl Desired {
+    pub fn marked(&self, mark: Option<&str>) -> Value {
+        let mut value = self.value.clone();
+        if let Some((map, mark)) = self.descriptor.mark.as_ref().zip(mark) {
+            json::set(&mut value, &format!("{map}.{OWNER_MARK}"), mark.into());
+        }
+        value
+    }
+
+    /// The resource that a create sends.
+    pub fn new_resource(&self, mark: Option<&str>, values: &Values<'_>) -> Value {
+        let mut resource = self.marked(mark);
+        for (path, template) in &self.descriptor.initial {
+            let value = values.fill(template);
+            if json::get(&resource, path).is_null() && !value.is_null() {
+                json::set(&mut resource, path, value);
+            }
+        }
+        self.descriptor.hooks().before_create(&mut resource, self.name.as_deref().unwrap_or_default());
+        resource
+    }
+
+    /// A bucket's name says nothing of its project. Once it is held, the provider's default no longer matters.
+    fn misplacement(&self, found: &Found, holding: &Holding<'_>) -> Option<Step<Patch>> {
+        let asked = self.project.clone().or_else(|| (!holding.is_recorded()).then(|| "the provider's".into()))?;
+        let current = Some("another".into());
+        let is_misplaced =
+            found.is_not_in.contains(&self.project) && (self.project.is_some() || holding.mark.is_some());
+        is_misplaced
+            .then(|| Step::impossible(vec![Difference { field: "project".into(), current, desired: Some(asked) }]))
+    }
+}
+
+impl resources::Desired<Collection> for Desired {
+    fn creation(&self, collection: &Collection) -> Creation {
+        let sent = self.new_resource(None, &Values::of(collection, &self.key));
+        let later_keys = compare::log_keys(self.descriptor.inputs(), &self.value, |log| sent[log].is_null());
+        let mut body = self.value.clone();
+        self.project.iter().for_each(|project| body["project"] = project.as_str().into());
+        Creation { later_keys, ..body.into() }
+    }
+
+    fn diff(&self, observed: &Observed, holding: &Holding<'_>) -> Result<Vec<Step<Patch>>> {
+        let (descriptor, hooks) = (self.descriptor, self.descriptor.hooks());
+        if holding.mark.is_some() {
+            hooks.check(self)?;
+        }
+        let Some(found) = observed.present(descriptor, &self.key) else {
+            let is_named = self.name.is_some() && descriptor.id.scope == Scope::Server;
+            if holding.mark.is_some() && (is_named || !hooks.can_create(self)) {
+                let message = format!(
+                    "{} does not exist, and cannot be created under that name. Fix or remove spec.name.",
+                    self.key
+                );
+                return Err(Problem::new(Reason::DependencyMissing, message));
+            }
+            return Ok(Vec::new());
+        };
+        let wanted = self.marked(holding.mark);
+        let mut changes = compare::changes(descriptor.inputs(), &wanted, &found.value, &self.pending, holding);
+        hooks.review(&mut changes, &wanted, &found.value);
+        Ok(self.misplacement(found, holding).into_iter().chain(steps::of(self, &wanted, changes)).collect())
+    }
+
+    fn owned_keys(&self) -> Vec<MapKey> {
+        let declared = compare::keys(self.descriptor.inputs(), "", &self.value);
+        declared.into_iter().chain(compare::pending_keys(&self.pending)).collect()
+    }
+
+    fn secret(&self) -> Option<&LocalSecretKeyRef> {
+        self.secret.as_ref().map(|(_, reference)| reference)
+    }
+
+    fn uses_secret_once(&self) -> bool {
+        true
+    }
+
+    fn is_named_by_service(&self) -> bool {
+        self.key.as_str().starts_with(UNNAMED)
+    }
+
+    fn is_shared(&self) -> bool {
+        self.descriptor.is_shared()
+    }
+}

@@ -1,0 +1,71 @@
+use serde_json::{Value, json};
+
+use super::Hooks;
+use crate::{
+    engine::{Problem, Result},
+    google::catalogue::{
+        compare::{Cause, Change, Verdict},
+        desired::Desired,
+        same::block,
+    },
+    json,
+};
+
+pub struct Network;
+
+impl Hooks for Network {
+    fn review(&self, changes: &mut Vec<Change>, _: &Value, _: &Value) {
+        // Auto mode can be left, but not entered.
+        for change in changes.iter_mut().filter(|it| it.is_at("autoCreateSubnetworks") && it.edit.value == true) {
+            change.verdict = Verdict::Impossible;
+        }
+    }
+}
+
+pub struct Subnetwork;
+
+impl Hooks for Subnetwork {
+    fn review(&self, changes: &mut Vec<Change>, wanted: &Value, live: &Value) {
+        let range = |resource| block(json::text(resource, "ipCidrRange"));
+        let grows = range(wanted).zip(range(live)).is_some_and(|(new, old)| new.contains(&old));
+        for change in changes.iter_mut().filter(|change| change.is_at("ipCidrRange") && !grows) {
+            change.verdict = Verdict::Impossible;
+        }
+    }
+}
+
+pub struct Firewall;
+
+const SOURCES: [&str; 3] = ["sourceRanges", "sourceTags", "sourceServiceAccounts"];
+const NO_SOURCE: &str = "an ingress rule must name a source, or Google opens it to everyone; set sourceRanges, sourceTags or \
+                         sourceServiceAccounts";
+
+impl Hooks for Firewall {
+    fn rules(&self) -> Vec<Value> {
+        let named = SOURCES.into_iter().chain(["sourceServiceAccountRefs"]);
+        let named: Vec<_> = named.map(|field| format!("(has(self.{field}) && size(self.{field}) > 0)")).collect();
+        let rule = format!("(has(self.direction) && self.direction == 'EGRESS') || {}", named.join(" || "));
+        vec![json!({"rule": rule, "fieldPath": ".sourceRanges", "message": NO_SOURCE})]
+    }
+
+    fn check(&self, desired: &Desired) -> Result<()> {
+        let is_named = |field: &&str| {
+            !json::items(&desired.value[field]).is_empty() || desired.pending.iter().any(|it| it == field)
+        };
+        match desired.value["direction"] == "EGRESS" || SOURCES.iter().any(is_named) {
+            true => Ok(()),
+            false => Err(Problem::invalid(format!("spec.sourceRanges: {NO_SOURCE}."))),
+        }
+    }
+
+    fn review(&self, changes: &mut Vec<Change>, wanted: &Value, live: &Value) {
+        let is_source = |change: &Change| SOURCES.iter().any(|field| change.is_at(field));
+        if live["direction"] == "EGRESS" {
+            // For egress, no source means every source.
+            changes.retain(|change| !(is_source(change) && change.cause == Cause::Closed));
+        } else if SOURCES.iter().all(|field| json::items(&wanted[field]).is_empty()) {
+            // The new source waits for a reference, and with none Google would open the rule.
+            changes.iter_mut().filter(|it| is_source(it)).for_each(|change| change.verdict = Verdict::Waits);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::Hooks;
+use crate::{
+    api,
+    google::catalogue::{
+        compare::{Change, Verdict},
+        steps::Patch,
+    },
+    json,
+};
+
+pub struct Instance;
+
+impl Hooks for Instance {
+    /// Under an autoscaler the size is Google's.
+    fn review(&self, changes: &mut Vec<Change>, _: &Value, live: &Value) {
+        if !live["autoscalingConfig"].is_null() && !changes.iter().any(|change| change.is_at("autoscalingConfig")) {
+            changes.retain(|change| !change.is_at("nodeCount") && !change.is_at("processingUnits"));
+        }
+    }
+}
+
+pub struct Database;
+
+const STATEMENTS: &str = "extraStatements";
+
+/// It errs on the side of asking: any word in it counts, even in a comment or a string.
+fn destroys_data(statement: &str) -> bool {
+    let upper = statement.to_uppercase();
+    let words: Vec<_> =
+        upper.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|it| !it.is_empty()).collect();
+    let is_rebuilt = |what: Option<&&str>| {
+        what.is_some_and(|it| {
+            ["INDEX", "VIEW", "CONSTRAINT", "DEFAULT", "NOT", "SEARCH", "VECTOR", "ROW", "TTL"].contains(it)
+        })
+    };
+    let destroys = |(place, word): (usize, &&str)| match *word {
+        "DROP" => !is_rebuilt(words.get(place + 1)),
+        // A policy on an existing table starts to delete its old rows.
+        "ADD" | "REPLACE" | "ALTER" => matches!(words.get(place + 1), Some(&("ROW" | "TTL"))),
+        _ => false,
+    };
+    words.iter().enumerate().any(destroys)
+}
+
+impl Hooks for Database {
+    fn review(&self, changes: &mut Vec<Change>, _: &Value, _: &Value) {
+        // They go with the statement that uses them.
+        changes.retain(|change| !change.is_at("protoDescriptors"));
+        for change in changes.iter_mut().filter(|it| it.is_at(STATEMENTS) && it.verdict == Verdict::Send) {
+            if destroys_data(change.edit.value[0].as_str().unwrap_or_default()) {
+                change.verdict = Verdict::NeedsDataLoss;
+            }
+        }
+    }
+
+    fn before_create(&self, resource: &mut Value, name: &str) {
+        let is_postgres = resource["databaseDialect"] == "POSTGRESQL";
+        let quote = if is_postgres { '"' } else { '`' };
+        resource["createStatement"] = format!("CREATE DATABASE {quote}{name}{quote}").into();
+        // That dialect takes none with the create.
+        if is_postgres {
+            json::take(resource, STATEMENTS);
+        }
+    }
+
+    /// The id follows from the statement and its place, so Spanner never runs one twice.
+    fn before_update(
+        &self,
+        resource: &mut Value,
+        _: &mut BTreeSet<String>,
+        patch: &Patch,
+        _: &Value,
+    ) -> Option<String> {
+        let id = format!("moorline_{}", api::digest(&patch.fingerprint));
+        resource.get(STATEMENTS)?;
+        resource["operationId"] = id.as_str().into();
+        resource["protoDescriptors"] = patch.unchanged["protoDescriptors"].clone();
+        Some(id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_statement_needs_approval_if_it_can_destroy_data() {
+        for (statement, destroys) in [
+            ("CREATE TABLE drops (id INT64) PRIMARY KEY (id)", false),
+            (
+                "CREATE TABLE t (at TIMESTAMP) PRIMARY KEY (at), ROW DELETION POLICY (OLDER_THAN(at, INTERVAL 1 DAY))",
+                false,
+            ),
+            ("DROP INDEX by_name", false),
+            ("ALTER TABLE t ALTER COLUMN c DROP NOT NULL", false),
+            ("drop table t", true),
+            ("/* tidy */ DROP\n\tTABLE t", true),
+            ("ALTER TABLE t DROP COLUMN c", true),
+            ("ALTER TABLE t DROP c", true),
+            ("DROP CHANGE STREAM s", true),
+            ("ALTER TABLE t ADD ROW DELETION POLICY (OLDER_THAN(at, INTERVAL 1 DAY))", true),
+        ] {
+            assert_eq!(destroys_data(statement), destroys, "{statement}");
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Paths of resources, and the templates that they fit, such as `projects/{project}/topics`.
+
+use super::field::{Form, Link};
+use crate::google::names::last_part;
+
+const ROOTS: [&str; 4] = ["projects/", "organizations/", "folders/", "billingAccounts/"];
+const COMPUTE: &str = "https://www.googleapis.com/compute/v1";
+
+/// The path within a self-link or a full resource name. Anything else comes back as it is.
+pub fn path(name: &str) -> &str {
+    let mut starts = [0].into_iter().chain(name.match_indices('/').map(|(at, _)| at + 1));
+    let start = starts.find(|at| ROOTS.iter().any(|root| name[*at..].starts_with(root)));
+    start.map_or(name.trim_start_matches("gs://"), |at| &name[at..])
+}
+
+pub fn variable(part: &str) -> Option<&str> {
+    part.strip_prefix('{')?.strip_suffix('}')
+}
+
+pub fn variables(template: &str) -> impl DoubleEndedIterator<Item = &str> {
+    template.split('/').filter_map(variable)
+}
+
+/// The ids that `path` gives to the variables of `template`, if it is the whole of such a path or the end of one.
+pub fn bind<'t, 'p>(template: &'t str, path: &'p str) -> Option<Vec<(&'t str, &'p str)>> {
+    let (mut parts, mut ids) = (template.rsplit('/'), Vec::new());
+    for given in path.rsplit('/') {
+        let part = parts.next()?;
+        match variable(part) {
+            Some(name) => ids.push((name, given)),
+            None if part == given => {}
+            None => return None,
+        }
+    }
+    ids.reverse();
+    Some(ids)
+}
+
+/// Fails with the name of a variable that has no id.
+pub fn fill<'t, 'i>(template: &'t str, id: impl Fn(&str) -> Option<&'i str>) -> Result<String, &'t str> {
+    let part =
+        |part: &'t str| variable(part).map_or(Ok(part.to_owned()), |name| id(name).map(str::to_owned).ok_or(name));
+    Ok(template.split('/').map(part).collect::<Result<Vec<_>, _>>()?.join("/"))
+}
+
+impl Link {
+    /// What to send for a short name, a path or a self-link. `own` are the ids of the resource that has the link.
+    pub fn expand(&self, given: &str, own: &[(&str, &str)]) -> Result<String, String> {
+        if self.form == Form::Name {
+            return Ok(last_part(given.trim_end_matches('/')).to_owned());
+        }
+        let (template, path) = (format!("{}/{{name}}", self.at), path(given));
+        let form = || template.replace(['{', '}'], "");
+        let path = match bind(&template, path) {
+            // It may be in a collection of another scope, which is for Google to judge.
+            None if path.starts_with("projects/") => path.to_owned(),
+            None => return Err(format!("write a name, or a path such as {}, not {given:?}", form())),
+            Some(ids) => {
+                let id = |name: &str| ids.iter().chain(own).find(|(it, _)| *it == name).map(|(_, id)| *id);
+                fill(&template, id).map_err(|part| format!("{given:?} does not tell the {part}; write {}", form()))?
+            }
+        };
+        Ok(if self.form == Form::Url { format!("{COMPUTE}/{path}") } else { path })
+    }
+}
+
+/// Google answers with a URL for a path, with a bare name, or with a project's number for its id.
+pub fn same(one: &str, other: &str) -> bool {
+    let (one, other) = (path(one), path(other));
+    if !one.contains('/') || !other.contains('/') {
+        return last_part(one) == last_part(other);
+    }
+    let is_number = |part: &str| part.chars().all(|c| c.is_ascii_digit());
+    let is_same = |(place, (a, b)): (usize, (&str, &str))| a == b || (place == 1 && is_number(a) != is_number(b));
+    one.split('/').count() == other.split('/').count() && one.split('/').zip(other.split('/')).enumerate().all(is_same)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_link_is_sent_as_one_path() {
+        let link = Link { kind: None, at: "projects/{project}/global/networks".into(), form: Form::Path };
+        for (given, project) in [
+            ("main", "own"),
+            ("networks/main", "own"),
+            ("global/networks/main", "own"),
+            ("projects/host/global/networks/main", "host"),
+            ("//compute.googleapis.com/projects/host/global/networks/main", "host"),
+            ("https://www.googleapis.com/compute/beta/projects/host/global/networks/main", "host"),
+        ] {
+            let sent = link.expand(given, &[("project", "own")]);
+            assert_eq!(sent, Ok(format!("projects/{project}/global/networks/main")), "{given}");
+        }
+    }
+
+    #[test]
+    fn links_are_equal_only_if_they_can_name_one_resource() {
+        for (other, is_same) in [
+            ("//pubsub.googleapis.com/projects/p/topics/t", true),
+            ("projects/123/topics/t", true),
+            ("t", true),
+            ("projects/q/topics/t", false),
+            ("projects/p/topics/u", false),
+            ("projects/p/subscriptions/t", false),
+        ] {
+            assert_eq!(same("projects/p/topics/t", other), is_same, "{other}");
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The Google kinds that are data. One implementation serves them all, each by its descriptor.
+//!
+//! ```text
+//! manifest ─▶ spec ─▶ desired ─▶ compare ─▶ steps ─▶ request ─▶ write
+//!                        read ──────▲
+//! ```
+
+mod collection;
+mod compare;
+mod contents;
+#[cfg(test)]
+mod contract;
+mod crd;
+mod descriptor;
+mod desired;
+mod field;
+mod hooks;
+mod identity;
+mod kind;
+mod links;
+mod locks;
+mod manifest;
+mod operations;
+mod read;
+mod request;
+mod same;
+mod spec;
+mod steps;
+mod target;
+mod values;
+mod write;
+
+use std::sync::Arc;
+
+pub use self::locks::Locks;
+use self::{collection::Collection, kind::CatalogueKind};
+use crate::engine::{Kinds, resources::ResourceStrategy};
+
+pub fn kinds() -> Kinds<ResourceStrategy<Collection>> {
+    descriptor::all()
+        .iter()
+        .fold(Kinds::new(), |kinds, descriptor| kinds.with(Arc::new(CatalogueKind::new(descriptor))))
+}

@@ -1,0 +1,146 @@
+//! Fills in the template of a call, and sends it.
+//!
+//! In a text, `{project}` and the like stand for ids. A text that is `$resource`, `$mask`, `$new.PATH`, `$live.PATH`,
+//! `$item.PATH` or `$allowDataLoss?YES:NO` stands for a whole value.
+
+use reqwest::Method as HttpMethod;
+use serde_json::Value;
+
+use super::{
+    collection::Collection,
+    descriptor::{Call, Method},
+    same::entries,
+};
+use crate::{
+    api::{Key, Scalar},
+    engine::Failure,
+    google::{
+        client::{self, Client},
+        names::last_part,
+    },
+    json,
+};
+
+#[derive(Clone)]
+pub struct Values<'a> {
+    pub collection: &'a Collection,
+    pub id: String,
+    /// Ids that are no part of the path.
+    pub others: Vec<(&'static str, &'a str)>,
+    pub live: &'a Value,
+    /// One of the resource's contents.
+    pub item: &'a Value,
+    pub new: Value,
+    pub mask: String,
+    pub allows_data_loss: bool,
+}
+
+pub struct Request {
+    method: HttpMethod,
+    pub path: String,
+    /// Parts at the end of the path that may have slashes in them.
+    tail: Vec<String>,
+    pub query: Vec<(String, String)>,
+    pub body: Option<Value>,
+    if_match: Option<String>,
+}
+
+impl<'a> Values<'a> {
+    pub fn of(collection: &'a Collection, key: &Key) -> Self {
+        Self { id: key.parts().swap_remove(0), ..Self::new(collection) }
+    }
+
+    pub fn new(collection: &'a Collection) -> Self {
+        let (id, others, new, mask) = Default::default();
+        Self { collection, id, others, live: &Value::Null, item: &Value::Null, new, mask, allows_data_loss: false }
+    }
+
+    pub fn path(&self) -> String {
+        format!("{}/{}", self.collection.path, self.id)
+    }
+
+    /// `None` if a variable in it has no value.
+    pub fn text(&self, template: &str) -> Option<String> {
+        let mut pieces = template.split('{');
+        let mut text = pieces.next()?.to_owned();
+        for piece in pieces {
+            let (name, rest) = piece.split_once('}')?;
+            text = text + &self.variable(name)? + rest;
+        }
+        Some(text)
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        let collection = self.collection;
+        Some(match name {
+            "url" => self.text(&collection.descriptor.url)?,
+            "collection" => collection.path.clone(),
+            "parent" => collection.parent().to_owned(),
+            "path" => self.path(),
+            "id" => self.id.clone(),
+            "name" => collection.descriptor.hooks().name_of(&self.id, collection),
+            "item" => last_part(json::text(self.item, "name")).to_owned(),
+            _ => collection.id(name).or(self.others.iter().find(|(it, _)| *it == name).map(|(_, id)| *id))?.to_owned(),
+        })
+    }
+
+    /// Null if there is no value. Within an object, such a field is left out.
+    pub fn fill(&self, template: &Value) -> Value {
+        let Value::String(text) = template else {
+            let filled = entries(template).map(|(name, it)| (name, self.fill(it))).filter(|(_, it)| !it.is_null());
+            return if template.is_object() { filled.collect() } else { template.clone() };
+        };
+        match text.split_once(['.', '?']).unwrap_or((text, "")) {
+            ("$resource", _) => self.new.clone(),
+            ("$mask", _) => self.mask.as_str().into(),
+            ("$new", path) => json::get(&self.new, path).clone(),
+            ("$live", path) => json::get(self.live, path).clone(),
+            ("$item", path) => json::get(self.item, path).clone(),
+            ("$allowDataLoss", choices) => {
+                choices.split(':').nth(usize::from(!self.allows_data_loss)).map_or(Value::Null, Value::from)
+            }
+            _ => self.text(text).into(),
+        }
+    }
+
+    pub fn request(&self, call: &Call) -> Request {
+        let filled = |template: &str| Some(self.fill(&template.into())).filter(|it| !it.is_null());
+        let text = |template: &str| filled(template).map(|it| Scalar::text_of(&it));
+        let query = call.query.iter().filter_map(|(name, it)| Some((name.clone(), text(it)?))).collect();
+        let mut whole = self.clone();
+        for (path, value) in call.with.iter().filter_map(|(path, it)| Some((path, filled(it)?))) {
+            json::set(&mut whole.new, path, value);
+        }
+        // What goes in the query is no field of the resource.
+        call.query.values().filter_map(|it| it.strip_prefix("$new.")).for_each(|it| _ = json::take(&mut whole.new, it));
+        let (path, tail) = call.path.split_at(call.path.find("/$").unwrap_or(call.path.len()));
+        Request {
+            method: match call.method {
+                Method::Get => HttpMethod::GET,
+                Method::Post => HttpMethod::POST,
+                Method::Put => HttpMethod::PUT,
+                Method::Patch => HttpMethod::PATCH,
+                Method::Delete => HttpMethod::DELETE,
+            },
+            path: self.text(path).unwrap_or_default(),
+            tail: tail.split('/').skip(1).map(|part| text(part).unwrap_or_default()).collect(),
+            query,
+            body: Some(whole.fill(&call.body)).filter(|body| !body.is_null()),
+            if_match: call.if_match.as_deref().and_then(text),
+        }
+    }
+}
+
+impl Request {
+    pub async fn send(&self, client: &Client, collection: &Collection) -> Result<Value, Failure> {
+        let query: Vec<_> = self.query.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        let call = client::Call::new(collection.descriptor.api, self.method.clone(), self.path.clone());
+        let (body, if_match) = (self.body.as_ref(), self.if_match.as_deref());
+        client.call(client::Call { query: &query, body, if_match, tail: &self.tail, ..call }).await
+    }
+
+    /// What tells it from another write.
+    pub fn summary(&self) -> String {
+        format!("{} {} {:?}", self.method, self.path, self.body)
+    }
+}

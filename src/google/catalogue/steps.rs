@@ -1,0 +1,152 @@
+//! Groups the changes to a resource into calls, and builds the resource that each call sends.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Map, Value, json};
+
+use super::{
+    compare::{Change, Edit, Verdict},
+    descriptor::{Descriptor, Style, Update},
+    desired::Desired,
+    field::{Field, Trait, Type},
+    same::entries,
+};
+use crate::{
+    api::Reason,
+    engine::{
+        Problem,
+        resources::{Step, Unverified},
+    },
+    json,
+};
+
+/// One update, as edits to make to a fresh read.
+pub struct Patch {
+    pub update: &'static Update,
+    pub edits: Vec<Edit>,
+    /// What is declared and needs no change. It fills in what a read leaves out, such as zeros.
+    pub unchanged: Value,
+    /// What tells it from any other update of the resource.
+    pub fingerprint: String,
+}
+
+impl Descriptor {
+    /// The place in `updates` of the call that makes this edit.
+    pub fn update_for(&self, edit: &Edit) -> Option<usize> {
+        let path = edit.path.join(".");
+        let is_named = |update: &Update| {
+            update.fields.iter().any(|field| json::is_under(&path, field))
+                && update.when.as_ref().is_none_or(|value| *value == edit.value)
+        };
+        self.updates.iter().position(is_named).or(self.updates.iter().position(|update| update.fields.is_empty()))
+    }
+}
+
+pub fn of(desired: &Desired, wanted: &Value, changes: Vec<Change>) -> Vec<Step<Patch>> {
+    let (descriptor, approvals) = (desired.descriptor, desired.approvals);
+    let mut unchanged = changeable(descriptor.inputs(), wanted);
+    changes.iter().for_each(|change| put(&mut unchanged, &change.edit.path, None));
+    let (mut calls, mut held_back) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    for change in changes {
+        let needs = |approval: &str, effect: &str| {
+            let message = format!("changing {} {effect}. Set {approval}: true to allow that.", change.difference.field);
+            Some(Problem::new(Reason::ApprovalNeeded, message))
+        };
+        let refusal = match (change.verdict, descriptor.update_for(&change.edit)) {
+            (Verdict::Impossible, _) | (_, None) => None,
+            (Verdict::NeedsRestart, _) if !approvals.restart => needs("allowRestart", "stops or restarts it"),
+            (Verdict::NeedsDataLoss, _) if !approvals.data_loss => needs("allowDataLoss", "destroys data"),
+            (Verdict::Waits, _) => Some(Problem::new(
+                Reason::Updating,
+                format!("{} waits for an earlier change.", change.difference.field),
+            )),
+            (_, Some(place)) => {
+                calls.entry(place).or_default().push(change);
+                continue;
+            }
+        };
+        let Change { difference, removes, unverified, .. } = change;
+        let step = match refusal {
+            Some(problem) => Step::refused(vec![difference], problem),
+            None => Step::impossible(vec![difference]),
+        };
+        held_back.push(step.removing(removes).with_unverified(Unverified { is_all: false, ..unverified }));
+    }
+    let sent = calls.into_iter().map(|(place, changes)| step(&descriptor.updates[place], changes, unchanged.clone()));
+    sent.chain(held_back).collect()
+}
+
+fn step(update: &'static Update, changes: Vec<Change>, unchanged: Value) -> Step<Patch> {
+    let (mut edits, mut differences, mut removes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut unverified = Unverified { is_all: true, ..Unverified::default() };
+    for change in changes {
+        edits.push(change.edit);
+        differences.push(change.difference);
+        removes.extend(change.removes);
+        unverified.adds.extend(change.unverified.adds);
+        unverified.drops.extend(change.unverified.drops);
+        unverified.is_all &= change.unverified.is_all;
+    }
+    let declared = Value::from_iter(differences.iter().map(|it| json!([it.field, it.desired])));
+    let field = if update.fields.is_empty() { "spec".into() } else { update.fields.join(",") };
+    let patch = Patch { update, edits, unchanged, fingerprint: declared.to_string() };
+    Step::update(field, &declared, differences, patch).removing(removes).with_unverified(unverified)
+}
+
+/// `value` without the fields that are fixed at creation.
+fn changeable(field: &Field, value: &Value) -> Value {
+    if field.r#type != Type::Object || !value.is_object() {
+        return value.clone();
+    }
+    let known = entries(value).filter_map(|(name, it)| Some((name, field.fields.get(name)?, it)));
+    known
+        .filter(|(_, inner, _)| !inner.is(Trait::Immutable))
+        .map(|(name, inner, it)| (name, changeable(inner, it)))
+        .collect()
+}
+
+/// `None` takes the field away.
+fn put(tree: &mut Value, path: &[String], value: Option<Value>) {
+    let Some((name, rest)) = path.split_first() else { return };
+    if !tree.is_object() && value.is_some() {
+        *tree = Value::Object(Map::new());
+    }
+    let Value::Object(fields) = tree else { return };
+    match value {
+        None if rest.is_empty() => _ = fields.remove(name),
+        None => fields.get_mut(name).into_iter().for_each(|inner| put(inner, rest, None)),
+        Some(value) if rest.is_empty() => _ = fields.insert(name.clone(), value),
+        value => put(fields.entry(name).or_insert(Value::Null), rest, value),
+    }
+}
+
+impl Patch {
+    /// The paths that an update mask names.
+    pub fn mask(&self) -> BTreeSet<String> {
+        let path = |edit: &Edit| {
+            let (dotted, top) = (edit.path.join("."), edit.path.first().cloned().unwrap_or_default());
+            self.update.masks.iter().find(|mask| json::is_under(&dotted, mask)).cloned().unwrap_or(top)
+        };
+        self.edits.iter().map(path).collect()
+    }
+
+    /// The resource to send. What is neither declared nor edited goes back as it was read.
+    pub fn apply(&self, inputs: &Field, live: &Value) -> Value {
+        let style = self.update.style;
+        // A merge leaves alone what is not sent, and an output that is sent back can contradict an edit.
+        let read = if style == Style::Merge { inputs.prune(live).unwrap_or_default() } else { live.clone() };
+        let mut resource = if style == Style::Replace { read.clone() } else { json!({}) };
+        for path in self.mask() {
+            let (declared, read) = (json::get(&self.unchanged, &path), json::get(&read, &path));
+            let value = if read.is_null() { declared.clone() } else { json::overlay(declared, read) };
+            if !value.is_null() {
+                json::set(&mut resource, &path, value);
+            }
+        }
+        for Edit { path, value } in &self.edits {
+            let is_sent = !value.is_null() || style == Style::Merge;
+            put(&mut resource, path, is_sent.then(|| value.clone()));
+        }
+        resource
+    }
+}

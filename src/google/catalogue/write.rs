@@ -1,0 +1,226 @@
+//! Sends creates, updates and deletes.
+
+use std::collections::BTreeMap;
+
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+
+use super::{
+    collection::Collection,
+    contents::Emptying,
+    descriptor::{Call, Scope},
+    desired::Desired,
+    identity::PROJECT,
+    operations::{classify, classify_creation},
+    read::Observed,
+    request::Values,
+    steps::Patch,
+};
+use crate::{
+    api::Reason,
+    engine::{
+        Failure, Outcome, Problem,
+        resources::{Request, Write, at_once},
+    },
+    google::client::{Client, if_exists},
+    json,
+};
+
+type Sent = Result<Outcome, Failure>;
+
+impl Collection {
+    /// Writes go side by side, but those that share a lock go in turn.
+    pub async fn write_entries(
+        &self,
+        client: &Client,
+        observed: &Observed,
+        writes: &[Write<'_, Self>],
+    ) -> Vec<Outcome> {
+        if self.descriptor.part.is_some() {
+            return self.write_parts(client, writes).await;
+        }
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (place, write) in writes.iter().enumerate() {
+            groups.entry(self.lock_name(write.key).ok_or(place)).or_default().push((place, write));
+        }
+        let mut turns = Vec::new();
+        for (lock, group) in groups {
+            turns.push(async move {
+                let mut outcomes = Vec::new();
+                for (place, write) in group {
+                    outcomes.push((place, self.write_in_turn(client, observed, write, lock.as_deref().ok()).await));
+                }
+                outcomes
+            });
+        }
+        at_once(turns).await.into_iter().flatten().collect::<BTreeMap<_, _>>().into_values().collect()
+    }
+
+    async fn write_in_turn(
+        &self,
+        client: &Client,
+        observed: &Observed,
+        write: &Write<'_, Self>,
+        lock: Option<&str>,
+    ) -> Outcome {
+        let turn = match lock.map(|lock| client.locks.take(lock)) {
+            Some(None) => return Outcome::Skipped,
+            turn => turn.flatten(),
+        };
+        let mut values = Values::of(self, write.key);
+        if let Some(found) = observed.found(write.key) {
+            (values.id, values.live) = (found.id.clone(), &found.value);
+        }
+        let id = values.id.clone();
+        let sent = match write.request {
+            Request::Create { desired, mark } => self.create(client, values, desired, mark, write).await,
+            Request::Update(patch) => self.update(client, values, patch).await,
+            Request::Delete { allows_data_loss, .. } => {
+                self.delete(client, Values { allows_data_loss: *allows_data_loss, ..values }).await
+            }
+        };
+        if let (Some(turn), Ok(Outcome::Running(operation))) = (&turn, &sent) {
+            turn.hand_to(self, &id, operation);
+        }
+        sent.map_err(classify).into()
+    }
+
+    async fn create(
+        &self,
+        client: &Client,
+        values: Values<'_>,
+        desired: &Desired,
+        mark: &str,
+        write: &Write<'_, Self>,
+    ) -> Sent {
+        let descriptor = self.descriptor;
+        let mut values =
+            Values { id: values.id, live: values.live, ..self.in_project(client, desired.project.as_deref()) };
+        if descriptor.id.scope == Scope::Global && values.others.iter().all(|(name, _)| *name != PROJECT) {
+            return Err(Problem::invalid("spec.project is needed, since the provider has none. Set it.").into());
+        }
+        values.new = desired.new_resource(Some(mark), &values);
+        let secret = write.secret.as_ref().map(ExposeSecret::expose_secret);
+        if let Some((path, _)) = &desired.secret {
+            json::set(&mut values.new, path, json!(secret));
+        }
+        let call = descriptor.undelete.as_ref().filter(|_| !values.live.is_null()).unwrap_or(&descriptor.create);
+        let answer =
+            self.send(client, &values, call).await.map_err(|failure| hide(classify_creation(failure), secret))?;
+        if call.returns_operation {
+            return self.outcome(&answer);
+        }
+        let made = descriptor.found(answer).map(|found| Outcome::Created(descriptor.unique_id(&found)));
+        made.ok_or_else(|| {
+            Failure::Unknown(Problem::retrying("the response names no resource. Check the provider's endpoints."))
+        })
+    }
+
+    pub async fn update(&self, client: &Client, mut values: Values<'_>, patch: &Patch) -> Sent {
+        let (call, hooks, mut mask) = (&patch.update.call, self.descriptor.hooks(), patch.mask());
+        values.new = patch.apply(self.descriptor.inputs(), values.live);
+        let operation = hooks.before_update(&mut values.new, &mut mask, patch, values.live);
+        values.mask = Vec::from_iter(mask).join(",");
+        match (self.send(client, &values, call).await, operation) {
+            // An earlier call, whose answer was lost, has begun it.
+            (Err(Failure::Raced(problem)), Some(name)) if problem.message.to_lowercase().contains("already exists") => {
+                Ok(Outcome::Running(format!("{}/operations/{name}", values.path())))
+            }
+            (answer, _) if call.returns_operation => self.outcome(&answer?),
+            (answer, _) => answer.map(|_| Outcome::Done),
+        }
+    }
+
+    async fn delete(&self, client: &Client, values: Values<'_>) -> Sent {
+        match self.empty(client, &values).await? {
+            Emptying::Complete => {}
+            Emptying::UnderWay => return Ok(Outcome::Skipped),
+            Emptying::Stays => return Ok(Outcome::Done),
+        }
+        let call = &self.descriptor.delete;
+        match if_exists(self.send(client, &values, call).await)? {
+            Some(operation) if call.returns_operation => self.outcome(&operation),
+            _ => Ok(Outcome::Done),
+        }
+    }
+
+    /// A write that got no answer is sent again under the same id, where the API takes one.
+    async fn send(&self, client: &Client, values: &Values<'_>, call: &Call) -> Result<Value, Failure> {
+        let (mut request, path) = (values.request(call), values.path());
+        if !call.takes_request_id {
+            return request.send(client, self).await;
+        }
+        let id = client.request_ids.take((&path, Some(values.live).filter(|it| !it.is_null())), &request.summary());
+        request.query.push(("requestId".into(), id.id.clone()));
+        let answer = request.send(client, self).await;
+        client.request_ids.answered(&path, id, answer.as_ref().err());
+        answer
+    }
+
+    /// The parent has no fingerprint, so it is read again, under its lock, just before the one write that they share.
+    async fn write_parts(&self, client: &Client, writes: &[Write<'_, Self>]) -> Vec<Outcome> {
+        let mut outcomes = vec![Outcome::Skipped; writes.len()];
+        let lock = writes.first().and_then(|write| self.lock_name(write.key));
+        let Some(turn) = lock.and_then(|lock| client.locks.take(&lock)) else { return outcomes };
+        let batch = &writes[..client.locks.batch_size(self, writes.len())];
+        let outcome = Outcome::from(self.write_parent(client, batch).await.map_err(classify));
+        match &outcome {
+            Outcome::Running(operation) => {
+                turn.hand_to(self, "", operation);
+                if batch.len() > 1 {
+                    client.locks.batch_sent(self, Some(operation.clone()));
+                }
+            }
+            Outcome::Failed(Failure::Refused(problem)) if batch.len() > 1 && !problem.reason.is_outage() => {
+                client.locks.batch_sent(self, None);
+                return outcomes;
+            }
+            _ => {}
+        }
+        outcomes[..batch.len()].fill(outcome);
+        outcomes
+    }
+
+    async fn write_parent(&self, client: &Client, writes: &[Write<'_, Self>]) -> Sent {
+        let (descriptor, missing) =
+            (self.descriptor, || format!("{} does not exist. Create it, or fix the name.", self.parent()));
+        let mut parts = self.parts(client).await?.ok_or_else(|| Problem::new(Reason::DependencyMissing, missing()))?;
+        for write in writes {
+            let mut values = Values::of(self, write.key);
+            let place = parts.iter().position(|part| part["name"] == values.id);
+            match (write.request, place) {
+                (Request::Create { desired, .. }, None) => {
+                    values.new = desired.new_resource(None, &values);
+                    values.new["name"] = values.id.into();
+                    parts.push(values.new);
+                }
+                (Request::Create { .. }, Some(_)) => {
+                    return Err(Problem::new(
+                        Reason::AlreadyExists,
+                        "it already exists. Set adopt: true to take it over.",
+                    )
+                    .into());
+                }
+                (Request::Update(patch), Some(place)) => parts[place] = patch.apply(descriptor.inputs(), &parts[place]),
+                (Request::Delete { .. }, Some(place)) => _ = parts.remove(place),
+                (Request::Update(_) | Request::Delete { .. }, None) => {}
+            }
+        }
+        let new = json!({descriptor.part.as_deref().unwrap_or_default(): parts});
+        self.outcome(&Values { new, ..Values::new(self) }.request(&descriptor.create).send(client, self).await?)
+    }
+}
+
+/// A refusal may quote the value that it refuses.
+fn hide(failure: Failure, secret: Option<&str>) -> Failure {
+    let hidden = |problem: Problem| match secret {
+        Some(secret) => Problem::new(problem.reason, problem.message.replace(secret, "(hidden)")),
+        None => problem,
+    };
+    match failure {
+        Failure::Refused(problem) => Failure::Refused(hidden(problem)),
+        Failure::Blamed(keys, problem) => Failure::Blamed(keys, hidden(problem)),
+        Failure::Raced(problem) => Failure::Raced(hidden(problem)),
+        Failure::Unknown(problem) => Failure::Unknown(hidden(problem)),
+    }
+}

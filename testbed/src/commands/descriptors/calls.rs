@@ -1,0 +1,222 @@
+//! Works out each call of a kind from the discovery document, with what the overlay adds.
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Map, Value, json};
+
+use super::{
+    discovery::{Document, Method, entries, text},
+    overlay::{Call, Contents, Kind, Scope, Style, Verb},
+};
+
+/// Query parameters of a create that say nothing about the resource.
+const PLUMBING: [&str; 5] = ["requestId", "clientOperationId", "userProject", "validateOnly", "location"];
+const PAGE_SIZES: [(&str, &str); 2] = [("pageSize", "1000"), ("maxResults", "500")];
+const TOKENS: [&str; 2] = ["fingerprint", "etag"];
+
+pub struct Calls<'a> {
+    pub document: &'a Document,
+    pub kind: &'a Kind,
+    /// The path of one resource at the API's endpoint, with `*` for each id.
+    pub item: Vec<String>,
+    /// How many of those parts are the collection's.
+    pub depth: usize,
+    /// The schema of the resource, as a reference.
+    pub resource: &'a Value,
+}
+
+impl<'a> Calls<'a> {
+    pub fn new(document: &'a Document, kind: &'a Kind, collection: &str) -> Result<Self> {
+        let get = document.method(collection, "get")?;
+        let item = get.pattern();
+        let depth = item.len().checked_sub(kind.id.fields.len()).context("the id has too many fields")?;
+        Ok(Self { document, kind, item, depth, resource: &get.raw["response"] })
+    }
+
+    pub fn method(&self, call: &Call, usual: &[&str]) -> Result<Method<'a>> {
+        let names: Vec<_> = call.method.as_deref().map_or(usual.to_vec(), |name| vec![name]);
+        let mut found = names.iter().map(|name| self.document.method(&self.kind.at[0], name));
+        found.clone().find(Result::is_ok).or(found.next()).context("the call needs a method")?
+    }
+
+    /// `names` stand for the ids that follow the resource's own.
+    fn path(&self, method: Method<'_>, names: &[String]) -> Result<String> {
+        let (path, item, collection) =
+            (method.pattern().join("/"), self.item.join("/"), self.item[..self.depth].join("/"));
+        let (start, rest) = match (path.strip_prefix(&item), path.strip_prefix(&collection)) {
+            (Some(rest), _) if self.kind.part.is_some() => ("{url}", rest),
+            (Some(rest), _) => ("{url}/{id}", rest),
+            (None, Some(rest)) => ("{url}", rest),
+            _ => bail!("{path} is not within {collection}"),
+        };
+        let rest = rest.replace("*:", "{item}:");
+        let rest = names.iter().fold(rest, |rest, name| rest.replacen('*', &format!("$item.{name}"), 1));
+        ensure!(!rest.contains('*'), "{path} has more ids than the overlay names");
+        Ok(format!("{start}{rest}"))
+    }
+
+    /// The call as the overlay has it, over `inferred`.
+    pub fn call(&self, method: Method<'_>, call: &Call, inferred: Call) -> Result<Value> {
+        let Call { mut query, body, mut with, .. } = inferred;
+        query.extend(call.query.clone());
+        with.extend(call.with.clone());
+        // An empty text takes back what was inferred.
+        with.retain(|_, template| !template.is_empty());
+        let body = call.body.clone().or(body).unwrap_or(if method.raw.get("request").is_some() {
+            json!({})
+        } else {
+            Value::Null
+        });
+        if let Some(name) = query.keys().find(|name| !method.takes(name)) {
+            bail!("{} takes no parameter {name}", text(&method.raw["id"]));
+        }
+        if let Some((name, _)) = entries(&body).find(|(name, _)| !self.document.has_field(&method.raw["request"], name))
+        {
+            bail!("{} takes no field {name}", text(&method.raw["id"]));
+        }
+        let templates = query.values().chain(with.values()).chain(&call.if_match).map(String::as_str);
+        let read = templates.chain(entries(&body).map(|(_, it)| text(it))).filter_map(|it| it.strip_prefix("$live."));
+        if let Some(path) =
+            read.chain(with.keys().map(String::as_str)).find(|it| !self.document.has_field(self.resource, it))
+        {
+            bail!("the API has no field {path}");
+        }
+        let names = self.kind.contents.as_ref().map_or(&[][..], |contents| &contents.names);
+        Ok(without_empty(json!({
+            "method": method.raw["httpMethod"],
+            "path": self.path(method, names)?,
+            "query": query,
+            "with": with,
+            "ifMatch": call.if_match,
+            "returnsOperation": method.returns_operation(),
+            "takesRequestId": method.takes("requestId"),
+        }))
+        .into_iter()
+        .chain((!body.is_null()).then(|| ("body".into(), body)))
+        .collect())
+    }
+
+    pub fn plain(&self, call: &Call, usual: &[&str]) -> Result<Value> {
+        self.call(self.method(call, usual)?, call, Call::default())
+    }
+
+    pub fn list(&self, call: &Call, is_partial: bool) -> Result<Value> {
+        let method = self.method(call, &["list"])?;
+        let size = PAGE_SIZES
+            .into_iter()
+            .filter(|(name, _)| method.takes(name))
+            .map(|(name, size)| (name.into(), size.into()));
+        let is_of_resources = |(name, it): &(&String, &Value)| {
+            it["type"] == "array" && it["items"]["type"] != "string" && *name != "warnings"
+        };
+        let (items, _) =
+            entries(&method.response()["properties"]).find(is_of_resources).context("the listing has no items")?;
+        let call = self.call(method, call, Call { query: size.collect(), ..Call::default() })?;
+        Ok(without_empty(json!({"call": call, "items": items, "partial": is_partial})).into())
+    }
+
+    pub fn creator(&self) -> Result<Method<'a>> {
+        self.method(&self.kind.create, if self.kind.part.is_some() { &["patch"] } else { &["insert", "create"] })
+    }
+
+    /// What a create takes beside the resource and its id: query parameters, and fields of a request around it.
+    pub fn extras(&self) -> Result<Vec<(&'a String, &'a Value)>> {
+        let method = self.creator()?;
+        let in_query = method
+            .query()
+            .filter(|(name, _)| !PLUMBING.contains(&name.as_str()) && !self.kind.create.query.contains_key(*name));
+        let in_body =
+            method.request_fields().filter(|(_, it)| self.wraps(method) && it["$ref"] != self.resource["$ref"]);
+        Ok(in_query.chain(in_body).filter(|(name, _)| !name.ends_with("Id") && self.kind.part.is_none()).collect())
+    }
+
+    fn wraps(&self, method: Method<'_>) -> bool {
+        method.raw["request"]["$ref"] != self.resource["$ref"]
+    }
+
+    /// The body of a request that is the resource or has it within. `other` gives the rest of the request.
+    fn body(&self, method: Method<'_>, other: impl Fn(&str) -> String) -> Value {
+        let field = |(name, schema): (&String, &Value)| {
+            (name.clone(), if schema["$ref"] == self.resource["$ref"] { "$resource".into() } else { other(name) })
+        };
+        if self.wraps(method) { method.request_fields().map(field).collect() } else { "$resource".into() }
+    }
+
+    pub fn create(&self) -> Result<Value> {
+        let method = self.creator()?;
+        let template = |name: &str| if name.ends_with("Id") { "{name}".into() } else { format!("$new.{name}") };
+        let in_query = method.query().filter(|(name, _)| !PLUMBING.contains(&name.as_str()));
+        let query = in_query.map(|(name, _)| (name.clone(), template(name))).collect();
+        let mut inferred = Call { query, body: Some(self.body(method, template)), ..Call::default() };
+        let has_id = inferred.query.values().any(|it| it == "{name}")
+            || self.wraps(method)
+            || method.pattern().len() > self.depth;
+        if !has_id && self.kind.id.scope != Scope::Server {
+            inferred.with.insert(self.kind.id.fields[0].clone(), "{name}".into());
+        }
+        self.call(method, &self.kind.create, inferred)
+    }
+
+    /// The update that takes every field which has no verb; `None` if the API has none.
+    pub fn update(&self) -> Result<Option<Value>> {
+        let kind = self.kind;
+        let method = match self.method(&kind.update, &["patch"]) {
+            Err(_) if kind.update.method.is_none() => return Ok(None),
+            method => method?,
+        };
+        let mut inferred = Call { body: Some(self.body(method, |_| "$mask".into())), ..Call::default() };
+        inferred.query.extend(method.takes("updateMask").then(|| ("updateMask".into(), "$mask".into())));
+        inferred.with.extend(self.wraps(method).then(|| ("name".into(), "{path}".into())));
+        let token =
+            TOKENS.into_iter().find(|it| self.document.has_field(self.resource, it) && kind.update.if_match.is_none());
+        inferred.with.extend(token.map(|token| (token.into(), format!("$live.{token}"))));
+        let style = kind.update.style.unwrap_or(match method.raw["httpMethod"] == "PUT" || kind.part.is_some() {
+            true => Style::Replace,
+            false if self.wraps(method) || method.takes("updateMask") => Style::Mask,
+            false => Style::Merge,
+        });
+        let call = self.call(method, &kind.update, inferred)?;
+        Ok(Some(without_empty(json!({"style": style, "masks": kind.masks, "call": call})).into()))
+    }
+
+    /// Its request takes the verb's fields from the spec, and any token from the read.
+    pub fn verb(&self, verb: &Verb) -> Result<Value> {
+        let method = self.method(&verb.call, &[])?;
+        let field = |(name, _): (&String, &Value)| match verb.fields.contains(name) {
+            true => Some((name.clone(), format!("$new.{name}"))),
+            false => name.to_lowercase().ends_with("fingerprint").then(|| (name.clone(), format!("$live.{name}"))),
+        };
+        let body = method.raw.get("request").map(|_| method.request_fields().filter_map(field).collect());
+        let call = self.call(method, &verb.call, Call { body, ..Call::default() })?;
+        let mut update = json!({"fields": verb.fields, "style": verb.call.style.unwrap_or(Style::Mask), "call": call});
+        verb.when.iter().for_each(|value| update["when"] = value.clone());
+        Ok(update)
+    }
+
+    pub fn contents(&self, contents: &Contents) -> Result<Value> {
+        let removal = match &contents.remove {
+            Some(call) => json!({"each": self.plain(call, &[])?}),
+            None if self.kind.outlasts_deletion.is_some() => json!("never"),
+            None => json!("withParent"),
+        };
+        Ok(
+            json!({"noun": contents.noun, "list": self.list(&contents.list, false)?, "names": contents.names, "removal": removal}),
+        )
+    }
+
+    /// How to poll the operation that `method` returns. `own` is the path of one resource, as a template.
+    pub fn operations(&self, method: Method<'_>, own: &[&str]) -> Result<Value> {
+        if self.document.has_field(method.response(), "done") {
+            return Ok(json!({"shape": "longRunning", "path": format!("{}/{{operation}}", self.document.version())}));
+        }
+        let scopes =
+            self.document.operation_getters().map(|getter| getter.pattern()).map(|it| it[..it.len() - 2].to_vec());
+        let depth = scopes.filter(|scope| self.item.starts_with(scope)).map(|scope| scope.len()).max();
+        let scope = own[..depth.context("no collection of operations fits")?].join("/");
+        Ok(json!({"shape": "status", "path": format!("{scope}/operations/{{operation}}")}))
+    }
+}
+
+pub fn without_empty(object: Value) -> Map<String, Value> {
+    let is_empty = |it: &Value| it.is_null() || *it == false || *it == json!({}) || *it == json!([]);
+    entries(&object).filter(|(_, it)| !is_empty(it)).map(|(name, it)| (name.clone(), it.clone())).collect()
+}

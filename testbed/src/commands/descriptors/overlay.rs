@@ -1,0 +1,200 @@
+//! The words of an overlay. `docs/adding-a-kind.md` explains each.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// Dotted paths, in which a list is passed over. `**.name` stands for every field of that name.
+pub type Paths = Vec<String>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Overlay {
+    /// The discovery document, such as `compute.v1`.
+    pub api: String,
+    /// Where Google's reference pages begin.
+    pub reference: String,
+    pub kinds: BTreeMap<String, Kind>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Kind {
+    pub description: String,
+    /// The document's collections, one for each sort of parent.
+    pub at: Vec<String>,
+    /// The collection's path, where its URL does not tell.
+    pub path: Option<String>,
+    pub part: Option<String>,
+    pub parent: Option<String>,
+    pub terraform: Vec<String>,
+    pub orphan: bool,
+    pub id: Id,
+    pub mark: Option<String>,
+    pub holder: Option<Holder>,
+    pub lock: Option<String>,
+    pub states: Option<States>,
+    pub hook: Option<String>,
+
+    pub get: Call,
+    pub list: Call,
+    pub partial_list: bool,
+    pub create: Call,
+    pub update: Call,
+    pub delete: Call,
+    pub undelete: Option<Call>,
+    pub verbs: Vec<Verb>,
+    /// Fields that an update cannot change together with others.
+    pub alone: Paths,
+    pub masks: Paths,
+    pub contents: Option<Contents>,
+    pub outlasts_deletion: Option<String>,
+    pub data_loss: Option<String>,
+
+    pub omit: Paths,
+    pub output: Paths,
+    pub input: Paths,
+    pub show: Paths,
+    pub hide: Paths,
+    pub required: Paths,
+    pub immutable: Paths,
+    /// If given, all other fields are immutable.
+    pub mutable: Option<Paths>,
+    pub set: Paths,
+    pub additive: BTreeMap<String, Option<String>>,
+    pub log: Paths,
+    pub unread: Paths,
+    pub secret: Paths,
+    pub not_secret: Paths,
+    pub keep: Paths,
+    pub closed: Paths,
+    pub restart: Paths,
+    pub filled: Paths,
+    pub grants: Paths,
+    /// A kind or the path of a collection, and then `as url` or `as name` if the API wants no path.
+    pub link: BTreeMap<String, String>,
+    pub same: BTreeMap<Same, Paths>,
+    pub defaults: BTreeMap<String, Value>,
+    /// The value of an enum that Google leaves out of its responses, unless its name ends in `UNSPECIFIED`.
+    pub zero: BTreeMap<String, String>,
+    pub initial: BTreeMap<String, Value>,
+    pub exclusive: Vec<Paths>,
+    pub describe: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Id {
+    pub scope: Scope,
+    pub fields: Paths,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unique: Option<String>,
+    pub characters: String,
+    pub longest: usize,
+}
+
+impl Default for Id {
+    fn default() -> Self {
+        Self {
+            scope: Scope::Collection,
+            fields: vec!["name".into()],
+            unique: None,
+            characters: "-".into(),
+            longest: 63,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Scope {
+    Collection,
+    Global,
+    Server,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Holder {
+    Mark,
+    LateMark,
+    Id,
+    Everyone,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct States {
+    pub field: String,
+    pub values: BTreeMap<String, State>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum State {
+    Creating,
+    Updating,
+    Deleting,
+    Broken,
+    Dormant,
+    Absent,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Same {
+    IgnoringCase,
+    DomainName,
+    Ip,
+    Port,
+    Link,
+    DatasetRole,
+    RecordData,
+    Exact,
+    Present,
+}
+
+/// What the document does not tell of a call.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Call {
+    /// A method of the kind's collection, or with dots, of another.
+    pub method: Option<String>,
+    pub query: BTreeMap<String, String>,
+    pub body: Option<Value>,
+    pub with: BTreeMap<String, String>,
+    pub if_match: Option<String>,
+    pub style: Option<Style>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Style {
+    Mask,
+    Merge,
+    Replace,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Verb {
+    pub fields: Paths,
+    pub when: Option<Value>,
+    pub call: Call,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Contents {
+    pub noun: String,
+    pub list: Call,
+    #[serde(default = "by_name")]
+    pub names: Paths,
+    /// The call that deletes one, where Google does not delete them with their parent.
+    pub remove: Option<Call>,
+}
+
+fn by_name() -> Paths {
+    vec!["name".into()]
+}

@@ -1,0 +1,115 @@
+//! Applies the words of an overlay to the tree of fields.
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::json;
+
+use super::{
+    fields::{Field, Role, Trait, Type},
+    kind::Places,
+    overlay::Kind,
+};
+
+/// What holds for a field holds for all within it.
+const INHERITED: [Trait; 4] = [Trait::Immutable, Trait::Keep, Trait::Restart, Trait::Unread];
+
+pub fn apply(tree: &mut Field, kind: &Kind, places: &Places) -> Result<()> {
+    let roles = [
+        (&kind.input, Role::Input),
+        (&kind.output, Role::Output),
+        (&kind.show, Role::Both),
+        (&kind.hide, Role::Neither),
+        (&kind.omit, Role::Neither),
+    ];
+    for (path, role) in roles.into_iter().flat_map(|(paths, role)| paths.iter().map(move |path| (path, role))) {
+        tree.change(path, |_, field| field.role = role)?;
+    }
+    let traits = [
+        (&kind.required, Trait::Required),
+        (&kind.immutable, Trait::Immutable),
+        (&kind.set, Trait::Set),
+        (&kind.log, Trait::Log),
+        (&kind.unread, Trait::Unread),
+        (&kind.keep, Trait::Keep),
+        (&kind.closed, Trait::Closed),
+        (&kind.restart, Trait::Restart),
+        (&kind.filled, Trait::Filled),
+        (&kind.grants, Trait::Grants),
+        // A Secret goes with the create alone.
+        (&kind.secret, Trait::Secret),
+        (&kind.secret, Trait::Unread),
+        (&kind.secret, Trait::Immutable),
+    ];
+    for (path, new) in traits.into_iter().flat_map(|(paths, it)| paths.iter().map(move |path| (path, it))) {
+        tree.change(path, |_, field| field.add(new))?;
+    }
+    for path in &kind.log {
+        tree.change(path, |_, field| field.traits.retain(|it| *it == Trait::Log))?;
+    }
+    for path in &kind.not_secret {
+        tree.change(path, |_, field| field.is_known_harmless = true)?;
+    }
+    for (path, key) in &kind.additive {
+        key.iter().try_for_each(|key| tree.change(&format!("{path}.{key}"), |_, _| {}))?;
+        tree.change(path, |_, field| {
+            field.add(Trait::Additive);
+            field.key = key.clone();
+        })?;
+    }
+    for (path, same) in kind.same.iter().flat_map(|(same, paths)| paths.iter().map(move |path| (path, same))) {
+        tree.change(path, |_, field| field.item().same = Some(*same))?;
+    }
+    for (path, value) in &kind.defaults {
+        tree.change(path, |_, field| field.default = Some(value.clone()))?;
+    }
+    for (path, value) in &kind.zero {
+        tree.change(path, |_, field| field.zero = Some(value.clone()))?;
+    }
+    for (path, words) in kind.describe.iter().filter(|(path, _)| *path != "name") {
+        tree.change(path, |_, field| field.description = Some(words.clone()))?;
+    }
+    kind.link.iter().try_for_each(|(path, to)| link(tree, path, to, places))?;
+    let verbs = kind.verbs.iter().flat_map(|verb| &verb.fields);
+    let others = [&kind.alone, &kind.masks].into_iter().chain(&kind.exclusive).chain(&kind.mutable).flatten();
+    verbs.chain(others).chain(kind.initial.keys()).chain(&kind.mark).try_for_each(|path| tree.change(path, |_, _| {}))
+}
+
+fn link(tree: &mut Field, path: &str, to: &str, places: &Places) -> Result<()> {
+    let (to, form) = to.split_once(" as ").unwrap_or((to, "path"));
+    ensure!(["path", "url", "name"].contains(&form), "{path}: a link is sent as path, url or name");
+    let link = match to.contains('/') {
+        true => json!({"at": to, "form": form}),
+        false => {
+            json!({"kind": to, "at": places.get(to).with_context(|| format!("{path}: there is no kind {to}"))?[0], "form": form})
+        }
+    };
+    tree.change(path, |path, field| {
+        let name = path.rsplit('.').next().unwrap_or(path);
+        let sibling = if field.r#type == Type::List {
+            format!("{}Refs", name.trim_end_matches('s'))
+        } else {
+            format!("{name}Ref")
+        };
+        field.reference = link.get("kind").map(|_| sibling);
+        field.item().link = Some(link.clone());
+    })
+}
+
+/// Fixes every field that no update reaches, and hands traits down. `changeable` are the paths that one does; `None`
+/// stands for all.
+pub fn finish(inputs: &mut Field, changeable: Option<&[&String]>) -> Result<()> {
+    let is_under = |path: &str, top: &str| path == top || path.starts_with(&format!("{top}."));
+    inputs.each("", &mut |path, field| {
+        if changeable.is_some_and(|all| !all.iter().any(|it| is_under(path, it) || is_under(it, path))) {
+            field.add(Trait::Immutable);
+        }
+        for inherited in INHERITED.into_iter().filter(|it| field.is(*it)).collect::<Vec<_>>() {
+            field.item().fields.values_mut().for_each(|inner| inner.add(inherited));
+        }
+    });
+    for common in ["providerRef", "managementPolicy", "deletionPolicy", "suspend", "adopt", "writeOutputsTo"] {
+        if inputs.fields.contains_key(common) {
+            bail!("every kind has a field {common} of its own; omit the API's");
+        }
+    }
+    inputs.check_secrets()
+}
