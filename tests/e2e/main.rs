@@ -34,6 +34,7 @@ mod operations;
 mod outputs;
 mod peers;
 mod process;
+mod references;
 mod refusals;
 mod spanner;
 mod support;

@@ -11,6 +11,7 @@ use std::{
 use tokio::{sync::watch, time::Instant};
 
 use super::{
+    heirs::wait_for_possible_heir,
     kinds::{Hidden, KindState, KindView, Listing},
     priority::Priority,
     providers::Providers,
@@ -44,6 +45,8 @@ pub struct Index<S: Strategy> {
     references: Arc<References>,
     /// The objects whose claims are not all known until a referent's kind is listed, each with that kind.
     awaiting_listing: BTreeMap<Uid, &'static str>,
+    /// The deleted objects that wait for one with no target to get one.
+    awaiting_heir: BTreeSet<Uid>,
     /// Until when a write of the process before this one may land.
     settled_at: Instant,
 }
@@ -84,9 +87,20 @@ impl<S: Strategy> Index<S> {
         let listing =
             |kind: &Arc<dyn Kind<S>>| KindView { kind: kind.clone(), state: KindState::Listing(Listing::default()) };
         targets.hold_until(Some(Instant::now() + FIRST_LISTINGS));
-        let (slots, providers, namespaces, secrets, awaiting_listing) = Default::default();
+        let (slots, providers, namespaces, secrets, awaiting_listing, awaiting_heir) = Default::default();
         let kinds = kinds.iter().map(listing).collect();
-        Self { slots, kinds, targets, providers, namespaces, secrets, references, awaiting_listing, settled_at }
+        Self {
+            slots,
+            kinds,
+            targets,
+            providers,
+            namespaces,
+            secrets,
+            references,
+            awaiting_listing,
+            awaiting_heir,
+            settled_at,
+        }
     }
 
     pub fn begin_listing(&mut self, kind: usize) {
@@ -185,6 +199,7 @@ impl<S: Strategy> Index<S> {
                 tracing::warn!(%object, target, "deleted without its finalizer; what it held is left behind");
             }
             self.references.remove(&object.id);
+            self.member_changed(id);
             self.note_awaited_listing(uid, None);
             self.targets.leave(id, uid);
         }
@@ -258,6 +273,10 @@ impl<S: Strategy> Index<S> {
         (entry.activity, entry.saw_part) = (Activity::Running(running), hidden.is_some());
         entry.schedule.begin_pass();
         let (target, providers, secrets) = (entry.target.clone(), self.providers.clone(), self.secrets.clone());
+        for object in &mut objects {
+            let unplaced = self.targets.unplaced().filter_map(|uid| self.slots.get(uid)).map(|slot| &slot.object);
+            self.awaiting_heir.extend(wait_for_possible_heir(object, unplaced).then(|| object.id.uid.clone()));
+        }
         Some(View { target, objects, changed_keys, hidden, providers, secrets, state, priority })
     }
 
@@ -305,6 +324,12 @@ impl<S: Strategy> Index<S> {
         Hidden::among(&self.kinds, target).or_else(|| awaited().map(|(_, kind)| Hidden::listing(kind)))
     }
 
+    fn member_changed(&mut self, id: TargetId) {
+        if !self.awaiting_heir.is_empty() && self.targets.get(id).is_some_and(|entry| entry.target.is_none()) {
+            mem::take(&mut self.awaiting_heir).iter().for_each(|uid| self.mark_dirty(uid, Cause::Surroundings));
+        }
+    }
+
     fn note_awaited_listing(&mut self, uid: &Uid, kind: Option<&'static str>) {
         match kind {
             Some(kind) => _ = self.awaiting_listing.insert(uid.clone(), kind),
@@ -342,6 +367,7 @@ impl<S: Strategy> Index<S> {
         let slot = Slot { object, kind, target, floor, is_settled, is_inherited, unready_since, _counted };
         self.slots.insert(uid.clone(), slot);
         self.note_awaited_listing(&uid, awaited);
+        old_target.into_iter().for_each(|old| self.member_changed(old));
         if resolves_anew {
             self.mark_dirty(&uid, Cause::Surroundings);
         }

@@ -8,6 +8,7 @@ mod barrier;
 mod controller;
 mod definitions;
 mod engine;
+mod heirs;
 mod index;
 mod kinds;
 mod line;

@@ -60,6 +60,11 @@ impl<S: Claims> Targets<S> {
         self.entries.get_mut(&id).map(Box::as_mut)
     }
 
+    /// The objects whose target cannot be told. They are looked up only if they are wanted.
+    pub fn unplaced(&self) -> impl Iterator<Item = &Uid> {
+        [None].into_iter().filter_map(|none| self.get(*self.ids.get(&none)?)).flat_map(|entry| &entry.members)
+    }
+
     pub fn join(&mut self, target: Option<S::Target>, uid: &Uid, kind: usize) -> TargetId {
         let id = *self.ids.entry(target.clone()).or_insert(self.last_id + 1);
         self.last_id = self.last_id.max(id);

@@ -65,7 +65,6 @@ impl TypedKind for Part {
     const INFO: &'static KindInfo = &KindInfo {
         names: names("Part"),
         identity: &["name", "parentRef"],
-        contents: Contents::Settings,
         held_by: HeldBy::Mark,
         ..KindInfo::DEFAULTS
     };

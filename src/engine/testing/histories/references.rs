@@ -163,7 +163,11 @@ impl History {
     fn write(&mut self, kind: &'static str, name: &str, referents: &[&str]) {
         let name = format!("a/{name}");
         let parent = self.dice.choice(referents).filter(|_| self.dice.u8(..3) == 0);
-        let mut spec = self.rig.cluster.get(kind, &name).map_or(json!({"parentRef": parent}), |object| object.spec);
+        let mut spec = self
+            .rig
+            .cluster
+            .get(kind, &name)
+            .map_or(json!({"parentRef": parent, "deletionPolicy": "Delete"}), |object| object.spec);
         let used: Value = referents.iter().copied().filter(|_| self.dice.u8(..3) == 0).collect();
         if kind == "Part" {
             spec["useRefs"] = used;
@@ -210,7 +214,7 @@ impl History {
             crate::json::items(&other.status["references"]).iter().any(|it| it["name"] == *object.metadata.name)
         });
         let has_cause = match (object.metadata.deletion_timestamp, reason.as_str()) {
-            (Some(_), reason) => reason == "InUse" && is_used,
+            (Some(_), reason) => reason == "InUse" && (is_used || message.contains("may name it too")),
             (None, "InSync") => true,
             (None, "DependencyMissing") => waits || message.contains("may stand for"),
             (None, "InvalidSpec") => self.shape == Shape::Tangled && message.contains("cycle"),

@@ -196,6 +196,36 @@ async fn a_deletion_works_from_the_record_alone() {
     assert_eq!((parts(), services().entries("parts/top")), (vec!["parts/top".into()], vec![]));
 }
 
+/// Both objects are renamed at once, and the new parent has yet to be told to adopt.
+async fn with_renamed_parent_and_child() -> Rig {
+    let rig = Rig::with_parts(&["top"]).await;
+    rig.part("a/child", json!({"parentRef": "top"}));
+    seconds(30).await;
+    rig.part("a/new-top", json!({"name": "top"}));
+    rig.part("a/new-child", json!({"name": "child", "parentRef": "new-top", "adopt": true}));
+    ["a/top", "a/child"].iter().for_each(|name| rig.cluster.delete("Part", name));
+    seconds(30).await;
+    rig
+}
+
+#[tokio::test(start_paused = true)]
+async fn data_outlasts_a_rename_of_its_object_and_of_its_parent_together() {
+    let rig = with_renamed_parent_and_child().await;
+    assert!(rig.message("Part", "a/child").contains("until the references of Part a/new-child resolve"));
+    rig.cluster.set("Part", "a/new-top", "adopt", true);
+    seconds(5).await;
+    assert_eq!([rig.reason("Part", "a/child"), rig.reason("Part", "a/new-child")], ["Gone", "InSync"]);
+    assert_eq!(count("Delete"), 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_deletion_goes_on_once_the_object_that_might_have_named_its_data_is_gone() {
+    let rig = with_renamed_parent_and_child().await;
+    rig.cluster.delete("Part", "a/new-child");
+    seconds(5).await;
+    assert_eq!(parts(), ["parts/top"]);
+}
+
 /// `one` cannot be updated, so it still has `two` on record when `two` comes to use it.
 async fn with_cycle_on_record() -> Rig {
     let rig = Rig::with_parts(&["two"]).await;

@@ -14,7 +14,8 @@ use crate::engine::{
 };
 
 impl Rig {
-    pub(super) fn part(&self, name: &str, spec: Value) {
+    pub(super) fn part(&self, name: &str, mut spec: Value) {
+        spec["deletionPolicy"] = json!("Delete");
         self.cluster.apply("Part", name, spec);
     }
 
