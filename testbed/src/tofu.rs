@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::{
-    emulator::{Emulator, Google},
+    emulator::{Emulator, Google, merge},
     operator::confinement,
     pki::Authority,
     process::{Scratch, output},
@@ -40,7 +40,18 @@ pub struct Tofu {
 }
 
 impl Tofu {
+    /// With the provider's own timing, as a benchmark needs it.
     pub fn new(google: &Emulator<Google>, project: &str) -> Result<Self> {
+        Self::with_settings(google, json!({"project": project}))
+    }
+
+    /// It does not wait ten seconds between two polls of an operation.
+    pub fn quick(google: &Emulator<Google>, project: &str) -> Result<Self> {
+        let settings = json!({"project": project, "poll_interval": "200ms", "batching": {"send_after": "100ms"}});
+        Self::with_settings(google, settings)
+    }
+
+    fn with_settings(google: &Emulator<Google>, settings: Value) -> Result<Self> {
         let prefix = tools::conda("opentofu-google-7.33", &["opentofu", "terraform-provider-google=7.33"])?;
         // The provider takes the version off an endpoint, for clients that add their own, only if it is `https`.
         let (authority, folder, mut environment) = (Authority::new()?, Scratch::new()?, confinement(google));
@@ -53,11 +64,11 @@ impl Tofu {
         let host = std::fs::read_dir(tofu.prefix.join("plugins"))?.flatten().map(|entry| entry.file_name()).min();
         let source = format!("{}/hashicorp/google", host.unwrap_or_default().display());
         let mut provider = json!({
-            "project": project,
             "region": "us-central1",
             "access_token": google.token,
             "add_terraform_attribution_label": false,
         });
+        merge(&mut provider, &settings);
         let in_v1 = [
             "spanner",
             "composer",

@@ -20,7 +20,7 @@ fn every_fixture() -> Value {
 
 fn applied() -> (Emulator<Google>, Tofu, Value) {
     let google = Emulator::start("token").unwrap();
-    let (tofu, configuration) = (Tofu::new(&google, PROJECT).unwrap(), every_fixture());
+    let (tofu, configuration) = (Tofu::quick(&google, PROJECT).unwrap(), every_fixture());
     tofu.run(&configuration, &["apply", "-auto-approve", "-parallelism=40"]).unwrap();
     (google, tofu, configuration)
 }
@@ -56,4 +56,14 @@ fn opentofu_destroys_all_but_keys_and_the_trace_of_a_role() {
     let mut left = google.service().resources.keys(PROJECT);
     left.retain(|key| !key.starts_with("cloudkms/"));
     assert_eq!(left, ["iam/projects/strict-tofu/roles/orderReader"]);
+}
+
+#[test]
+#[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
+fn opentofu_changes_resources_in_place_and_then_finds_no_change() {
+    let (_google, tofu, mut configuration) = applied();
+    merge(&mut configuration, &serde_saphyr::from_str(include_str!("changes.yaml")).unwrap());
+    let output = tofu.run(&configuration, &["apply", "-auto-approve", "-parallelism=40"]).unwrap();
+    assert!(output.contains("0 added") && output.contains("0 destroyed"), "{output}");
+    assert_eq!(tofu.changes(&configuration).unwrap(), [""; 0]);
 }
