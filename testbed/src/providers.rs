@@ -41,6 +41,7 @@ pub fn google(name: &str, project: &str, account: &str, emulator: &Emulator<Goog
     let spec = json!({
         "project": project,
         "region": "us-central1",
+        "zone": "us-central1-a",
         "credentialsSecretRef": reference,
         "endpoints": {"default": emulator.url(), "sqladmin": format!("{}/sqladmin", emulator.url())},
     });
