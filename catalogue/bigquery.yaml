@@ -6,6 +6,7 @@ kinds:
     at: [datasets]
     terraform: [google_bigquery_dataset]
     orphan: true
+    hook: dataset
     id: {fields: [datasetReference.datasetId], unique: creationTime, characters: A_, longest: 1024}
     partialList: true
     get: {query: {accessPolicyVersion: "3"}}
@@ -23,7 +24,10 @@ kinds:
     link: {defaultEncryptionConfiguration.kmsKeyName: KmsCryptoKey, access.userByEmail: IamServiceAccount as name}
     same:
       ignoringCase: [location, access.userByEmail, access.groupByEmail, access.domain]
-      datasetRole: [access.role]
+    alias:
+      access.role: {roles/bigquery.dataViewer: READER, roles/bigquery.dataEditor: WRITER, roles/bigquery.dataOwner: OWNER}
+    removable: [defaultPartitionExpirationMs, defaultEncryptionConfiguration]
+    zero: {maxTimeTravelHours: "168", storageBillingModel: LOGICAL}
     defaults: {maxTimeTravelHours: "168"}
     describe:
       location: "Where its data is, such as `EU` or `us-central1`. Default: `US`."

@@ -9,7 +9,12 @@ kinds:
     id: {unique: id}
     verbs: [{fields: [autoCreateSubnetworks], call: {method: switchToCustomMode}}]
     hide: [peerings, subnetworks]
-    mutable: [mtu, routingConfig, networkFirewallPolicyEnforcementOrder, enableUlaInternalIpv6, internalIpv6Range]
+    alone: [mtu, routingConfig, networkFirewallPolicyEnforcementOrder]
+    mutable: [enableUlaInternalIpv6, internalIpv6Range]
+    needs:
+      routingConfig.bgpAlwaysCompareMed: {bgpBestPathSelectionMode: STANDARD}
+      routingConfig.bgpInterRegionCost: {bgpBestPathSelectionMode: STANDARD}
+    zero: {mtu: "1460", networkFirewallPolicyEnforcementOrder: AFTER_CLASSIC_FIREWALL, routingConfig.bgpBestPathSelectionMode: LEGACY}
     keep: [autoCreateSubnetworks, enableUlaInternalIpv6, internalIpv6Range]
     same: {ip: [internalIpv6Range, IPv4Range], link: [networkProfile]}
     # With none, Google is asked for a legacy network.
@@ -45,6 +50,14 @@ kinds:
     keep: [ipCidrRange, stackType, ipv6AccessType, externalIpv6Prefix, internalIpv6Prefix, ipCollection, purpose, role]
     set: [logConfig.metadataFields]
     filled: [enableFlowLogs]
+    needs:
+      logConfig.aggregationInterval: {enable: true}
+      logConfig.filterExpr: {enable: true}
+      logConfig.flowSampling: {enable: true}
+      logConfig.metadata: {enable: true}
+      logConfig.metadataFields: {enable: true, metadata: CUSTOM_METADATA}
+    alias: {purpose: {PRIVATE_RFC_1918: PRIVATE}}
+    zero: {stackType: IPV4_ONLY, privateIpv6GoogleAccess: DISABLE_GOOGLE_ACCESS}
     link: {network: ComputeNetwork}
     same:
       ip: ["**.ipCidrRange", externalIpv6Prefix, internalIpv6Prefix]
@@ -57,6 +70,8 @@ kinds:
       purpose: PRIVATE
       stackType: IPV4_ONLY
       logConfig: {enable: false}
+      logConfig.aggregationInterval: INTERVAL_5_SEC
+      logConfig.flowSampling: 0.5
     describe:
       network: The network that it is part of.
       ipCidrRange: Its addresses, such as `10.0.0.0/20`. The range can only be widened.
@@ -69,7 +84,8 @@ kinds:
     hook: firewall
     id: {unique: id}
     required: [network]
-    immutable: [network, direction]
+    immutable: [network, direction, params]
+    needs: {logConfig.metadata: {enable: true}}
     set:
       [allowed, denied, "**.ports", sourceRanges, sourceTags, sourceServiceAccounts, destinationRanges, targetTags,
        targetServiceAccounts]
@@ -105,6 +121,7 @@ kinds:
     show: [address]
     link: {network: ComputeNetwork, subnetwork: ComputeSubnetwork, networkAttachment: ComputeNetworkAttachment}
     same: {ip: [address], link: [ipCollection]}
+    zero: {addressType: EXTERNAL, ipVersion: IPV4}
     defaults: {addressType: EXTERNAL, networkTier: PREMIUM}
     describe:
       address: "The address. Default: Google picks one."
@@ -125,6 +142,8 @@ kinds:
     set: [bgp.advertisedGroups, bgp.advertisedIpRanges]
     link: {network: ComputeNetwork}
     same: {ip: [bgp.advertisedIpRanges.range], link: [nccGateway]}
+    needs: {bgp.advertisedGroups: {advertiseMode: CUSTOM}, bgp.advertisedIpRanges: {advertiseMode: CUSTOM}}
+    zero: {bgp.advertiseMode: DEFAULT, bgp.keepaliveInterval: "20"}
     defaults: {description: "", bgp.advertiseMode: DEFAULT, bgp.keepaliveInterval: 20}
     describe:
       network: The network whose routes it exchanges.
@@ -144,7 +163,8 @@ kinds:
       subnetwork: ComputeSubnetwork
       linkedVpnTunnel: "projects/{project}/regions/{region}/vpnTunnels"
       linkedInterconnectAttachment: "projects/{project}/regions/{region}/interconnectAttachments"
-    defaults: {ipVersion: IPV4}
+    same: {ip: [ipRange]}
+    zero: {ipVersion: IPV4}
     describe:
       ipRange: Its link-local address and prefix, such as `169.254.1.1/30`.
 
@@ -158,6 +178,7 @@ kinds:
     immutable: [connectionPreference]
     # Composer adds its own project.
     additive: {producerAcceptLists: null}
+    grants: [producerAcceptLists]
     set: [producerRejectLists, subnetworks]
     link: {subnetworks: ComputeSubnetwork}
     defaults: {description: ""}

@@ -23,10 +23,11 @@ kinds:
     link: {"**.networkUrl": ComputeNetwork as url}
     same:
       domainName: [dnsName, "**.domainName"]
+      ignoringCase: [visibility]
       ip: ["**.ipv6Address"]
       link: ["**.gkeClusterName", "**.namespaceUrl"]
     initial: {description: "{name}"}
-    defaults: {visibility: public}
+    zero: {visibility: public, dnssecConfig.state: "off", "**.forwardingPath": default}
     describe:
       dnsName: The domain that it serves, such as `example.com.`.
       description: "What it is for. Default: its name."
@@ -49,7 +50,7 @@ kinds:
     immutable: [type]
     keep: [ttl]
     set: ["**.rrdatas", routingPolicy.geo.items, "**.backupGeoTargets.items", "**.internalLoadBalancers", "**.externalEndpoints"]
-    exclusive: [[rrdatas, routingPolicy]]
+    exclusive: [[rrdatas, routingPolicy], [routingPolicy.geo, routingPolicy.wrr, routingPolicy.primaryBackup]]
     link: {"**.networkUrl": ComputeNetwork as url}
     same: {recordData: ["**.rrdatas"], link: [routingPolicy.healthCheck]}
     initial: {ttl: 300}

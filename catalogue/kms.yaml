@@ -30,7 +30,7 @@ kinds:
     unread: [nextRotationTime]
     keep: [nextRotationTime, versionTemplate, keyAccessJustificationsPolicy]
     set: [keyAccessJustificationsPolicy.allowedAccessReasons]
-    same: {link: [cryptoKeyBackend]}
+    same: {link: [cryptoKeyBackend], present: [keyAccessJustificationsPolicy]}
     defaults:
       destroyScheduledDuration: 2592000s
       versionTemplate: {algorithm: GOOGLE_SYMMETRIC_ENCRYPTION, protectionLevel: SOFTWARE}

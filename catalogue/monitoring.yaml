@@ -5,6 +5,7 @@ kinds:
     description: An alerting policy in Cloud Monitoring. Google picks its id, and Moorline finds it by its owner label.
     at: [projects.alertPolicies]
     terraform: [google_monitoring_alert_policy]
+    hook: alertPolicy
     id: {scope: server}
     mark: userLabels
     lock: "{collection}"
@@ -16,6 +17,7 @@ kinds:
     link:
       notificationChannels: "projects/{project}/notificationChannels"
       "**.notificationChannelNames": "projects/{project}/notificationChannels"
+    zero: {"**.crossSeriesReducer": REDUCE_NONE, "**.perSeriesAligner": ALIGN_NONE}
     initial: {combiner: OR}
     defaults: {enabled: true}
     describe:

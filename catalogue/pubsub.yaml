@@ -10,6 +10,12 @@ kinds:
     output: [satisfiesPzs]
     set: [messageStoragePolicy.allowedPersistenceRegions]
     keep: [messageRetentionDuration, kmsKeyName, messageStoragePolicy]
+    removable: [messageRetentionDuration, kmsKeyName]
+    exclusive:
+      - [ingestionDataSourceSettings.awsKinesis, ingestionDataSourceSettings.awsMsk, ingestionDataSourceSettings.azureEventHubs,
+         ingestionDataSourceSettings.cloudStorage, ingestionDataSourceSettings.confluentCloud]
+      - [ingestionDataSourceSettings.cloudStorage.avroFormat, ingestionDataSourceSettings.cloudStorage.pubsubAvroFormat,
+         ingestionDataSourceSettings.cloudStorage.textFormat]
     filled: [schemaSettings.firstRevisionId, schemaSettings.lastRevisionId]
     link:
       kmsKeyName: KmsCryptoKey
@@ -44,7 +50,15 @@ kinds:
     same:
       exact: [expirationPolicy]
       present: [retryPolicy, pushConfig.noWrapper, cloudStorageConfig.avroConfig]
-    defaults: {ackDeadlineSeconds: 10, messageRetentionDuration: 604800s, expirationPolicy: {ttl: 2678400s}}
+    exclusive: [[pushConfig.noWrapper, pushConfig.pubsubWrapper], [cloudStorageConfig.avroConfig, cloudStorageConfig.textConfig]]
+    zero: {ackDeadlineSeconds: "10", deadLetterPolicy.maxDeliveryAttempts: "5"}
+    defaults:
+      ackDeadlineSeconds: 10
+      messageRetentionDuration: 604800s
+      expirationPolicy: {ttl: 2678400s}
+      cloudStorageConfig.maxDuration: 300s
+      retryPolicy.minimumBackoff: 10s
+      retryPolicy.maximumBackoff: 600s
     describe:
       topic: The topic whose messages it gets.
       ackDeadlineSeconds: How long a subscriber has before a message is sent again.

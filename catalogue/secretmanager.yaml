@@ -13,7 +13,8 @@ kinds:
     required: [replication]
     # Each rotation moves it on.
     unread: [rotation.nextRotationTime]
-    keep: [expireTime, ttl, versionDestroyTtl, rotation.nextRotationTime]
+    keep: [expireTime, ttl, versionDestroyTtl, rotation.nextRotationTime, customerManagedEncryption]
+    removable: [ttl, versionDestroyTtl]
     exclusive: [[expireTime, ttl], [replication.automatic, replication.userManaged]]
     set: [topics, replication.userManaged.replicas]
     link: {"**.kmsKeyName": KmsCryptoKey, topics.name: PubSubTopic}

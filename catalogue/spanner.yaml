@@ -17,7 +17,11 @@ kinds:
     immutable: [config, tags]
     unread: [tags]
     keep: [nodeCount, processingUnits, edition, instanceType, displayName, defaultBackupScheduleType, freeInstanceMetadata]
-    exclusive: [[autoscalingConfig, processingUnits, nodeCount]]
+    exclusive:
+      - [autoscalingConfig, processingUnits, nodeCount]
+      - [autoscalingConfig.autoscalingLimits.minProcessingUnits, autoscalingConfig.autoscalingLimits.minNodes]
+      - [autoscalingConfig.autoscalingLimits.maxProcessingUnits, autoscalingConfig.autoscalingLimits.maxNodes]
+    zero: {defaultBackupScheduleType: NONE}
     link: {config: "projects/{project}/instanceConfigs"}
     initial: {displayName: "{name}"}
     defaults: {instanceType: PROVISIONED, edition: STANDARD, defaultBackupScheduleType: AUTOMATIC}
@@ -49,6 +53,7 @@ kinds:
     log: [extraStatements]
     keep: [enableDropProtection, protoDescriptors]
     set: [encryptionConfig.kmsKeyNames]
+    exclusive: [[encryptionConfig.kmsKeyName, encryptionConfig.kmsKeyNames]]
     link: {encryptionConfig.kmsKeyName: KmsCryptoKey, encryptionConfig.kmsKeyNames: KmsCryptoKey}
     defaults: {databaseDialect: GOOGLE_STANDARD_SQL}
     describe:

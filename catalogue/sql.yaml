@@ -17,6 +17,19 @@ kinds:
          REPAIRING: updating, FAILED: broken, SUSPENDED: dormant}
     update: {method: update, with: {etag: ""}}
     verbs:
+      - fields: [settings.edition]
+        along: [settings.tier, settings.dataCacheConfig]
+        first: true
+        call:
+          method: patch
+          body: {settings: {edition: $new.settings.edition, tier: $new.settings.tier, dataCacheConfig: $new.settings.dataCacheConfig}}
+      # A stopped server takes no other change, not even in the call that starts it.
+      - fields: [settings.activationPolicy]
+        when: ALWAYS
+        first: true
+        call: {method: patch, body: {settings: {activationPolicy: ALWAYS}}}
+      - {fields: [settings.timeZone], call: {method: patch, body: {settings: {timeZone: $new.settings.timeZone}}}}
+      - {fields: [sqlNetworkArchitecture], call: {method: patch}}
       - {fields: [databaseVersion], call: {method: patch}}
       - {fields: [maintenanceVersion], call: {method: patch}}
     contents: {noun: databases, list: {method: databases.list}}
@@ -31,7 +44,7 @@ kinds:
        upgradableDatabaseVersions, settings.settingsVersion, settings.databaseReplicationEnabled]
     required: [databaseVersion]
     immutable:
-      [region, masterInstanceName, instanceType, diskEncryptionConfiguration, settings.collation, settings.dataDiskType,
+      [region, masterInstanceName, instanceType, diskEncryptionConfiguration, settings.collation, replicaConfiguration.failoverTarget,
        replicaConfiguration.cascadableReplica, replicaConfiguration.mysqlReplicaConfiguration]
     unread: [replicaConfiguration.mysqlReplicaConfiguration]
     secret: [rootPassword, "**.password", "**.clientKey"]
@@ -48,7 +61,9 @@ kinds:
        settings.storageAutoResize, settings.locationPreference, settings.connectorEnforcement, settings.pricingPlan,
        settings.replicationType, settings.passwordValidationPolicy, settings.sqlServerAuditConfig.retentionInterval,
        settings.ipConfiguration.ipv4Enabled, settings.ipConfiguration.privateNetwork, settings.ipConfiguration.sslMode,
-       settings.ipConfiguration.requireSsl, settings.ipConfiguration.serverCaMode, settings.ipConfiguration.allocatedIpRange]
+       settings.ipConfiguration.requireSsl, settings.ipConfiguration.serverCaMode, settings.ipConfiguration.allocatedIpRange,
+       settings.ipConfiguration.serverCaPool, settings.dataDiskType, settings.dataDiskProvisionedIops,
+       settings.dataDiskProvisionedThroughput, replicationCluster]
     # Which flags restart a server differs by engine and version, so all count.
     restart:
       [databaseVersion, maintenanceVersion, sqlNetworkArchitecture, settings.tier, settings.edition, settings.activationPolicy,
@@ -57,14 +72,17 @@ kinds:
        settings.enableGoogleMlIntegration, settings.entraidConfig, settings.ipConfiguration.privateNetwork,
        settings.ipConfiguration.allocatedIpRange, settings.ipConfiguration.pscConfig.pscEnabled,
        settings.backupConfiguration.binaryLogEnabled, settings.backupConfiguration.pointInTimeRecoveryEnabled,
-       settings.insightsConfig.queryStringLength, settings.insightsConfig.queryPlansPerMinute]
+       settings.insightsConfig.queryStringLength, settings.insightsConfig.queryPlansPerMinute, settings.dataDiskType]
     link:
       masterInstanceName: SqlInstance as name
       diskEncryptionConfiguration.kmsKeyName: KmsCryptoKey
       settings.ipConfiguration.privateNetwork: ComputeNetwork
       settings.ipConfiguration.pscConfig.networkAttachmentUri: ComputeNetworkAttachment
       settings.ipConfiguration.pscConfig.pscAutoConnections.consumerNetwork: ComputeNetwork
-    same: {ip: [settings.ipConfiguration.authorizedNetworks.value]}
+    same:
+      ip: [settings.ipConfiguration.authorizedNetworks.value]
+      link: [replicationCluster.failoverDrReplicaName, failoverReplica.name]
+    zero: {settings.dataApiAccess: DISALLOW_DATA_API, "**.serverCertificateRotationMode": NO_AUTOMATIC_ROTATION}
     initial: {region: "{region}"}
     filled: [maintenanceVersion, sqlNetworkArchitecture, settings.locationPreference, settings.replicationLagMaxSeconds]
     defaults:
@@ -76,6 +94,9 @@ kinds:
       settings.pricingPlan: PER_USE
       settings.replicationType: SYNCHRONOUS
       settings.storageAutoResize: true
+      settings.dataCacheConfig: {dataCacheEnabled: false}
+      settings.insightsConfig.queryPlansPerMinute: 5
+      settings.insightsConfig.queryStringLength: 1024
       settings.ipConfiguration.ipv4Enabled: true
       settings.ipConfiguration.sslMode: ALLOW_UNENCRYPTED_AND_ENCRYPTED
       settings.ipConfiguration.serverCaMode: GOOGLE_MANAGED_INTERNAL_CA
@@ -109,6 +130,9 @@ kinds:
     output: [selfLink]
     keep: [charset, collation, sqlserverDatabaseDetails]
     same: {ignoringCase: [charset, collation]}
+    alias:
+      charset: {utf8: utf8mb3}
+      collation: {utf8_general_ci: utf8mb3_general_ci, utf8_unicode_ci: utf8mb3_unicode_ci, utf8_bin: utf8mb3_bin}
     describe:
       charset: Its character set.
       collation: How its text is sorted.

@@ -28,7 +28,11 @@ kinds:
     # bucketPolicyOnly is an older name of uniformBucketLevelAccess.
     hide: [metageneration, updated, owner, softDeleteTime, hardDeleteTime, iamConfiguration.bucketPolicyOnly]
     immutable: [location, customPlacementConfig, hierarchicalNamespace]
-    set: [acl, defaultObjectAcl, lifecycle.rule, customPlacementConfig.dataLocations, "**.allowedIpCidrRanges", ipFilter.vpcNetworkSources]
+    set:
+      [acl, defaultObjectAcl, lifecycle.rule, "**.matchesPrefix", "**.matchesSuffix", "**.matchesStorageClass",
+       customPlacementConfig.dataLocations, "**.allowedIpCidrRanges", ipFilter.vpcNetworkSources]
+    removable: [retentionPolicy, encryption.defaultKmsKeyName]
+    needs: {autoclass.terminalStorageClass: {enabled: true}}
     grants: [acl, defaultObjectAcl, predefinedAcl, predefinedDefaultObjectAcl]
     filled: [acl, defaultObjectAcl]
     keep:
@@ -42,6 +46,9 @@ kinds:
       ignoringCase: [location, customPlacementConfig.dataLocations, storageClass, acl.entity, defaultObjectAcl.entity]
       ip: ["**.allowedIpCidrRanges"]
       exact: [lifecycle.rule.condition]
+      # A rule with no isLive deletes live objects too.
+      present: ["**.isLive", "**.age", "**.daysSinceCustomTime", "**.daysSinceNoncurrentTime"]
+    zero: {rpo: DEFAULT, "**.restrictionMode": NotRestricted}
     defaults:
       storageClass: STANDARD
       rpo: DEFAULT

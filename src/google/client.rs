@@ -193,7 +193,7 @@ fn retry_delay(body: &Value) -> Option<Duration> {
     Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }
 
-fn failure(status: StatusCode, error: &Value) -> Failure {
+pub(super) fn failure(status: StatusCode, error: &Value) -> Failure {
     let Some(words) = error["message"].as_str() else {
         // Something in between may have answered, so not even a 404 says anything about the resource.
         let problem =

@@ -163,7 +163,7 @@ impl Comparison<'_> {
             Type::Map => self.map(field, path, wanted, live),
             _ if is_taken_out && !field.is(Trait::Closed) => self.take_out(field, path, live),
             Type::Object if wanted.is_null() || waits_within || !is_whole => {
-                for (name, inner) in &field.fields {
+                for (name, inner) in field.fields.iter().filter(|(_, it)| !it.is_switched_off(wanted)) {
                     self.field(inner, &child(path, name), &wanted[name], &live[name]);
                 }
             }

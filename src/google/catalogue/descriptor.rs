@@ -217,6 +217,9 @@ pub struct Update {
     pub fields: Vec<String>,
     /// Only for this new value.
     pub when: Option<Value>,
+    /// Fields that it takes too, if they change at the same time.
+    #[serde(default)]
+    pub along: Vec<String>,
     pub style: Style,
     /// The paths that a mask has to name in full. For others it names the top field.
     #[serde(default)]

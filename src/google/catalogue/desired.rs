@@ -59,6 +59,7 @@ impl Desired {
                 json::set(&mut resource, path, value);
             }
         }
+        self.descriptor.inputs().tidy(&mut resource, false);
         self.descriptor.hooks().before_create(&mut resource, self.name.as_deref().unwrap_or_default());
         resource
     }

@@ -27,8 +27,14 @@ pub struct Field {
     pub default: Option<Value>,
     /// Of an additive list, the field that tells its items apart. With none, the whole item does.
     pub key: Option<String>,
-    /// The value of an enum that Google leaves out of its responses.
+    /// A value that means the same as none, and that Google may leave out.
     pub zero: Option<String>,
+    /// Other spellings, each with the one that Google answers with.
+    #[serde(default)]
+    pub alias: BTreeMap<String, String>,
+    /// The values that its siblings must have for Google to take it.
+    #[serde(default)]
+    pub needs: BTreeMap<String, Value>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -65,6 +71,8 @@ pub enum Trait {
     Secret,
     /// It is never cleared.
     Keep,
+    /// Google takes no zero for it, so an explicit zero takes it away.
+    Removable,
     /// Absent means empty.
     Closed,
     /// Changing it restarts the resource.
@@ -85,11 +93,10 @@ pub enum Same {
     Port,
     /// A link to something that has no kind, and is sent as written.
     Link,
-    DatasetRole,
     RecordData,
     /// An object whose absent fields mean empty.
     Exact,
-    /// An object that means something even when it is empty.
+    /// A field that means something even when it is empty or zero.
     Present,
 }
 

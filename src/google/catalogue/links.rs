@@ -68,7 +68,10 @@ impl Link {
 pub fn same(one: &str, other: &str) -> bool {
     let (one, other) = (path(one), path(other));
     if !one.contains('/') || !other.contains('/') {
-        return last_part(one) == last_part(other);
+        // Cloud SQL answers with `PROJECT:NAME` for a name.
+        let (one, other) = (last_part(one), last_part(other));
+        let is_within = |long: &str, name: &str| long.strip_suffix(name).is_some_and(|it| it.ends_with(':'));
+        return one == other || is_within(one, other) || is_within(other, one);
     }
     let is_number = |part: &str| part.chars().all(|c| c.is_ascii_digit());
     let is_same = |(place, (a, b)): (usize, (&str, &str))| a == b || (place == 1 && is_number(a) != is_number(b));

@@ -54,7 +54,8 @@ fn written(field: &Field, value: &Value) -> Value {
     match (field.r#type, field.link.as_ref(), value) {
         (Type::Object, ..) if field.same == Some(super::field::Same::Exact) => value.clone(),
         (Type::Object, ..) => {
-            entries(value).filter_map(|(name, it)| Some((name, declared(field.fields.get(name)?, it)?))).collect()
+            let inner = |name| field.fields.get(name).filter(|inner| !inner.is_switched_off(value));
+            entries(value).filter_map(|(name, it)| Some((name, declared(inner(name)?, it)?))).collect()
         }
         (Type::List, ..) => json::items(value).iter().map(|item| written(field.item(), item)).collect(),
         (_, Some(link), Value::String(text)) if link.form != Form::Name => links::path(text).into(),

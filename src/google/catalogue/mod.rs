@@ -27,6 +27,7 @@ mod same;
 mod spec;
 mod steps;
 mod target;
+mod tidy;
 mod values;
 mod write;
 

@@ -13,16 +13,56 @@ use crate::{
     json,
 };
 
-/// The services share no code for these causes, so their words have to tell. The first that fits counts.
+/// The services share no code for these causes, so their words have to tell. The first that fits counts. A message
+/// quotes names, so no sign is a plain word that a name could have.
 const CAUSES: [(Reason, &[&str]); 3] = [
-    (Reason::InUse, &["resource_in_use", "being used by", "still in use", "is in use", "not empty", "has replicas"]),
+    (
+        Reason::InUse,
+        &[
+            "resource_in_use",
+            "being used by",
+            "still in use",
+            "is in use",
+            "not empty",
+            "has replica",
+            "being accessed by",
+            "depended on by",
+        ],
+    ),
     (
         Reason::Retrying,
-        &["resource_not_ready", "is not ready", "in progress", "internal_error", "rate_exceeded", "concurrent"],
+        &[
+            "resource_not_ready",
+            "is not ready",
+            "in progress",
+            "internal_error",
+            "internal error",
+            "rate_exceeded",
+            "concurrent edit",
+            "concurrent operation",
+            "concurrent policy",
+            "concurrent schema",
+            "could not fulfill the request",
+            "retry this operation",
+            "not in an appropriate state",
+            "instance is not running",
+            "pending_generation",
+            "condition_not_met",
+            "invalid fingerprint",
+            "fingerprint mismatch",
+        ],
     ),
     (
         Reason::DependencyMissing,
-        &["resource_not_found", "was not found", "does not exist", "has not been used in project", "it is disabled"],
+        &[
+            "resource_not_found",
+            "was not found",
+            "does not exist",
+            "has not been used in project",
+            "it is disabled",
+            "network_not_peered",
+            "private services connection",
+        ],
     ),
 ];
 /// Of gRPC: DEADLINE_EXCEEDED, ABORTED, INTERNAL and UNAVAILABLE.
@@ -56,6 +96,14 @@ pub fn classify_creation(failure: Failure) -> Failure {
     match failure {
         Failure::Raced(problem)
             if problem.message.contains("(409") && cause(&problem.message) != Some(Reason::Retrying) =>
+        {
+            Failure::Refused(problem.with_reason(Reason::AlreadyExists))
+        }
+        // Cloud SQL passes on the database's own refusal, as a 400.
+        Failure::Refused(problem)
+            if problem.reason == Reason::Rejected
+                && problem.message.to_lowercase().contains("failed to create database")
+                && problem.message.contains(" exists") =>
         {
             Failure::Refused(problem.with_reason(Reason::AlreadyExists))
         }
@@ -117,6 +165,18 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_conflict_is_about_the_name_unless_google_is_busy() {
+        for (words, reason) in [
+            ("Resource already exists in the project (resource=concurrent-jobs).", Reason::AlreadyExists),
+            ("Too many concurrent edits to the project configuration.", Reason::Retrying),
+            ("The instance or operation is not in an appropriate state to handle the request.", Reason::Retrying),
+        ] {
+            let failure = Failure::Raced(Problem::retrying(format!("{words} (409 Conflict)")));
+            assert_eq!(classify(classify_creation(failure)).problem().reason, reason, "{words}");
+        }
+    }
 
     #[test]
     fn an_operation_is_tried_again_only_if_its_cause_can_pass() {

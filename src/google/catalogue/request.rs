@@ -36,7 +36,7 @@ pub struct Values<'a> {
 }
 
 pub struct Request {
-    method: HttpMethod,
+    pub method: HttpMethod,
     pub path: String,
     /// Parts at the end of the path that may have slashes in them.
     tail: Vec<String>,

@@ -12,12 +12,6 @@ use super::{
 };
 use crate::{api::Scalar, json};
 
-const DATASET_ROLES: [(&str, &str); 3] = [
-    ("READER", "roles/bigquery.dataViewer"),
-    ("WRITER", "roles/bigquery.dataEditor"),
-    ("OWNER", "roles/bigquery.dataOwner"),
-];
-
 impl Field {
     /// Looks only at what `wanted` sets.
     pub fn is_met(&self, wanted: &Value, live: &Value) -> bool {
@@ -38,8 +32,8 @@ impl Field {
             Type::List => self.is_list_met(json::items(wanted), json::items(live)),
             // The enum's zero asks for Google's choice.
             _ if self.is_unspecified(wanted) => true,
-            _ if live.is_null() => self.is_zero(wanted),
-            _ if self.is_link() => links::same(&Scalar::text_of(wanted), &Scalar::text_of(live)),
+            _ if self.is_zero(live) => self.is_zero(wanted),
+            _ if self.is_link() => links::same(&self.canonical(wanted), &self.canonical(live)),
             _ => self.canonical(wanted) == self.canonical(live),
         }
     }
@@ -48,6 +42,8 @@ impl Field {
     pub fn is_zero(&self, value: &Value) -> bool {
         match value {
             Value::Null => true,
+            _ if self.same == Some(Same::Present) => false,
+            _ if self.zero.as_ref().is_some_and(|zero| *zero == Scalar::text_of(value)) => true,
             Value::Bool(it) => !it,
             Value::Number(it) => it.as_f64() == Some(0.0),
             Value::Array(items) => items.is_empty(),
@@ -58,7 +54,7 @@ impl Field {
             Value::Object(all) => all.is_empty(),
             Value::String(text) => match self.r#type {
                 Type::Int64 | Type::Duration => matches!(&*self.canonical(value), "0" | "0s" | ""),
-                _ => text.is_empty() || self.is_unspecified(value) || self.zero.as_ref() == Some(text),
+                _ => text.is_empty() || self.is_unspecified(value),
             },
         }
     }
@@ -79,13 +75,11 @@ impl Field {
             (_, Some(Same::DomainName)) => Some(text.trim_end_matches('.').to_lowercase()),
             (_, Some(Same::Ip)) => block(&text).map(|block| block.to_string()),
             (_, Some(Same::Port)) => text.split_once('-').filter(|(from, to)| from == to).map(|(it, _)| it.into()),
-            (_, Some(Same::DatasetRole)) => {
-                DATASET_ROLES.iter().find(|(_, new)| *new == text).map(|(old, _)| (*old).into())
-            }
             (_, Some(Same::RecordData)) => Some(record_data(&text)),
             _ => None,
         };
-        known.unwrap_or(text)
+        let text = known.unwrap_or(text);
+        self.alias.get(&text).cloned().unwrap_or(text)
     }
 
     fn is_link(&self) -> bool {
@@ -93,7 +87,7 @@ impl Field {
     }
 
     fn is_unspecified(&self, value: &Value) -> bool {
-        !self.values.is_empty() && value.as_str().is_some_and(|text| text.ends_with("UNSPECIFIED"))
+        !self.values.is_empty() && value.as_str().is_some_and(|text| text.contains("UNSPECIFIED"))
     }
 
     pub fn means_something_empty(&self) -> bool {
@@ -110,7 +104,7 @@ impl Field {
             let texts = |all: &[Value]| all.iter().map(|it| item.canonical(it)).collect::<BTreeSet<_>>();
             return texts(wanted) == texts(live);
         }
-        wanted.len() == live.len()
+        (item.is_link() || wanted.len() == live.len())
             && wanted.iter().all(|one| live.iter().any(|other| item.is_met(one, other)))
             && live.iter().all(|other| wanted.iter().any(|one| item.is_met(one, other)))
     }
@@ -171,7 +165,11 @@ mod tests {
             (text("ip"), json!("10.0.0.1"), json!("10.0.0.1/32"), true),
             (text("ip"), json!("10.0.0.0/8"), json!("10.0.0.0/9"), false),
             (text("port"), json!("80"), json!("80-80"), true),
-            (text("datasetRole"), json!("roles/bigquery.dataViewer"), json!("READER"), true),
+            (json!({"type": "string", "alias": {"viewer": "READER"}}), json!("viewer"), json!("READER"), true),
+            (json!({"type": "integer", "zero": "20"}), json!(20), json!(null), true),
+            (json!({"type": "integer", "zero": "20"}), json!(0), json!(20), true),
+            (json!({"type": "integer", "zero": "20"}), json!(20), json!(30), false),
+            (json!({"type": "boolean", "same": "present"}), json!(false), json!(null), false),
             (text("recordData"), json!("2001:db8:0:0:0:0:0:1"), json!("2001:db8::1"), true),
             (text("recordData"), json!("one two"), json!("\"one\" \"two\""), true),
             (text("recordData"), json!("\"one two\""), json!("\"one\" \"two\""), false),

@@ -9,6 +9,7 @@ use super::{
     descriptor::{Descriptor, Style, Update},
     desired::Desired,
     field::{Field, Trait, Type},
+    request::Values,
     same::entries,
 };
 use crate::{
@@ -72,6 +73,14 @@ pub fn of(desired: &Desired, wanted: &Value, changes: Vec<Change>) -> Vec<Step<P
         };
         held_back.push(step.removing(removes).with_unverified(Unverified { is_all: false, ..unverified }));
     }
+    for (place, update) in descriptor.updates.iter().enumerate() {
+        if calls.contains_key(&place) {
+            let is_along = |change: &mut Change| update.along.iter().any(|field| change.is_at(field));
+            let along: Vec<_> = calls.values_mut().flat_map(|changes| changes.extract_if(.., is_along)).collect();
+            calls.entry(place).or_default().extend(along);
+        }
+    }
+    calls.retain(|_, changes| !changes.is_empty());
     let sent = calls.into_iter().map(|(place, changes)| step(&descriptor.updates[place], changes, unchanged.clone()));
     sent.chain(held_back).collect()
 }
@@ -128,6 +137,17 @@ impl Patch {
             self.update.masks.iter().find(|mask| json::is_under(&dotted, mask)).cloned().unwrap_or(top)
         };
         self.edits.iter().map(path).collect()
+    }
+
+    /// Gives `values` the resource and the mask to send. Returns the id of the operation, if the call chooses that.
+    pub fn prepare(&self, values: &mut Values<'_>) -> Option<String> {
+        let (descriptor, mut mask) = (values.collection.descriptor, self.mask());
+        values.new = self.apply(descriptor.inputs(), values.live);
+        descriptor.drop_rivals(&mut values.new, &self.edits);
+        descriptor.inputs().tidy(&mut values.new, self.update.style == Style::Merge);
+        let operation = descriptor.hooks().before_update(&mut values.new, &mut mask, self, values.live);
+        values.mask = Vec::from_iter(mask).join(",");
+        operation
     }
 
     /// The resource to send. What is neither declared nor edited goes back as it was read.

@@ -117,10 +117,7 @@ impl Collection {
     }
 
     pub async fn update(&self, client: &Client, mut values: Values<'_>, patch: &Patch) -> Sent {
-        let (call, hooks, mut mask) = (&patch.update.call, self.descriptor.hooks(), patch.mask());
-        values.new = patch.apply(self.descriptor.inputs(), values.live);
-        let operation = hooks.before_update(&mut values.new, &mut mask, patch, values.live);
-        values.mask = Vec::from_iter(mask).join(",");
+        let (call, operation) = (&patch.update.call, patch.prepare(&mut values));
         match (self.send(client, &values, call).await, operation) {
             // An earlier call, whose answer was lost, has begun it.
             (Err(Failure::Raced(problem)), Some(name)) if problem.message.to_lowercase().contains("already exists") => {

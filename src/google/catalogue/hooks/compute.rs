@@ -2,7 +2,8 @@ use serde_json::{Value, json};
 
 use super::Hooks;
 use crate::{
-    engine::{Problem, Result},
+    api::Difference,
+    engine::{Problem, Result, resources::Unverified},
     google::catalogue::{
         compare::{Cause, Change, Verdict},
         desired::Desired,
@@ -31,7 +32,30 @@ impl Hooks for Subnetwork {
         for change in changes.iter_mut().filter(|change| change.is_at("ipCidrRange") && !grows) {
             change.verdict = Verdict::Impossible;
         }
+        let additions = changes.iter_mut().find(|it| it.is_at(RANGES)).and_then(|it| remove_first(it, live));
+        changes.extend(additions);
     }
+}
+
+const RANGES: &str = "secondaryIpRanges";
+
+/// One call cannot both add and remove secondary ranges. Returns the additions, if they have to wait.
+fn remove_first(change: &mut Change, live: &Value) -> Option<Change> {
+    let (old, new) = (json::items(&live[RANGES]), json::items(&change.edit.value));
+    let kept: Vec<_> = new.iter().filter(|range| old.contains(range)).cloned().collect();
+    if kept.len() == old.len() || kept.len() == new.len() {
+        return None;
+    }
+    let additions = Change {
+        edit: change.edit.clone(),
+        difference: Difference { field: RANGES.into(), current: None, desired: change.difference.desired.take() },
+        cause: Cause::Declared,
+        verdict: Verdict::Waits,
+        removes: Vec::new(),
+        unverified: Unverified::default(),
+    };
+    change.edit.value = kept.into();
+    Some(additions)
 }
 
 pub struct Firewall;

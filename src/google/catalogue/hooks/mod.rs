@@ -1,14 +1,18 @@
 //! The little code that some kinds need. An overlay names its hook, and a hook overrides only what is odd.
 
+mod bigquery;
 mod compute;
 mod dns;
 mod iam;
 mod kms;
+mod monitoring;
 mod pubsub;
 mod secret_manager;
 mod spanner;
 mod sql;
 mod storage;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
@@ -27,8 +31,10 @@ use crate::engine::Result;
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Hook {
+    AlertPolicy,
     Bucket,
     CryptoKey,
+    Dataset,
     Firewall,
     ManagedZone,
     Network,
@@ -46,8 +52,10 @@ impl Descriptor {
     pub fn hooks(&self) -> &'static dyn Hooks {
         match self.hook {
             None => &Plain,
+            Some(Hook::AlertPolicy) => &monitoring::AlertPolicy,
             Some(Hook::Bucket) => &storage::Bucket,
             Some(Hook::CryptoKey) => &kms::CryptoKey,
+            Some(Hook::Dataset) => &bigquery::Dataset,
             Some(Hook::Firewall) => &compute::Firewall,
             Some(Hook::ManagedZone) => &dns::ManagedZone,
             Some(Hook::Network) => &compute::Network,

@@ -12,6 +12,8 @@ use crate::{
     json,
 };
 
+const EDITIONS: [&str; 3] = ["STANDARD", "ENTERPRISE", "ENTERPRISE_PLUS"];
+
 pub struct Instance;
 
 impl Hooks for Instance {
@@ -20,6 +22,31 @@ impl Hooks for Instance {
         if !live["autoscalingConfig"].is_null() && !changes.iter().any(|change| change.is_at("autoscalingConfig")) {
             changes.retain(|change| !change.is_at("nodeCount") && !change.is_at("processingUnits"));
         }
+        // A lower edition is taken only alone, and once nothing needs the higher one.
+        let rank = |edition: &Value| EDITIONS.iter().position(|it| edition == it);
+        let has_others = changes.len() > 1;
+        for change in changes.iter_mut().filter(|change| has_others && change.is_at("edition")) {
+            if rank(&change.edit.value) < rank(&live["edition"]) {
+                change.verdict = Verdict::Waits;
+            }
+        }
+    }
+
+    /// The name stands in for a display name, which has to have 4 to 30 characters.
+    fn before_create(&self, instance: &mut Value, name: &str) {
+        if instance["displayName"] == name {
+            instance["displayName"] = format!("{name:_<4.30}").into();
+        }
+    }
+
+    /// With the autoscaler gone it needs a size, and keeps the one that it has.
+    fn before_update(&self, new: &mut Value, mask: &mut BTreeSet<String>, _: &Patch, live: &Value) -> Option<String> {
+        let has_size = ["autoscalingConfig", "nodeCount", "processingUnits"].iter().any(|it| !new[it].is_null());
+        if mask.contains("autoscalingConfig") && !has_size {
+            new["processingUnits"] = live["processingUnits"].clone();
+            mask.insert("processingUnits".into());
+        }
+        None
     }
 }
 

@@ -1,14 +1,21 @@
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::Hooks;
 use crate::{
     api::Scalar,
-    google::catalogue::compare::{Change, Verdict},
+    google::catalogue::{
+        compare::{Change, Verdict},
+        steps::Patch,
+    },
     json,
 };
 
 const DISK: &str = "settings.dataDiskSizeGb";
 const VERSION: &str = "databaseVersion";
+const MAINTENANCE: &str = "maintenanceVersion";
+const SSL: [&str; 2] = ["settings.ipConfiguration.sslMode", "settings.ipConfiguration.requireSsl"];
 const ACTIVATION: &str = "settings.activationPolicy";
 /// By engine, the databases that every instance has.
 const BUILT_IN: [(&str, &[&str]); 3] = [
@@ -34,6 +41,13 @@ impl Hooks for Instance {
         let is_patched_version = engine == old_engine && old.starts_with(&new) && old.len() > new.len();
         let has_grown = shrinks && live["settings"]["storageAutoResize"] == true;
         changes.retain(|it| !(it.is_at(DISK) && has_grown || it.is_at(VERSION) && is_patched_version));
+        // Google moves these on by itself.
+        let release = |resource| json::text(resource, MAINTENANCE).split_once(".R").map(|(_, date)| date);
+        let is_maintained = release(wanted).zip(release(live)).is_some_and(|(wanted, live)| wanted < live);
+        let is_scaled = |resource| json::get(resource, "settings.readPoolAutoScaleConfig.enabled") == true;
+        let is_scaled =
+            is_scaled(live) && !changes.iter().any(|it| it.is_at("settings.readPoolAutoScaleConfig.enabled"));
+        changes.retain(|it| !(it.is_at(MAINTENANCE) && is_maintained || it.is_at("nodeCount") && is_scaled));
         for change in changes {
             if (change.is_at(DISK) && shrinks) || (change.is_at(VERSION) && (engine != old_engine || new < old)) {
                 change.verdict = Verdict::Impossible;
@@ -42,6 +56,18 @@ impl Hooks for Instance {
                 change.verdict = Verdict::Send;
             }
         }
+    }
+
+    fn before_update(&self, new: &mut Value, _: &mut BTreeSet<String>, patch: &Patch, _: &Value) -> Option<String> {
+        // No update may have it, even unchanged.
+        json::take(new, "settings.collation");
+        // The two say one thing, and Google refuses the old value of one beside the new value of the other.
+        let is_edited = |path: &&str| patch.edits.iter().any(|edit| edit.path.join(".") == *path);
+        if SSL.iter().any(is_edited) {
+            let is_stale = |path: &&str| !is_edited(path) && json::get(&patch.unchanged, path).is_null();
+            SSL.into_iter().filter(is_stale).for_each(|path| _ = json::take(new, path));
+        }
+        None
     }
 
     fn is_data(&self, instance: &Value, database: &Value) -> bool {

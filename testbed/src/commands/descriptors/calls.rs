@@ -189,6 +189,9 @@ impl<'a> Calls<'a> {
         let call = self.call(method, &verb.call, Call { body, ..Call::default() })?;
         let mut update = json!({"fields": verb.fields, "style": verb.call.style.unwrap_or(Style::Mask), "call": call});
         verb.when.iter().for_each(|value| update["when"] = value.clone());
+        if !verb.along.is_empty() {
+            update["along"] = json!(verb.along);
+        }
         Ok(update)
     }
 

@@ -40,6 +40,10 @@ pub struct Field {
     pub key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub zero: Option<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub alias: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub needs: BTreeMap<String, Value>,
     #[serde(skip)]
     pub role: Role,
     #[serde(skip)]
@@ -74,6 +78,7 @@ pub enum Trait {
     Unread,
     Secret,
     Keep,
+    Removable,
     Closed,
     Restart,
     Filled,

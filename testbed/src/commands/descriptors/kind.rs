@@ -118,7 +118,7 @@ impl Source<'_> {
         (parts.join("/"), format!("{}/{{{name}}}", parts.join("/")))
     }
 
-    /// The general update comes first, so that a verb finds the other fields as declared.
+    /// The general update comes before most verbs, so that a verb finds the other fields as declared.
     fn updates(&self, calls: &Calls<'_>) -> Result<Vec<Value>> {
         let general = calls.update()?.filter(|_| self.kind.mutable.as_ref().is_none_or(|paths| !paths.is_empty()));
         let mut updates = Vec::from_iter(general.clone());
@@ -126,7 +126,7 @@ impl Source<'_> {
             updates.push_mut(general.clone().context("alone needs a general update")?)["fields"] = json!([path]);
         }
         for verb in &self.kind.verbs {
-            updates.push(calls.verb(verb)?);
+            updates.insert(if verb.first { 0 } else { updates.len() }, calls.verb(verb)?);
         }
         Ok(updates)
     }

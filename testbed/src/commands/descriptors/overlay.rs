@@ -68,6 +68,8 @@ pub struct Kind {
     pub secret: Paths,
     pub not_secret: Paths,
     pub keep: Paths,
+    /// Fields that Google takes no zero for. An explicit zero in a manifest takes them away.
+    pub removable: Paths,
     pub closed: Paths,
     pub restart: Paths,
     pub filled: Paths,
@@ -76,8 +78,12 @@ pub struct Kind {
     pub link: BTreeMap<String, String>,
     pub same: BTreeMap<Same, Paths>,
     pub defaults: BTreeMap<String, Value>,
-    /// The value of an enum that Google leaves out of its responses, unless its name ends in `UNSPECIFIED`.
+    /// A value that means the same as none, and that Google may leave out. One with `UNSPECIFIED` always does.
     pub zero: BTreeMap<String, String>,
+    /// For a field, its other spellings, each with the one that Google answers with.
+    pub alias: BTreeMap<String, BTreeMap<String, String>>,
+    /// For a field, the value that a sibling must have for Google to take it.
+    pub needs: BTreeMap<String, BTreeMap<String, Value>>,
     pub initial: BTreeMap<String, Value>,
     pub exclusive: Vec<Paths>,
     pub describe: BTreeMap<String, String>,
@@ -149,7 +155,6 @@ pub enum Same {
     Ip,
     Port,
     Link,
-    DatasetRole,
     RecordData,
     Exact,
     Present,
@@ -181,6 +186,12 @@ pub enum Style {
 pub struct Verb {
     pub fields: Paths,
     pub when: Option<Value>,
+    /// Fields that it takes too, if they change at the same time.
+    #[serde(default)]
+    pub along: Paths,
+    /// Whether it goes before the general update.
+    #[serde(default)]
+    pub first: bool,
     pub call: Call,
 }
 

@@ -30,6 +30,7 @@ pub fn apply(tree: &mut Field, kind: &Kind, places: &Places) -> Result<()> {
         (&kind.log, Trait::Log),
         (&kind.unread, Trait::Unread),
         (&kind.keep, Trait::Keep),
+        (&kind.removable, Trait::Removable),
         (&kind.closed, Trait::Closed),
         (&kind.restart, Trait::Restart),
         (&kind.filled, Trait::Filled),
@@ -64,11 +65,19 @@ pub fn apply(tree: &mut Field, kind: &Kind, places: &Places) -> Result<()> {
     for (path, value) in &kind.zero {
         tree.change(path, |_, field| field.zero = Some(value.clone()))?;
     }
+    for (path, spellings) in &kind.alias {
+        tree.change(path, |_, field| field.item().alias = spellings.clone())?;
+    }
+    for (path, siblings) in &kind.needs {
+        let holder = path.rsplit_once('.').map_or(String::new(), |(holder, _)| format!("{holder}."));
+        siblings.keys().try_for_each(|sibling| tree.change(&format!("{holder}{sibling}"), |_, _| {}))?;
+        tree.change(path, |_, field| field.needs = siblings.clone())?;
+    }
     for (path, words) in kind.describe.iter().filter(|(path, _)| *path != "name") {
         tree.change(path, |_, field| field.description = Some(words.clone()))?;
     }
     kind.link.iter().try_for_each(|(path, to)| link(tree, path, to, places))?;
-    let verbs = kind.verbs.iter().flat_map(|verb| &verb.fields);
+    let verbs = kind.verbs.iter().flat_map(|verb| verb.fields.iter().chain(&verb.along));
     let others = [&kind.alone, &kind.masks].into_iter().chain(&kind.exclusive).chain(&kind.mutable).flatten();
     verbs.chain(others).chain(kind.initial.keys()).chain(&kind.mark).try_for_each(|path| tree.change(path, |_, _| {}))
 }

@@ -154,12 +154,12 @@ spec:
                 - name
                 type: object
               params:
-                description: Sent when it changes, and not checked for drift.
+                description: Fixed at creation.
                 properties:
                   resourceManagerTags:
                     additionalProperties:
                       x-kubernetes-preserve-unknown-fields: true
-                    description: Sent when it changes, and not checked for drift.
+                    description: Fixed at creation.
                     type: object
                 type: object
               priority:

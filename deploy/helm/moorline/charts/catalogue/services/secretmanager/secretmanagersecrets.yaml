@@ -65,10 +65,10 @@ spec:
                 description: Notes for tools.
                 type: object
               customerManagedEncryption:
-                description: Can be changed in place.
+                description: Taking it out of the spec changes nothing.
                 properties:
                   kmsKeyName:
-                    description: Names a KmsCryptoKey.
+                    description: Names a KmsCryptoKey. Taking it out of the spec changes nothing.
                     type: string
                   kmsKeyNameRef:
                     description: A KmsCryptoKey in this namespace, for `kmsKeyName`.

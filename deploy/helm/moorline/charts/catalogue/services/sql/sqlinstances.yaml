@@ -261,7 +261,7 @@ spec:
                     description: Fixed at creation.
                     type: boolean
                   failoverTarget:
-                    description: Can be changed in place.
+                    description: Fixed at creation.
                     type: boolean
                   mysqlReplicaConfiguration:
                     description: Fixed at creation.
@@ -327,10 +327,10 @@ spec:
                     type: object
                 type: object
               replicationCluster:
-                description: Can be changed in place.
+                description: Taking it out of the spec changes nothing.
                 properties:
                   failoverDrReplicaName:
-                    description: Can be changed in place.
+                    description: Taking it out of the spec changes nothing.
                     type: string
                 type: object
               rootPasswordSecretRef:
@@ -477,10 +477,10 @@ spec:
                         type: boolean
                     type: object
                   dataDiskProvisionedIops:
-                    description: Can be changed in place.
+                    description: Taking it out of the spec changes nothing.
                     x-kubernetes-int-or-string: true
                   dataDiskProvisionedThroughput:
-                    description: Can be changed in place.
+                    description: Taking it out of the spec changes nothing.
                     x-kubernetes-int-or-string: true
                   dataDiskSizeGb:
                     description: >-
@@ -488,7 +488,7 @@ spec:
                       its least size. Taking it out of the spec changes nothing.
                     x-kubernetes-int-or-string: true
                   dataDiskType:
-                    description: "Known values: SQL_DATA_DISK_TYPE_UNSPECIFIED, PD_SSD, PD_HDD, OBSOLETE_LOCAL_SSD, HYPERDISK_BALANCED. Fixed at creation."
+                    description: "Known values: SQL_DATA_DISK_TYPE_UNSPECIFIED, PD_SSD, PD_HDD, OBSOLETE_LOCAL_SSD, HYPERDISK_BALANCED. Taking it out of the spec changes nothing. A change needs `allowRestart`."
                     type: string
                   databaseFlags:
                     description: A change needs `allowRestart`.
@@ -708,7 +708,7 @@ spec:
                         description: "Known values: CA_MODE_UNSPECIFIED, GOOGLE_MANAGED_INTERNAL_CA, GOOGLE_MANAGED_CAS_CA, CUSTOMER_MANAGED_CAS_CA. Taking it out of the spec changes nothing."
                         type: string
                       serverCaPool:
-                        description: Can be changed in place.
+                        description: Taking it out of the spec changes nothing.
                         type: string
                       serverCertificateRotationMode:
                         description: "Known values: SERVER_CERTIFICATE_ROTATION_MODE_UNSPECIFIED, NO_AUTOMATIC_ROTATION, AUTOMATIC_ROTATION_DURING_MAINTENANCE."

@@ -1,0 +1,79 @@
+//! Holds every kind against recorded calls to Google. A kind is checked by having a folder under `catalogue/` in
+//! `MOORLINE_GOOGLE_DATA`. Run with `--nocapture` to see how much was checked.
+
+mod answers;
+mod dialects;
+mod equivalence;
+mod failures;
+mod recording;
+mod replay;
+
+use std::collections::BTreeMap;
+
+pub(super) use self::answers::Object;
+use self::recording::Recording;
+use super::descriptor;
+
+/// Faults that are not Moorline's: the recording, and words of the fault. Each must still occur.
+const EXCUSED: [(&str, &str); 3] = [
+    // Two subnetworks have one placeholder for their names.
+    ("ComputeSubnetwork/claimed-privateserviceconnectioncomputeregionnetworkendpointgroup.log", "read:"),
+    // Its answers have no authorized network after a create and an update that both send some.
+    (
+        "SqlInstance/claimed-sqlinstanceauthorizednetworks.log",
+        "read: Difference { field: \"settings.ipConfiguration.authorizedNetworks",
+    ),
+    // Moorline does not clone.
+    ("SqlInstance/claimed-sqlinstanceclonebasic.log", "/clone"),
+];
+
+/// What one recording has shown.
+#[derive(Default)]
+struct Findings {
+    checked: BTreeMap<&'static str, usize>,
+    faults: Vec<String>,
+}
+
+impl Findings {
+    fn note(&mut self, what: &'static str, faults: impl IntoIterator<Item = String>) {
+        *self.checked.entry(what).or_default() += 1;
+        self.faults.extend(faults.into_iter().map(|fault| format!("{what}: {fault}")));
+    }
+
+    fn count(&self, what: &str) -> usize {
+        self.checked.get(what).copied().unwrap_or_default()
+    }
+}
+
+#[test]
+#[cfg_attr(not(google_data), ignore = "MOORLINE_GOOGLE_DATA is not set")]
+fn every_kind_agrees_with_its_recordings() {
+    let (mut faults, mut kinds) = (Vec::new(), 0);
+    for descriptor in descriptor::all() {
+        let (mut grades, mut checked) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new());
+        for recording in Recording::of(&descriptor.kind) {
+            let mut findings = Findings::default();
+            answers::check(descriptor, &recording, &mut findings);
+            if recording.has_requests {
+                replay::check(descriptor, &recording, &mut findings);
+            }
+            // A write that the replay cannot place is a fault too, so nothing is passed over in silence.
+            if findings.count("answer") + findings.count("create") == 0 {
+                findings.faults.push("no create or answer in it was recognised".into());
+            }
+            *grades.entry(recording.grade().to_owned()).or_default() += 1;
+            findings.checked.iter().for_each(|(what, count)| *checked.entry(*what).or_default() += count);
+            findings.faults.dedup();
+            faults.extend(findings.faults.iter().map(|it| format!("{}/{}: {it}", descriptor.kind, recording.name)));
+        }
+        kinds += usize::from(!grades.is_empty());
+        println!("{}: {grades:?} {checked:?}", descriptor.kind);
+    }
+    for (recording, words) in EXCUSED {
+        let count = faults.len();
+        faults.retain(|fault| !(fault.starts_with(recording) && fault.contains(words)));
+        assert!(faults.len() < count, "{recording} needs no excuse");
+    }
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
+    assert!(kinds * 2 > descriptor::all().len(), "only {kinds} kinds have recordings");
+}

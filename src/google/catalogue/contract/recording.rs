@@ -1,0 +1,129 @@
+//! Reads a recording: a log of calls, or a folder of answers.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use regex::{Captures, Regex};
+use serde_json::Value;
+
+use crate::{google::recordings::data, json};
+
+pub struct Recording {
+    pub name: String,
+    /// If not, the exchanges are in no order, and their paths are the names of files.
+    pub has_requests: bool,
+    pub exchanges: Vec<Exchange>,
+}
+
+#[derive(Clone, Default)]
+pub struct Exchange {
+    pub method: String,
+    pub path: String,
+    /// An object of texts.
+    pub query: Value,
+    pub request: Value,
+    pub status: u16,
+    pub response: Value,
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let mut all: Vec<_> = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    all.sort();
+    all
+}
+
+fn name(path: &Path) -> String {
+    path.file_name().unwrap().display().to_string()
+}
+
+impl Recording {
+    pub fn of(kind: &str) -> Vec<Self> {
+        files(&data("catalogue").join(kind)).iter().map(|path| Self::read(path)).collect()
+    }
+
+    /// Those of kinds that Moorline does not have are among them.
+    pub fn all() -> Vec<Self> {
+        files(&data("catalogue")).iter().flat_map(|folder| Self::of(&name(folder))).collect()
+    }
+
+    pub fn grade(&self) -> &str {
+        self.name.split('-').next().unwrap()
+    }
+
+    fn read(path: &Path) -> Self {
+        let exchanges = match path.is_dir() {
+            true => files(path).iter().map(|file| Exchange::of_answer(file)).collect(),
+            false => {
+                filled_in(&fs::read_to_string(path).unwrap()).split("\n---\n").filter_map(Exchange::of_log).collect()
+            }
+        };
+        Self { name: name(path), has_requests: !path.is_dir(), exchanges }
+    }
+}
+
+fn filled_in(log: &str) -> String {
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{(\w+)\}").unwrap());
+    let value = |found: &Captures<'_>| match &found[1] {
+        "projectId" => "acme".into(),
+        "uniqueId" => "x1".into(),
+        name if name.ends_with("Number") => "123".into(),
+        name => name.to_lowercase(),
+    };
+    PLACEHOLDER.replace_all(log, value).into()
+}
+
+impl Exchange {
+    /// `None` for what is no HTTP call.
+    fn of_log(text: &str) -> Option<Self> {
+        static STATUS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^(\d{3}) [A-Z].*$").unwrap());
+        let body = |part: &str| {
+            let json = serde_json::Deserializer::from_str(&part[part.find("\n{")?..]);
+            json.into_iter::<Value>().next()?.ok()
+        };
+        let (method, url) = text.trim_start().lines().next()?.split_once(' ')?;
+        let (path, query) = url.split_once('?').unwrap_or((url, ""));
+        let status = STATUS.captures(text)?;
+        let (request, response) = text.split_at(status.get(0)?.start());
+        Some(Self {
+            method: method.into(),
+            path: path.replace("%40", "@"),
+            query: form_urlencoded::parse(query.as_bytes()).collect(),
+            request: body(request).unwrap_or_default(),
+            status: status[1].parse().ok()?,
+            response: body(response).unwrap_or_default(),
+        })
+    }
+
+    fn of_answer(file: &Path) -> Self {
+        let (name, answer): (_, Value) = (name(file), serde_json::from_slice(&fs::read(file).unwrap()).unwrap());
+        let (method, path) = name.split_once('-').unwrap();
+        let status = json::text(&answer, "headers.status").parse().unwrap_or(200);
+        Self {
+            method: method.to_uppercase(),
+            path: path.into(),
+            status,
+            response: answer["body"].clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_success(&self) -> bool {
+        self.status < 300
+    }
+
+    pub fn has_numbered_enums(&self) -> bool {
+        self.query.to_string().contains("enum-encoding=int")
+    }
+
+    pub fn is_poll(&self) -> bool {
+        self.path.contains("/operations/")
+    }
+}
+
+pub fn is_operation(answer: &Value) -> bool {
+    let kind = json::text(answer, "kind");
+    kind.ends_with("#operation") || json::text(answer, "name").split('/').any(|part| part == "operations")
+}
