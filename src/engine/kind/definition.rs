@@ -30,7 +30,7 @@ pub trait Definition: Send + Sync {
 
     /// Whether its objects can refer to one of `kind`. A deletion of that kind waits until this one is in view.
     fn may_refer_to(&self, _kind: &str) -> bool {
-        self.service().is_some()
+        false
     }
 }
 

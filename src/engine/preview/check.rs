@@ -31,7 +31,8 @@ pub fn link<S: Claims>(kinds: &[Arc<dyn Kind<S>>], objects: &Candidates<'_>, gra
 where
     ProviderOf<S>: Portable,
 {
-    let referents: Vec<_> = kinds.iter().filter(|it| graph.is_referent::<S>(it.names().kind)).collect();
+    let is_linked = |kind| objects.kinds.contains(&kind) && graph.is_referent::<S>(kind);
+    let referents: Vec<_> = kinds.iter().filter(|it| is_linked(it.names().kind)).collect();
     let (providers, mut has_news) = (LazyCell::new(|| providers::<S>(objects)), false);
     for (kind, (_, document)) in referents.into_iter().flat_map(|it| repeat(it).zip(objects.of(it.names().kind))) {
         let (target, object) = resolve(kind, document, &providers, graph);

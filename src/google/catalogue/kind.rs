@@ -1,6 +1,9 @@
 //! A descriptor as a kind of the engine.
 
-use std::sync::Arc;
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+};
 
 use serde_json::Value;
 
@@ -8,6 +11,7 @@ use super::{
     collection::Collection,
     crd,
     descriptor::{Descriptor, Holder},
+    field::Field,
     identity::NAME,
     spec::CatalogueSpec,
 };
@@ -18,12 +22,18 @@ use crate::engine::{
 
 pub struct CatalogueKind {
     descriptor: &'static Descriptor,
+    referents: OnceLock<BTreeSet<String>>,
 }
 
 impl CatalogueKind {
     pub fn new(descriptor: &'static Descriptor) -> Self {
-        Self { descriptor }
+        Self { descriptor, referents: OnceLock::new() }
     }
+}
+
+fn linked_kinds(field: &Field) -> Vec<String> {
+    let within = field.fields.values().chain(field.items.as_deref()).flat_map(linked_kinds);
+    field.link.iter().filter_map(|link| link.kind.clone()).chain(within).collect()
 }
 
 impl Descriptor {
@@ -65,6 +75,11 @@ impl Definition for CatalogueKind {
     fn service(&self) -> Option<&'static str> {
         Some(&self.descriptor.service)
     }
+
+    fn may_refer_to(&self, kind: &str) -> bool {
+        let find = || linked_kinds(&self.descriptor.fields_once().0).into_iter().chain(self.descriptor.parent.clone());
+        self.referents.get_or_init(|| find().collect()).contains(kind)
+    }
 }
 
 impl Kind<ResourceStrategy<Collection>> for CatalogueKind {
@@ -86,5 +101,23 @@ impl Kind<ResourceStrategy<Collection>> for CatalogueKind {
 
     fn can_name(&self, collection: &Collection) -> bool {
         std::ptr::eq(collection.descriptor, self.descriptor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::descriptor, *};
+
+    #[test]
+    fn a_kind_may_refer_to_its_parent_and_to_what_its_fields_link_to_and_to_nothing_else() {
+        for (kind, other, may) in [
+            ("SpannerDatabase", "SpannerInstance", true),
+            ("ComputeNetworkAttachment", "ComputeSubnetwork", true),
+            ("StorageBucket", "KmsCryptoKey", true),
+            ("SpannerInstance", "SpannerDatabase", false),
+            ("StorageBucket", "ComposerEnvironment", false),
+        ] {
+            assert_eq!(CatalogueKind::new(descriptor::find(kind).unwrap()).may_refer_to(other), may, "{kind} {other}");
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The objects of one family that refer or can be referred to. No other object has a place here.
 
 use std::{
+    cell::OnceCell,
     collections::{BTreeMap, BTreeSet, VecDeque},
     sync::Arc,
 };
@@ -37,7 +38,8 @@ pub type Affected = Vec<(&'static str, Uid)>;
 struct KindEntry {
     definition: Arc<dyn Definition>,
     visibility: Visibility,
-    is_referent: bool,
+    /// Found when it is first asked for, since that reads every kind's fields.
+    is_referent: OnceCell<bool>,
 }
 
 pub struct Graph {
@@ -51,8 +53,7 @@ pub struct Graph {
 impl Graph {
     pub fn new(definitions: &[Arc<dyn Definition>], visibility: impl Fn(&'static str) -> Visibility) -> Self {
         let entry = |definition: &Arc<dyn Definition>| {
-            let kind = definition.names().kind;
-            let is_referent = definitions.iter().any(|other| other.may_refer_to(kind));
+            let (kind, is_referent) = (definition.names().kind, OnceCell::new());
             (kind, KindEntry { definition: definition.clone(), visibility: visibility(kind), is_referent })
         };
         let (nodes, referrers, leaving) = Default::default();
@@ -71,7 +72,8 @@ impl Graph {
     }
 
     pub fn is_referent<S: Claims>(&self, kind: &str) -> bool {
-        S::HAS_OUTPUTS && self.kinds.get(kind).is_some_and(|kind| kind.is_referent)
+        let find = || self.kinds.values().any(|other| other.definition.may_refer_to(kind));
+        S::HAS_OUTPUTS && self.kinds.get(kind).is_some_and(|entry| *entry.is_referent.get_or_init(find))
     }
 
     /// `None` if the object has no part in any reference.
