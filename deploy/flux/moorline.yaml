@@ -32,6 +32,8 @@ spec:
       repository: registry.example.com/moorline
     # Give each cluster its own name, and never change it.
     clusterName: prod
+    # The chart brings their CRDs, and an uninstall never deletes one.
+    googleServices: [spanner, storage]
     providers:
       kafka:
         default:

@@ -57,9 +57,13 @@ impl<S: Claims> Kinds<S> {
         self.with(Arc::new(Typed::<K>(PhantomData)))
     }
 
-    pub fn importable<K: Importable<Strategy = S>>(mut self) -> Self {
-        self.importers.push(Box::new(TypedImporter::<K>(PhantomData)));
-        self.typed::<K>()
+    pub fn importer(mut self, importer: Box<dyn Importer>) -> Self {
+        self.importers.push(importer);
+        self
+    }
+
+    pub fn importable<K: Importable<Strategy = S>>(self) -> Self {
+        self.typed::<K>().importer(Box::new(TypedImporter::<K>(PhantomData)))
     }
 }
 

@@ -13,6 +13,7 @@ mod fault_support;
 mod finalizers;
 mod gitops;
 mod google_provider;
+mod google_services;
 mod iam;
 mod iam_aliases;
 mod iam_datasets;

@@ -17,6 +17,6 @@ pub(super) use self::{
     rounds::{MOST_ROUNDS, Previewer, in_rounds},
 };
 pub use self::{
-    portable::{Destination, LocalSecret, Portable},
+    portable::{Destination, LocalSecret, Portable, connect},
     world::{Access, Candidate, Candidates, Item, Preview, Verb, World},
 };

@@ -16,6 +16,9 @@ mod desired;
 mod field;
 mod hooks;
 mod identity;
+mod import;
+mod import_ids;
+mod import_references;
 mod kind;
 mod links;
 mod locks;
@@ -34,11 +37,11 @@ mod write;
 use std::sync::Arc;
 
 pub use self::locks::Locks;
-use self::{collection::Collection, kind::CatalogueKind};
+use self::{collection::Collection, import::CatalogueImporter, kind::CatalogueKind};
 use crate::engine::{Kinds, resources::ResourceStrategy};
 
 pub fn kinds() -> Kinds<ResourceStrategy<Collection>> {
-    descriptor::all()
-        .iter()
-        .fold(Kinds::new(), |kinds, descriptor| kinds.with(Arc::new(CatalogueKind::new(descriptor))))
+    descriptor::all().iter().fold(Kinds::new(), |kinds, descriptor| {
+        kinds.with(Arc::new(CatalogueKind::new(descriptor))).importer(Box::new(CatalogueImporter::new(descriptor)))
+    })
 }

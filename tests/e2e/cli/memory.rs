@@ -10,7 +10,7 @@ use crate::support::*;
 const MIB: usize = 1 << 20;
 const HEAD: &str = "apiVersion: moorline.dev/v1alpha1\nkind: KafkaAcl\n";
 
-fn under_cap(base: Command, arguments: &[&str], size: usize, input: &str) -> Run {
+pub fn under_cap(base: Command, arguments: &[&str], size: usize, input: &str) -> Run {
     let mut command = Command::new("/usr/bin/prlimit");
     command.env_clear().envs(base.get_envs().filter_map(|(name, value)| Some((name, value?))));
     // The cap counts the whole stack of each thread, and there is one for each core.

@@ -1,5 +1,6 @@
 //! `validate`, `plan` and `import`.
 
+mod catalogue;
 mod credentials;
 mod iam_parents;
 mod ids;

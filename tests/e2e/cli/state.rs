@@ -246,11 +246,11 @@ fn instances(count: usize, attributes: &str) -> Value {
 fn import_ends_with_a_count_by_type_and_the_grants_that_stay() {
     let state = state_of(&[
         ("google_bigquery_table_iam_member", instances(1, "{role: roles/viewer}")),
-        ("google_storage_bucket", instances(10, "{name: files}")),
+        ("google_compute_instance", instances(10, "{name: files}")),
         ("kafka_topic", instances(1, "{name: orders}")),
     ]);
     let run = offline(&["import", "--terraform-state", "-"], state.to_string()).exits(0);
-    let ending = "warning: 1 manifest printed, 11 left out\n  10 google_storage_bucket\n   \
+    let ending = "warning: 1 manifest printed, 11 left out\n  10 google_compute_instance\n   \
                   1 google_bigquery_table_iam_member\n\
                   warning: 1 grant stays with the old tool; keep it in its code and its state\n  \
                   google_bigquery_table_iam_member.it[0]: Moorline has no kind for it.\n";
