@@ -16,7 +16,17 @@ const DNS: [&str; 2] = ["DnsManagedZone", "DnsRecordSet"];
 
 fn helm(cluster: &Cluster, services: &str, more: &[&str]) -> anyhow::Result<String> {
     let services = format!("--set-json=googleServices={}", yaml(services));
-    let command = ["upgrade", "--install", "moorline", &chart(), "-n", NAMESPACE, "--create-namespace", &services];
+    let command = [
+        "upgrade",
+        "--install",
+        "moorline",
+        &chart(),
+        "-n",
+        NAMESPACE,
+        "--create-namespace",
+        "--set=readTenantSecrets=true",
+        &services,
+    ];
     cluster.helm(&[&command, more].concat(), "")
 }
 
@@ -106,6 +116,28 @@ fn the_roles_and_the_admission_policies_cover_services_that_are_not_chosen() {
 }
 
 #[test]
+fn tenants_secrets_are_read_and_readable_only_where_a_kind_needs_them() {
+    for (family, services, is_read) in [
+        ("google", "[dns]", false),
+        ("google", "[sql]", true),
+        ("google", "[all]", true),
+        ("cpln", "[all]", false),
+        ("kafka", "[]", true),
+    ] {
+        let manifests =
+            rendered(json!({"readTenantSecrets": true, "families": [family], "googleServices": yaml(services)}))
+                .unwrap();
+        let says =
+            |kind: &str, words: &str| manifests.iter().any(|it| it["kind"] == kind && it.to_string().contains(words));
+        assert_eq!(
+            [says("ClusterRole", "\"secrets\""), says("Deployment", "--read-tenant-secrets")],
+            [is_read; 2],
+            "{family} {services}"
+        );
+    }
+}
+
+#[test]
 fn a_service_comes_with_an_upgrade_and_stays_off_the_list_back_on_it_and_after_an_uninstall() {
     let cluster = cluster_with("[]");
     assert_eq!(installed(&cluster), NONE);
@@ -121,7 +153,8 @@ fn a_service_comes_with_an_upgrade_and_stays_off_the_list_back_on_it_and_after_a
 fn helm_takes_over_and_upgrades_the_crds_that_the_command_printed() {
     let (cluster, mut older) = (Cluster::start().unwrap(), printed("dns"));
     let suspend = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/suspend";
-    older.iter_mut().filter_map(|crd| crd.pointer_mut(suspend)).for_each(|it| it["description"] = json!("older"));
+    let record_sets = older.iter_mut().find(|crd| crd["spec"]["names"]["kind"] == "DnsRecordSet").unwrap();
+    record_sets.pointer_mut(suspend).unwrap()["description"] = json!("older");
     cluster.kubectl(&["apply", "--server-side", "-f", "-"], &providers::list(&older)).unwrap();
     assert_contains(&helm(&cluster, "[dns]", &[]).unwrap_err().to_string(), "invalid ownership metadata");
     helm(&cluster, "[dns]", &["--take-ownership", "--force-conflicts"]).unwrap();

@@ -41,7 +41,8 @@ rbac:
   # Lets the operator write ConfigMaps in every namespace, which writeOutputsTo needs and nothing else does.
   configMaps: true
 
-# Lets the operator read Secrets in every namespace, which KafkaScramUser needs and nothing else does.
+# Lets the operator read Secrets in every namespace, which only the passwords of KafkaScramUser and SqlInstance need.
+# It has no effect on a release that has neither the family kafka nor the Google service sql.
 readTenantSecrets: false
 
 admissionPolicies:

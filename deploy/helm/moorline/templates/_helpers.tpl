@@ -49,3 +49,10 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 {{- toJson $found }}
 {{- end }}
+
+{{/* Not empty if a kind of this release can name a tenant's Secret, and is allowed to. */}}
+{{- define "moorline.readsTenantSecrets" -}}
+{{- $services := .Values.googleServices | default list }}
+{{- $hasSql := and (has "google" .Values.families) (or (has "sql" $services) (has "all" $services)) }}
+{{- if and .Values.readTenantSecrets (or $hasSql (has "kafka" .Values.families)) }}true{{ end }}
+{{- end }}

@@ -35,7 +35,7 @@ spec:
             - {{ printf "--http-address=%s:%d" .Values.metrics.host (int .Values.metrics.port) | quote }}
             - --log-format={{ .Values.log.format }}
             - --log-level={{ .Values.log.level }}
-            {{- if .Values.readTenantSecrets }}
+            {{- if include "moorline.readsTenantSecrets" . }}
             - --read-tenant-secrets
             {{- end }}
             {{- range .Values.extraArgs }}

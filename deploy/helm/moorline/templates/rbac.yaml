@@ -47,8 +47,8 @@ rules:
     resources: [configmaps]
     verbs: [get, list, watch, create, patch, delete]
   {{- end }}
-  {{- if and .Values.readTenantSecrets (has "kafka" .Values.families) }}
-  # For the passwords of KafkaScramUser objects.
+  {{- if include "moorline.readsTenantSecrets" . }}
+  # For the passwords of KafkaScramUser and SqlInstance objects.
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, watch]
