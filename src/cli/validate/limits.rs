@@ -110,3 +110,9 @@ fn is_time(text: &str) -> bool {
     });
     FORM.as_ref().is_some_and(|form| form.is_match(text)) && text.parse::<jiff::Timestamp>().is_ok()
 }
+
+pub fn not_int_or_string(value: &Value, schema: &Value, place: &Place) -> Option<String> {
+    let fits = value.is_string() || value.as_f64().is_some_and(|number| number.fract() == 0.0);
+    (schema["x-kubernetes-int-or-string"] == true && !fits)
+        .then(|| format!("{} is not allowed; write a whole number", place.show(value)))
+}

@@ -19,7 +19,13 @@ pub struct Checker {
 
 impl Checker {
     pub fn check(&mut self, value: &mut Value, schema: &Value, place: &Place, faults: &mut Vec<Fault>) {
-        let checks = [limits::wrong_type, limits::not_a_choice, limits::out_of_range, limits::wrong_size];
+        let checks = [
+            limits::wrong_type,
+            limits::not_int_or_string,
+            limits::not_a_choice,
+            limits::out_of_range,
+            limits::wrong_size,
+        ];
         let message = checks.iter().find_map(|check| check(value, schema, place));
         if let Some(message) = message.or_else(|| self.mismatch(value, schema, place)) {
             return faults.push(Fault::new(&place.path, message));
@@ -116,7 +122,7 @@ mod tests {
     const UNDERSTOOD: &str = "type format title description default nullable enum required pattern minLength \
                               maxLength minItems maxItems minProperties maxProperties minimum maximum exclusiveMinimum \
                               properties items additionalProperties x-kubernetes-validations \
-                              x-kubernetes-preserve-unknown-fields";
+                              x-kubernetes-preserve-unknown-fields x-kubernetes-int-or-string";
 
     fn assert_understood(schema: &Value) {
         for (keyword, value) in schema.as_object().into_iter().flatten() {
@@ -133,6 +139,16 @@ mod tests {
                 }
                 _ => {}
             }
+        }
+    }
+
+    #[test]
+    fn a_number_that_may_be_quoted_is_a_whole_number_or_text() {
+        let schema = serde_json::json!({"x-kubernetes-int-or-string": true});
+        for (mut value, count) in [(Value::from(1), 0), ("1".into(), 0), (1.5.into(), 1), (true.into(), 1)] {
+            let mut faults = Vec::new();
+            Checker::default().check(&mut value, &schema, &Place::root().field("size"), &mut faults);
+            assert_eq!(faults.len(), count, "{value}");
         }
     }
 
