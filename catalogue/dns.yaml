@@ -34,6 +34,7 @@ kinds:
       visibility: Whether the internet sees it, or only the networks that it lists.
       privateVisibilityConfig: Who sees a private zone.
       privateVisibilityConfig.networks: The networks that do.
+      privateVisibilityConfig.networks.networkUrl: One such network.
       labels: Labels of your own.
 
   DnsRecordSet:

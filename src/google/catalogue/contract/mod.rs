@@ -2,6 +2,7 @@
 //! `MOORLINE_GOOGLE_DATA`. Run with `--nocapture` to see how much was checked.
 
 mod answers;
+mod calls;
 mod dialects;
 mod equivalence;
 mod failures;
@@ -51,7 +52,9 @@ fn every_kind_agrees_with_its_recordings() {
     let (mut faults, mut kinds) = (Vec::new(), 0);
     for descriptor in descriptor::all() {
         let (mut grades, mut checked) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new());
-        for recording in Recording::of(&descriptor.kind) {
+        let recordings = Recording::of(&descriptor.kind);
+        let has_logs = recordings.iter().any(|it| it.has_requests);
+        for recording in recordings {
             let mut findings = Findings::default();
             answers::check(descriptor, &recording, &mut findings);
             if recording.has_requests {
@@ -66,6 +69,9 @@ fn every_kind_agrees_with_its_recordings() {
             findings.faults.dedup();
             faults.extend(findings.faults.iter().map(|it| format!("{}/{}: {it}", descriptor.kind, recording.name)));
         }
+        let needed = ["answer"].into_iter().chain(["create", "read"].into_iter().filter(|_| has_logs));
+        let unchecked = needed.filter(|what| !grades.is_empty() && !checked.contains_key(what));
+        faults.extend(unchecked.map(|what| format!("{}: no {what} was checked", descriptor.kind)));
         kinds += usize::from(!grades.is_empty());
         println!("{}: {grades:?} {checked:?}", descriptor.kind);
     }

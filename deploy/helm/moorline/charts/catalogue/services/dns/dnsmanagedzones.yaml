@@ -205,7 +205,7 @@ spec:
                     items:
                       properties:
                         networkUrl:
-                          description: Names a ComputeNetwork.
+                          description: One such network. Names a ComputeNetwork.
                           type: string
                         networkUrlRef:
                           description: A ComputeNetwork in this namespace, for `networkUrl`.
