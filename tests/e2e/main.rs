@@ -2,6 +2,7 @@
 
 mod api_gate;
 mod api_server;
+mod catalogue;
 mod chart;
 mod cli;
 mod composer;

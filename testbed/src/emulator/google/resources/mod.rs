@@ -110,6 +110,12 @@ impl Resources {
         self.store.get(key).map(|entry| entry.body.clone())
     }
 
+    /// Changes what is stored, as if someone else had. Returns whether the resource exists.
+    pub fn overwrite(&mut self, key: &str, body: Value) -> bool {
+        let entry = self.store.get(key).cloned();
+        entry.map(|entry| self.store.put(store::Entry { body, ..entry })).is_some()
+    }
+
     /// The keys of everything in a project, contents included.
     pub fn keys(&mut self, project: &str) -> Vec<String> {
         self.finish_operations();

@@ -1,0 +1,104 @@
+//! The Google kinds that are data, in strict projects of the emulator.
+
+mod data;
+mod every_kind;
+mod operations;
+mod ownership;
+mod reads;
+
+use std::fs;
+
+use crate::support::*;
+
+pub const BUCKET: &str = "StorageBucket";
+pub const PUBSUB_TOPIC: &str = "PubSubTopic";
+pub const NETWORK: &str = "ComputeNetwork";
+pub const SQL: &str = "SqlInstance";
+pub const ALERT: &str = "MonitoringAlertPolicy";
+
+/// `name` begins with `strict-`.
+pub fn team(name: &'static str) -> Team {
+    Team::on(Bed::shared_with_catalogue(), name)
+}
+
+pub fn descriptor(kind: &str) -> Value {
+    let path = testbed::repository().join(format!("catalogue/descriptors/{kind}.json"));
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+pub fn kinds() -> Vec<String> {
+    let files = fs::read_dir(testbed::repository().join("catalogue/descriptors")).unwrap().flatten();
+    let mut kinds: Vec<_> = files.map(|file| file.path().file_stem().unwrap().display().to_string()).collect();
+    kinds.sort();
+    kinds
+}
+
+/// The objects of a kind's example, with its own last.
+pub fn example(kind: &str) -> Vec<Value> {
+    let path = testbed::repository().join(format!("examples/google/{kind}.yaml"));
+    serde_saphyr::from_multiple(&fs::read_to_string(path).unwrap()).unwrap()
+}
+
+pub fn example_spec(kind: &str) -> Value {
+    example(kind).pop().unwrap()["spec"].take()
+}
+
+pub fn kind_and_name(object: &Value) -> (&str, &str) {
+    (object["kind"].as_str().unwrap(), object["metadata"]["name"].as_str().unwrap())
+}
+
+/// The emulator's key for the resource of an object that is Ready.
+pub fn key_of(object: &Value) -> String {
+    let name = object["status"]["remote"]["resourceName"].as_str().unwrap();
+    name[2..].replace(".googleapis.com", "").replace("projects/_/buckets", "b")
+}
+
+impl Team {
+    pub fn stored(&self, key: &str) -> Value {
+        let mut google = self.google.service();
+        match key.split_once("/interfaces/") {
+            Some((router, name)) => {
+                let router = google.resources.get(router).unwrap_or_default();
+                let mut parts = router["interfaces"].as_array().into_iter().flatten();
+                parts.find(|part| part["name"] == name).cloned().unwrap_or_default()
+            }
+            None => google.resources.get(key).unwrap_or_default(),
+        }
+    }
+
+    /// What Google has for an object.
+    pub fn remote(&self, kind: &str, name: &str) -> Value {
+        self.stored(&key_of(&self.get(kind, name)))
+    }
+
+    /// A call by someone else, which has to succeed. `{}` in the path stands for the project.
+    #[track_caller]
+    pub fn ask(&self, method: Method, path: &str, body: Value) -> Value {
+        let reply = self.google.ask(method, &path.replace("{}", self.name), body).unwrap();
+        assert!(reply.status < 300, "{path}: {reply:?}");
+        self.until("its operation to end", || self.google.service().resources.running_operations() == 0);
+        reply.body
+    }
+
+    /// The operator's calls that could change something.
+    pub fn google_writes(&self) -> Vec<String> {
+        let is_write = |call: &Call| call.method != "GET" && call.path != "/token" && !call.path.ends_with("getIamPolicy");
+        self.google.calls().into_iter().filter(is_write).map(|call| format!("{} {}", call.method, call.path)).collect()
+    }
+
+    pub fn in_google(&self) -> Vec<String> {
+        self.google.service().resources.keys(self.name)
+    }
+}
+
+/// Whether `whole` has all of `part`. Null stands for a value that is absent or empty.
+pub fn has_part(whole: &Value, part: &Value) -> bool {
+    match part {
+        Value::Null => [Value::Null, json!(false), json!(""), json!([]), json!({})].contains(whole),
+        Value::Object(fields) => fields.iter().all(|(name, value)| has_part(&whole[name], value)),
+        Value::Array(items) => {
+            whole.as_array().is_some_and(|all| all.len() == items.len() && all.iter().zip(items).all(|(a, b)| has_part(a, b)))
+        }
+        _ => whole == part,
+    }
+}
