@@ -48,6 +48,10 @@ impl Entry {
         self.schema.get_or_init(|| self.definition.crd()["spec"]["versions"][0]["schema"]["openAPIV3Schema"].take())
     }
 
+    pub fn warnings(&self, spec: &Value) -> Vec<(String, String)> {
+        self.definition.warnings(spec)
+    }
+
     pub fn rules(&self) -> &CompiledSchema {
         self.rules.get_or_init(|| kube_cel::compile_schema(self.schema()))
     }

@@ -17,16 +17,19 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    pub fn keep<'a>(&mut self, Checked { manifest, kind, object, mut faults }: Checked<'a, Value>) -> Checked<'a> {
+    pub fn keep<'a>(&mut self, checked: Checked<'a, Value>) -> Checked<'a> {
+        let Checked { manifest, kind, object, mut faults, mut warnings } = checked;
         let bytes = |fault: &Fault| 2 * size_of::<Fault>() + fault.field.capacity() + fault.message.capacity();
-        self.bytes_of_faults += faults.iter().map(bytes).sum::<usize>();
+        self.bytes_of_faults += faults.iter().chain(&warnings).map(bytes).sum::<usize>();
         let kept = if self.bytes_of_faults > BYTES_OF_FAULTS { 1 } else { MOST_FAULTS_OF_OBJECT };
         if let Some(([.., last], others @ [_, ..])) = faults.split_at_mut_checked(kept) {
             last.message += &format!(" (and {})", counted(others.len(), "more fault"));
             faults.truncate(kept);
         }
         faults.shrink_to_fit();
+        warnings.truncate(kept);
+        warnings.shrink_to_fit();
         let object = if faults.is_empty() { Manifest::made(&object) } else { manifest.clone() };
-        Checked { manifest, kind, object, faults }
+        Checked { manifest, kind, object, faults, warnings }
     }
 }

@@ -65,14 +65,18 @@ pub struct Checked<'a, Object = Manifest> {
     /// As the API server would store it.
     pub object: Object,
     pub faults: Vec<Fault>,
+    /// They do not make it invalid.
+    pub warnings: Vec<Fault>,
 }
 
 impl Checked<'_> {
     pub fn report(&self) -> impl Iterator<Item = String> {
+        self.faults.iter().map(|fault| self.line("", fault))
+    }
+
+    fn line(&self, level: &str, fault: &Fault) -> String {
         let name = format!("{} {}", self.manifest.text("/kind"), self.manifest.text("/metadata/name"));
-        self.faults.iter().map(move |fault| {
-            format!("{}: {}: {}", self.manifest.position(&fault.field), name.trim(), fault.describe())
-        })
+        format!("{}: {level}{}: {}", self.manifest.position(&fault.field), name.trim(), fault.describe())
     }
 }
 
@@ -80,7 +84,10 @@ pub fn run(options: &Options) -> Result<Exit> {
     let (catalogue, manifests) = (Catalogue::new(), options.files.require()?);
     let checked = check(&catalogue, &manifests, &options.namespace);
     let invalid = checked.iter().filter(|each| !each.faults.is_empty()).count();
-    checked.iter().flat_map(Checked::report).try_for_each(|line| terminal::print(&(one_line(&line) + "\n")))?;
+    let warnings = checked.iter().flat_map(|each| each.warnings.iter().map(|it| each.line("warning: ", it)));
+    warnings
+        .chain(checked.iter().flat_map(Checked::report))
+        .try_for_each(|line| terminal::print(&(one_line(&line) + "\n")))?;
     let mut report = match invalid {
         0 => format!("{} valid", counted(checked.len(), "object")),
         _ => format!("{ALARM}{invalid} of {} invalid{ALARM:#}", counted(checked.len(), "object")),
@@ -128,8 +135,14 @@ fn check_one<'a>(
     checker: &mut Checker,
 ) -> Checked<'a, Value> {
     let (given, version) = (manifest.text("/kind"), format!("{GROUP}/{VERSION}"));
-    let mut checked = Checked { manifest, kind: catalogue.find(given), object: manifest.value(), faults: Vec::new() };
-    let Checked { object, faults, kind, .. } = &mut checked;
+    let mut checked = Checked {
+        manifest,
+        kind: catalogue.find(given),
+        object: manifest.value(),
+        faults: Vec::new(),
+        warnings: Vec::new(),
+    };
+    let Checked { object, faults, warnings, kind, .. } = &mut checked;
     match manifest.text("/apiVersion") {
         written if written == version => {}
         "" => faults.push(Fault::new("apiVersion", format!("it is required; write {version}"))),
@@ -144,6 +157,7 @@ fn check_one<'a>(
     let envelope =
         ["apiVersion", "kind", "metadata"].map(|field| (field, object.as_object_mut().and_then(|it| it.remove(field))));
     checker.check(object, kind.schema(), &Place::root(), faults);
+    warnings.extend(kind.warnings(&object["spec"]).into_iter().map(|(field, message)| Fault { field, message }));
     object["status"] = Value::Null;
     envelope.into_iter().for_each(|(field, value)| object[field] = value.unwrap_or_default());
     metadata::check(&mut object["metadata"], checker, faults);

@@ -28,6 +28,11 @@ pub trait Definition: Send + Sync {
         None
     }
 
+    /// What looks wrong in a spec, but may be right. Each comes with the path of its field.
+    fn warnings(&self, _spec: &Value) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
     /// Whether its objects can refer to one of `kind`. A deletion of that kind waits until this one is in view.
     fn may_refer_to(&self, _kind: &str) -> bool {
         false
@@ -76,11 +81,6 @@ pub trait Spec: Send + Sync + 'static {
     /// Whether a deletion may take along what the resource contains.
     fn allows_data_loss(&self) -> bool {
         false
-    }
-
-    /// What looks wrong in it, but may be right.
-    fn warnings(&self) -> &[String] {
-        &[]
     }
 
     fn references(&self) -> Vec<Reference> {

@@ -80,6 +80,10 @@ impl Definition for CatalogueKind {
         let find = || linked_kinds(&self.descriptor.fields_once().0).into_iter().chain(self.descriptor.parent.clone());
         self.referents.get_or_init(|| find().collect()).contains(kind)
     }
+
+    fn warnings(&self, spec: &Value) -> Vec<(String, String)> {
+        self.descriptor.inputs().unknown_values(spec, "spec")
+    }
 }
 
 impl Kind<ResourceStrategy<Collection>> for CatalogueKind {

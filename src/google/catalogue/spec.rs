@@ -42,7 +42,6 @@ struct Written {
     inputs: Map<String, Value>,
     approvals: Approvals,
     references: Vec<Reference>,
-    warnings: Vec<String>,
 }
 
 impl CatalogueSpec {
@@ -69,8 +68,8 @@ impl CatalogueSpec {
         let read = reader.object(descriptor.inputs(), &inputs, "")?;
         check(descriptor, &read, &reader)?;
         let address = format!("{}/{}", object.namespace.as_deref().unwrap_or_default(), object.name);
-        let Reader { references, warnings, .. } = reader;
-        let written = Written { descriptor, address, naming, parent, inputs, approvals, references, warnings };
+        let references = reader.references;
+        let written = Written { descriptor, address, naming, parent, inputs, approvals, references };
         if descriptor.id.scope != Scope::Server || written.naming.contains_key(NAME) {
             Naming { descriptor, fields: &written.naming }.name(&object.name)?;
         }
@@ -169,10 +168,6 @@ impl Spec for CatalogueSpec {
 
     fn allows_data_loss(&self) -> bool {
         self.written.approvals.data_loss
-    }
-
-    fn warnings(&self) -> &[String] {
-        &self.written.warnings
     }
 
     fn references(&self) -> Vec<Reference> {

@@ -25,7 +25,6 @@ pub struct Reader<'a> {
     /// The fields that have no value until a reference resolves.
     pub pending: Vec<String>,
     pub secrets: Vec<(String, LocalSecretKeyRef)>,
-    pub warnings: Vec<String>,
 }
 
 /// A field's value, unless a reference in it has none yet.
@@ -51,8 +50,8 @@ fn invalid(path: &str, words: impl std::fmt::Display) -> Problem {
 
 impl<'a> Reader<'a> {
     pub fn new(values: &'a ReferenceValues, own: Option<&'a [(&'a str, &'a str)]>) -> Self {
-        let (references, pending, secrets, warnings) = Default::default();
-        Self { values, own, references, pending, secrets, warnings }
+        let (references, pending, secrets) = Default::default();
+        Self { values, own, references, pending, secrets }
     }
 
     pub fn object(&mut self, field: &Field, given: &Map<String, Value>, path: &str) -> Result<Value> {
@@ -163,7 +162,7 @@ impl<'a> Reader<'a> {
         Ok(if items.is_empty() && !given.is_empty() { Read::Pending } else { Read::Value(items.into()) })
     }
 
-    fn scalar(&mut self, field: &Field, given: &Value, path: &str) -> Result<Value> {
+    fn scalar(&self, field: &Field, given: &Value, path: &str) -> Result<Value> {
         let is_scalar = matches!(given, Value::String(_) | Value::Number(_) | Value::Bool(_));
         let text = Some(Scalar::text_of(given)).filter(|_| is_scalar);
         let (value, wanted) = match field.r#type {
@@ -186,11 +185,7 @@ impl<'a> Reader<'a> {
         value.ok_or_else(|| invalid(path, format_args!("write {wanted}")))
     }
 
-    fn text(&mut self, field: &Field, text: String, path: &str) -> Result<String> {
-        if !field.values.is_empty() && !field.values.contains(&text) {
-            let known = field.values.join(", ");
-            self.warnings.push(format!("spec.{path}: {text:?} is none of {known}. It is sent as it is."));
-        }
+    fn text(&self, field: &Field, text: String, path: &str) -> Result<String> {
         match (&field.link, self.own) {
             _ if text.is_empty() => Ok(text),
             (Some(link), Some(own)) => link.expand(&text, own).map_err(|words| invalid(path, words)),

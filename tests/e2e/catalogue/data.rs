@@ -10,10 +10,22 @@ fn deleting(spec: Value) -> Value {
 fn filled_and_deleted(team: &Team, kind: &str) -> String {
     let (spec, path, body) = match kind {
         BUCKET => (json!({}), "/storage/v1/b/full/o", json!({"name": "2026/receipt #1.pdf"})),
-        "BigQueryDataset" => (json!({}), "/bigquery/v2/projects/{}/datasets/full/tables", json!({"tableReference": {"projectId": team.name, "datasetId": "full", "tableId": "receipts"}})),
-        "SpannerInstance" => (example_spec(kind), "/v1/projects/{}/instances/full/databases", json!({"createStatement": "CREATE DATABASE receipts"})),
+        "BigQueryDataset" => (
+            json!({}),
+            "/bigquery/v2/projects/{}/datasets/full/tables",
+            json!({"tableReference": {"projectId": team.name, "datasetId": "full", "tableId": "receipts"}}),
+        ),
+        "SpannerInstance" => (
+            example_spec(kind),
+            "/v1/projects/{}/instances/full/databases",
+            json!({"createStatement": "CREATE DATABASE receipts"}),
+        ),
         SQL => (example_spec(kind), "/sqladmin/v1/projects/{}/instances/full/databases", json!({"name": "receipts"})),
-        "DnsManagedZone" => (json!({"dnsName": "example.com"}), "/dns/v1/projects/{}/managedZones/full/rrsets", json!({"name": "receipts.example.com.", "type": "A", "ttl": 5, "rrdatas": ["203.0.113.1"]})),
+        "DnsManagedZone" => (
+            json!({"dnsName": "example.com"}),
+            "/dns/v1/projects/{}/managedZones/full/rrsets",
+            json!({"name": "receipts.example.com.", "type": "A", "ttl": 5, "rrdatas": ["203.0.113.1"]}),
+        ),
         _ => (example_spec(kind), "/v1/projects/{}/secrets/full:addVersion", json!({"payload": {"data": "aHVzaA=="}})),
     };
     team.reach(kind, "full", deleting(spec), "InSync");
@@ -98,7 +110,11 @@ fn a_change_that_restarts_waits_for_allow_restart_while_others_go_on() {
     let restarts = || team.google.service().resources.restarts(team.name, "main");
     team.reach(SQL, "main", example_spec(SQL), "InSync");
     let flags = json!([{"name": "max_connections", "value": "500"}]);
-    team.edit(SQL, "main", json!({"settings": {"tier": "db-custom-4-15360", "databaseFlags": flags, "dataDiskSizeGb": 50}}));
+    team.edit(
+        SQL,
+        "main",
+        json!({"settings": {"tier": "db-custom-4-15360", "databaseFlags": flags, "dataDiskSizeGb": 50}}),
+    );
     team.wait_saying(SQL, "main", "ApprovalNeeded", "allowRestart");
     let unchanged = json!({"tier": "db-custom-2-7680", "databaseFlags": null, "dataDiskSizeGb": "50"});
     assert!(has_part(&team.remote(SQL, "main")["settings"], &unchanged));
@@ -147,7 +163,10 @@ fn each_new_statement_is_run_once_and_in_order() {
     team.edit(DATABASE, "orders", json!({"extraStatements": TABLES}));
     team.wait(DATABASE, "orders", "InSync");
     let run = matching(team.google.calls(), "/ddl").into_iter().filter(|call| call.status == 200);
-    assert_eq!(Vec::from_iter(run.map(|call| call.request.body["statements"].clone())), [json!([TABLES[1]]), json!([TABLES[2]])]);
+    assert_eq!(
+        Vec::from_iter(run.map(|call| call.request.body["statements"].clone())),
+        [json!([TABLES[1]]), json!([TABLES[2]])]
+    );
     assert_eq!(tables(&team), 3);
 }
 
@@ -178,15 +197,16 @@ fn a_retention_policy_is_locked_only_once_it_has_the_declared_period() {
     team.reach(BUCKET, "kept", json!({"retentionPolicy": {"retentionPeriod": 6000}}), "InSync");
     team.edit(BUCKET, "kept", json!({"retentionPolicy": {"retentionPeriod": 60, "isLocked": true}}));
     team.wait(BUCKET, "kept", "InSync");
-    assert!(has_part(&team.remote(BUCKET, "kept")["retentionPolicy"], &json!({"retentionPeriod": "60", "isLocked": true})));
+    assert!(has_part(
+        &team.remote(BUCKET, "kept")["retentionPolicy"],
+        &json!({"retentionPeriod": "60", "isLocked": true})
+    ));
 }
 
 #[test]
 fn a_root_password_reaches_google_and_nothing_else() {
     const PASSWORD: &str = "marker-5f1c9d";
-    let bed = Bed::idle_with_catalogue_and_secrets();
-    bed.start(&["--read-tenant-secrets"]);
-    let team = Team::on(bed, "strict-data-password");
+    let team = team("strict-data-password");
     team.store_password("root", PASSWORD);
     team.google.inject(Fault::once("POST /sqladmin", Effect::Error(503, format!("Cannot set {PASSWORD}."))));
     let reference = json!({"rootPasswordSecretRef": {"name": "root", "key": "password"}});

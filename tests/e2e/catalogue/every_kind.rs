@@ -39,9 +39,11 @@ impl Examples {
         self.team.eventually(&format!("every object to be {reason}"), || {
             let live = self.objects.iter().map(kind_and_name).map(|(kind, name)| self.team.get(kind, name));
             let is_there = |it: &Value| {
-                it["status"]["conditions"][0]["reason"] == reason && it["status"]["observedGeneration"] == it["metadata"]["generation"]
+                it["status"]["conditions"][0]["reason"] == reason
+                    && it["status"]["observedGeneration"] == it["metadata"]["generation"]
             };
-            let behind: Vec<_> = live.filter(|it| !is_there(it)).map(|it| format!("{}: {}", it["kind"], message(&it))).collect();
+            let behind: Vec<_> =
+                live.filter(|it| !is_there(it)).map(|it| format!("{}: {}", it["kind"], message(&it))).collect();
             anyhow::ensure!(behind.is_empty(), "{}", behind.join("\n"));
             Ok(())
         });
@@ -57,7 +59,8 @@ impl Examples {
 
     #[track_caller]
     fn assert_google_has(&self, edits: &[(String, Value)]) {
-        let remote = edits.iter().map(|(kind, edit)| (kind, self.team.remote(kind, &self.names[kind]), &edit["google"]));
+        let remote =
+            edits.iter().map(|(kind, edit)| (kind, self.team.remote(kind, &self.names[kind]), &edit["google"]));
         let wrong = remote.filter(|(_, remote, part)| !has_part(remote, part));
         assert_eq!(Vec::from_iter(wrong.map(|(kind, remote, part)| format!("{kind} lacks {part}: {remote}"))), NONE);
     }
@@ -78,7 +81,11 @@ impl Examples {
         arguments.extend(["-n", self.team.name]);
         self.team.cluster().kubectl(&arguments, &providers::list(&self.objects)).unwrap();
         for (kind, name) in self.objects.iter().map(kind_and_name) {
-            let is_handled = || self.team.get(kind, name)["status"]["lastHandledRequestedAt"].as_str().is_some_and(|it| annotation.ends_with(it));
+            let is_handled = || {
+                self.team.get(kind, name)["status"]["lastHandledRequestedAt"]
+                    .as_str()
+                    .is_some_and(|it| annotation.ends_with(it))
+            };
             self.team.until("the request to be handled", is_handled);
         }
     }
@@ -104,7 +111,8 @@ fn edits(pointer: &str) -> Vec<(String, Value)> {
 /// For each kind that has labels, an edit of those.
 fn label_edits(labels: &Value) -> Vec<(String, Value)> {
     let edit = |kind: String| {
-        let at = descriptor(&kind)["mark"].as_str()?.rsplit('.').fold(labels.clone(), |inner, name| json!({name: inner}));
+        let at =
+            descriptor(&kind)["mark"].as_str()?.rsplit('.').fold(labels.clone(), |inner, name| json!({name: inner}));
         Some((kind, json!({"spec": at, "google": at})))
     };
     kinds().into_iter().filter_map(edit).collect()
@@ -174,7 +182,12 @@ fn an_edit_of_an_immutable_field_is_refused_by_name_and_writes_nothing() {
     let (team, before) = (&examples.team, examples.team.google_writes().len());
     for (kind, spec) in edits("/immutable") {
         team.edit(&kind, &examples.names[&kind], spec.clone());
-        team.wait_saying(&kind, &examples.names[&kind], "ImmutableField", spec.as_object().unwrap().keys().next().unwrap());
+        team.wait_saying(
+            &kind,
+            &examples.names[&kind],
+            "ImmutableField",
+            spec.as_object().unwrap().keys().next().unwrap(),
+        );
     }
     assert_eq!(team.google_writes()[before..], NONE);
 }
@@ -191,7 +204,10 @@ fn a_crash_during_an_operation_repeats_no_create() {
     while !objects().all(|it| it["status"]["conditions"][0]["reason"] == "InSync") {
         team.until("every operation to be on record", || {
             let is_saved = |it: &Value| it["status"]["operation"].is_object();
-            let waits = |it: &Value| ["InSync", "DependencyMissing"].contains(&it["status"]["conditions"][0]["reason"].as_str().unwrap_or_default());
+            let waits = |it: &Value| {
+                ["InSync", "DependencyMissing"]
+                    .contains(&it["status"]["conditions"][0]["reason"].as_str().unwrap_or_default())
+            };
             objects().all(|it| is_saved(&it) || waits(&it))
                 && objects().filter(is_saved).count() == team.google.service().resources.running_operations()
         });
@@ -228,7 +244,8 @@ fn what_holds_data_stays_by_default() {
     // The zone that stays uses this network.
     team.edit(NETWORK, "private", json!({"deletionPolicy": "Orphan"}));
     examples.delete_all();
-    let stayed = keys.into_iter().filter(|(_, key)| team.stored(key).is_object() && team.stored(key)["deleted"] != true);
+    let stayed =
+        keys.into_iter().filter(|(_, key)| team.stored(key).is_object() && team.stored(key)["deleted"] != true);
     let with_data = "BigQueryDataset DnsManagedZone KmsCryptoKey PubSubSubscription PubSubTopic SecretManagerSecret \
                      ServiceUsageService SpannerDatabase SpannerInstance SqlDatabase SqlInstance StorageBucket";
     assert_eq!(Vec::from_iter(stayed.map(|(kind, _)| kind.as_str())).join(" "), with_data);
@@ -254,7 +271,9 @@ fn orphaned(name: &'static str) -> (Team, Vec<(String, Value)>) {
 fn every_kind_can_be_observed_by_its_name_alone() {
     let (team, specs) = orphaned("strict-every-observe");
     let before = team.google_writes().len();
-    let observer = |(kind, spec): &(String, Value)| team.manifest(kind, "seen", with(spec.clone(), json!({"managementPolicy": "Observe"})));
+    let observer = |(kind, spec): &(String, Value)| {
+        team.manifest(kind, "seen", with(spec.clone(), json!({"managementPolicy": "Observe"})))
+    };
     team.apply_all(&specs.iter().map(observer).collect::<Vec<_>>());
     for (kind, _) in &specs {
         assert!(team.stored(&key_of(&team.wait(kind, "seen", "InSync"))).is_object(), "{kind}");

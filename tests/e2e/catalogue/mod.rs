@@ -82,7 +82,8 @@ impl Team {
 
     /// The operator's calls that could change something.
     pub fn google_writes(&self) -> Vec<String> {
-        let is_write = |call: &Call| call.method != "GET" && call.path != "/token" && !call.path.ends_with("getIamPolicy");
+        let is_write =
+            |call: &Call| call.method != "GET" && call.path != "/token" && !call.path.ends_with("getIamPolicy");
         self.google.calls().into_iter().filter(is_write).map(|call| format!("{} {}", call.method, call.path)).collect()
     }
 
@@ -96,9 +97,9 @@ pub fn has_part(whole: &Value, part: &Value) -> bool {
     match part {
         Value::Null => [Value::Null, json!(false), json!(""), json!([]), json!({})].contains(whole),
         Value::Object(fields) => fields.iter().all(|(name, value)| has_part(&whole[name], value)),
-        Value::Array(items) => {
-            whole.as_array().is_some_and(|all| all.len() == items.len() && all.iter().zip(items).all(|(a, b)| has_part(a, b)))
-        }
+        Value::Array(items) => whole
+            .as_array()
+            .is_some_and(|all| all.len() == items.len() && all.iter().zip(items).all(|(a, b)| has_part(a, b))),
         _ => whole == part,
     }
 }

@@ -18,7 +18,9 @@ fn the_databases_of_one_sql_instance_take_turns() {
 
 /// Its interfaces wait for the router, so they all meet in one pass.
 fn interfaces(team: &Team, specs: &[(&str, Value)]) {
-    let interface = |(name, spec): &(&str, Value)| team.manifest(INTERFACE, name, with(spec.clone(), json!({"routerRef": {"name": "edge"}})));
+    let interface = |(name, spec): &(&str, Value)| {
+        team.manifest(INTERFACE, name, with(spec.clone(), json!({"routerRef": {"name": "edge"}})))
+    };
     team.apply_all(&specs.iter().map(interface).collect::<Vec<_>>());
     specs.iter().for_each(|(name, _)| _ = team.wait(INTERFACE, name, "DependencyMissing"));
     team.apply(NETWORK, "edge", json!({}));
@@ -56,7 +58,10 @@ fn a_router_and_its_interfaces_leave_what_is_not_theirs() {
     team.edit("ComputeRouter", "edge", json!({"description": "Other"}));
     team.delete(INTERFACE, "ours");
     team.wait("ComputeRouter", "edge", "InSync");
-    assert!(has_part(&team.remote("ComputeRouter", "edge"), &json!({"description": "Other", "interfaces": [{"name": "theirs"}]})));
+    assert!(has_part(
+        &team.remote("ComputeRouter", "edge"),
+        &json!({"description": "Other", "interfaces": [{"name": "theirs"}]})
+    ));
 }
 
 #[test]
@@ -64,10 +69,17 @@ fn a_deletion_that_stays_in_use_stalls_names_the_user_and_goes_on_trying() {
     let team = team("strict-ops-in-use");
     team.reach(NETWORK, "main", json!({}), "InSync");
     let subnetworks = "/compute/v1/projects/{}/regions/us-central1/subnetworks";
-    team.ask(Method::POST, subnetworks, json!({"name": "theirs", "network": "global/networks/main", "ipCidrRange": "10.0.0.0/24"}));
+    team.ask(
+        Method::POST,
+        subnetworks,
+        json!({"name": "theirs", "network": "global/networks/main", "ipCidrRange": "10.0.0.0/24"}),
+    );
     team.begin_delete(NETWORK, "main");
     team.wait_saying(NETWORK, "main", "InUse", "subnetworks/theirs");
-    assert_contains(message(&team.wait_saying(NETWORK, "main", "Rejected", "subnetworks/theirs")), "deletionPolicy: Orphan");
+    assert_contains(
+        message(&team.wait_saying(NETWORK, "main", "Rejected", "subnetworks/theirs")),
+        "deletionPolicy: Orphan",
+    );
     team.ask(Method::DELETE, &format!("{subnetworks}/theirs"), Value::Null);
     team.gone(NETWORK, "main");
 }
@@ -75,7 +87,12 @@ fn a_deletion_that_stays_in_use_stalls_names_the_user_and_goes_on_trying() {
 #[test]
 fn a_link_by_name_waits_for_what_it_names() {
     let team = team("strict-ops-by-name");
-    team.reach("ComputeSubnetwork", "data", json!({"network": "later", "ipCidrRange": "10.0.0.0/24"}), "DependencyMissing");
+    team.reach(
+        "ComputeSubnetwork",
+        "data",
+        json!({"network": "later", "ipCidrRange": "10.0.0.0/24"}),
+        "DependencyMissing",
+    );
     team.apply(NETWORK, "later", json!({}));
     team.wait("ComputeSubnetwork", "data", "InSync");
 }

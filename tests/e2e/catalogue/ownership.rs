@@ -6,7 +6,8 @@ use super::*;
 fn two_objects_with_one_bucket_name_conflict_whatever_their_projects() {
     let team = team("strict-own-bucket");
     team.reach(BUCKET, "first", json!({"name": "one-name"}), "InSync");
-    let second = team.reach(BUCKET, "second", json!({"name": "one-name", "project": "strict-other", "adopt": true}), "Conflict");
+    let second =
+        team.reach(BUCKET, "second", json!({"name": "one-name", "project": "strict-other", "adopt": true}), "Conflict");
     assert_contains(message(&second), "StorageBucket strict-own-bucket/first");
 }
 
@@ -58,7 +59,10 @@ fn a_deleted_role_is_restored_with_the_declared_permissions() {
     team.reach(ROLE, "reader", json!({"includedPermissions": ["pubsub.topics.get"]}), "InSync");
     team.delete(ROLE, "reader");
     team.reach(ROLE, "reader", json!({"includedPermissions": ["pubsub.topics.list"]}), "InSync");
-    assert!(has_part(&team.remote(ROLE, "reader"), &json!({"deleted": null, "includedPermissions": ["pubsub.topics.list"]})));
+    assert!(has_part(
+        &team.remote(ROLE, "reader"),
+        &json!({"deleted": null, "includedPermissions": ["pubsub.topics.list"]})
+    ));
 }
 
 #[test]
@@ -86,7 +90,8 @@ fn a_datasets_access_and_its_grants_do_not_fight() {
     let entry = |role: &str, who: &str| json!({"role": role, "userByEmail": format!("{who}@example.com")});
     let users = || {
         let access = team.remote(DATASET, "sales")["access"].as_array().unwrap().clone();
-        let mut users: Vec<_> = access.iter().filter_map(|it| Some(it["userByEmail"].as_str()?.replace("@example.com", ""))).collect();
+        let mut users: Vec<_> =
+            access.iter().filter_map(|it| Some(it["userByEmail"].as_str()?.replace("@example.com", ""))).collect();
         users.sort();
         users
     };
@@ -106,7 +111,9 @@ fn a_network_that_someone_opened_to_a_sql_instance_is_closed_again() {
     let opened = with(team.stored(&key), opened);
     team.google.service().resources.overwrite(&key, opened);
     team.request(SQL, "main");
-    team.until("it to be closed", || has_part(&team.stored(&key)["settings"]["ipConfiguration"]["authorizedNetworks"], &Value::Null));
+    team.until("it to be closed", || {
+        has_part(&team.stored(&key)["settings"]["ipConfiguration"]["authorizedNetworks"], &Value::Null)
+    });
 }
 
 #[test]

@@ -52,6 +52,11 @@ fn plan_shows_a_field_that_is_taken_out_as_a_removal() {
 #[test]
 fn validate_warns_of_an_unknown_enum_value_and_accepts_it() {
     let spec = json!({"routingConfig": {"routingMode": "PLANETARY"}});
-    let manifest = json!({"apiVersion": "moorline.dev/v1alpha1", "kind": NETWORK, "metadata": {"name": "main"}, "spec": spec});
-    crate::cli::offline(&["validate", "-f", "-"], manifest.to_string()).exits(0).says(&["warning", "PLANETARY", "GLOBAL, REGIONAL"]);
+    let manifest =
+        json!({"apiVersion": "moorline.dev/v1alpha1", "kind": NETWORK, "metadata": {"name": "main"}, "spec": spec});
+    crate::cli::offline(&["validate", "-f", "-"], manifest.to_string()).exits(0).says(&[
+        "warning",
+        "PLANETARY",
+        "GLOBAL, REGIONAL",
+    ]);
 }
