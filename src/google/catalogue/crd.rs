@@ -78,13 +78,17 @@ fn naming(descriptor: &Descriptor, field: &str) -> Value {
 fn reference(kind: &str, field: &str) -> Value {
     json!({
         "type": "object",
-        "description": format!("A {kind} in this namespace, for `{field}`."),
+        "description": format!("{} in this namespace, for `{field}`.", with_article("A", kind)),
         "required": ["name"],
         "properties": {
             "kind": {"type": "string", "enum": [kind], "maxLength": 63, "description": "It can be left out."},
             "name": {"type": "string", "minLength": 1, "maxLength": 253, "description": "The object's name."},
         },
     })
+}
+
+fn with_article(article: &str, kind: &str) -> String {
+    format!("{article}{} {kind}", if kind.starts_with(['A', 'E', 'I', 'O']) { "n" } else { "" })
 }
 
 fn required_rule(name: &str, field: &Field) -> Value {
@@ -165,7 +169,7 @@ fn scalar(field: &Field) -> Value {
 fn describe(field: &Field) -> String {
     let (item, mut sentences) = (field.item(), Vec::from_iter(field.description.clone()));
     sentences.extend(item.link.as_ref().map(|link| match &link.kind {
-        Some(kind) => format!("Names a {kind}."),
+        Some(kind) => format!("Names {}.", with_article("a", kind)),
         None => format!("A name or a path in `{}`.", link.at),
     }));
     sentences.extend((!item.values.is_empty()).then(|| format!("Known values: {}.", item.values.join(", "))));

@@ -30,6 +30,8 @@ mod same;
 mod spec;
 mod steps;
 mod target;
+#[cfg(test)]
+mod tests;
 mod tidy;
 mod values;
 mod write;

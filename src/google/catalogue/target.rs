@@ -78,10 +78,9 @@ impl Resources for Collection {
             )),
         };
         let outputs = descriptor.outputs().prune(&found.value);
-        let mut outputs = outputs.and_then(|it| it.as_object().cloned()).unwrap_or_default();
-        if !matches!(phase, Phase::Busy(Action::Create | Action::Delete) | Phase::Broken) {
-            outputs.insert(RESOURCE_NAME.into(), self.resource_name(&found.id).into());
-        }
+        let outputs = outputs.and_then(|it| it.as_object().cloned()).unwrap_or_default();
+        let is_usable = !matches!(phase, Phase::Busy(Action::Create | Action::Delete) | Phase::Broken);
+        let name = is_usable.then(|| (RESOURCE_NAME.to_owned(), self.resource_name(&found.id).into()));
         Entry::Present(Existing {
             id: descriptor.unique_id(found),
             owner: descriptor.owner(&found.value),
@@ -91,6 +90,7 @@ impl Resources for Collection {
                 .or(descriptor.outlasts_deletion.as_deref()),
             phase,
             outputs,
+            for_referrers: name.into_iter().collect(),
             ..Existing::default()
         })
     }

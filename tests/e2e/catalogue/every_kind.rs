@@ -19,7 +19,12 @@ impl Examples {
         for kind in kinds() {
             for object in example(&kind) {
                 let (own_kind, name) = kind_and_name(&object);
-                objects.push(team.manifest(own_kind, name, with(object["spec"].clone(), more.clone())));
+                let mut spec = with(object["spec"].clone(), more.clone());
+                // The tests share a cluster, where two objects with one global name conflict.
+                if descriptor(own_kind)["id"]["scope"] == "global" {
+                    spec["name"] = json!(format!("{}-{name}", team.name));
+                }
+                objects.push(team.manifest(own_kind, name, spec));
                 names.insert(kind.clone(), name.to_owned());
             }
         }
@@ -202,14 +207,15 @@ fn a_crash_during_an_operation_repeats_no_create() {
     let mut crashes = 0;
     // Each round lets the next level of referents finish.
     while !objects().all(|it| it["status"]["conditions"][0]["reason"] == "InSync") {
-        team.until("every operation to be on record", || {
-            let is_saved = |it: &Value| it["status"]["operation"].is_object();
+        team.eventually("every operation to be on record", || {
+            let (saved, others): (Vec<_>, Vec<_>) = objects().partition(|it| it["status"]["operation"].is_object());
             let waits = |it: &Value| {
-                ["InSync", "DependencyMissing"]
-                    .contains(&it["status"]["conditions"][0]["reason"].as_str().unwrap_or_default())
+                ["InSync", "DependencyMissing"].iter().any(|reason| it["status"]["conditions"][0]["reason"] == *reason)
             };
-            objects().all(|it| is_saved(&it) || waits(&it))
-                && objects().filter(is_saved).count() == team.google.service().resources.running_operations()
+            let busy: Vec<_> = others.iter().filter(|it| !waits(it)).map(message).collect();
+            let running = team.google.service().resources.running_operations();
+            anyhow::ensure!(busy.is_empty() && saved.len() == running, "{} of {running}; {busy:?}", saved.len());
+            Ok(())
         });
         team.bed.kill();
         team.google.service().resources.release_operations();

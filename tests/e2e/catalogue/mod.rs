@@ -50,11 +50,14 @@ pub fn kind_and_name(object: &Value) -> (&str, &str) {
 /// The emulator's key for the resource of an object that is Ready.
 pub fn key_of(object: &Value) -> String {
     let name = object["status"]["remote"]["resourceName"].as_str().unwrap();
-    name[2..].replace(".googleapis.com", "").replace("projects/_/buckets", "b")
+    name[2..].replacen(".googleapis.com", "", 1).replace("projects/_/buckets", "b")
 }
 
 impl Team {
     pub fn stored(&self, key: &str) -> Value {
+        if let Some(api) = key.strip_prefix("serviceusage") {
+            return self.google.ask(Method::GET, &format!("/v1{api}"), Value::Null).unwrap().body;
+        }
         let mut google = self.google.service();
         match key.split_once("/interfaces/") {
             Some((router, name)) => {

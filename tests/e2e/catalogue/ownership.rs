@@ -17,6 +17,7 @@ fn a_bucket_in_another_project_is_not_adopted() {
     team.ask(Method::POST, "/storage/v1/b?project=strict-stranger", json!({"name": "squatted"}));
     let object = team.reach(BUCKET, "squatted", json!({"adopt": true}), "ImmutableField");
     assert_contains(message(&object), "project");
+    assert_eq!(object["status"]["remote"]["resourceName"], Value::Null, "others could refer to it");
     assert_eq!(team.google_writes(), NONE);
 }
 

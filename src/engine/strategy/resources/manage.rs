@@ -34,7 +34,7 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         let steps = claim.desired.diff(self.remote, &Holding::nothing(&self.key))?;
         self.report.pending = match self.found {
             Some(found) => {
-                self.report.outputs = found.outputs.clone();
+                self.report.outputs = found.outputs.clone().into_iter().chain(found.for_referrers.clone()).collect();
                 differences(&steps)
             }
             None => vec![Difference::missing(self.key.to_string())],
@@ -66,6 +66,10 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         }
         if let Some(problem) = self.object.unresolved().filter(|_| ownership == Some(Ownership::MayAdopt)) {
             return Err(problem);
+        }
+        let is_creating = self.report.operation.as_ref().is_some_and(|it| it.action == Action::Create);
+        if let Some(found) = self.found.filter(|_| ownership != Some(Ownership::MayAdopt) && !is_creating) {
+            self.report.outputs.extend(found.for_referrers.clone());
         }
         self.find_secret(claim)?;
         let (mark, secret) = (self.object.mark(self.input.cluster_name), self.secret_state());

@@ -158,6 +158,9 @@ pub struct Existing {
     pub owner: Option<String>,
     pub phase: Phase,
     pub outputs: Outputs,
+    /// The outputs that others refer to. An object gives them only for a resource that it observes or holds, and
+    /// not while it is still creating it.
+    pub for_referrers: Outputs,
     /// How the holder's operation stands, where the read tells that and there is nothing to poll.
     pub progress: Option<Progress>,
     /// Where a deletion removes only the holder's map keys, those that the resource has.
