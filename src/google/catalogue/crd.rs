@@ -173,6 +173,8 @@ fn describe(field: &Field) -> String {
         None => format!("A name or a path in `{}`.", link.at),
     }));
     sentences.extend((!item.values.is_empty()).then(|| format!("Known values: {}.", item.values.join(", "))));
+    sentences
+        .extend(field.needs.iter().map(|(sibling, value)| format!("It has no effect without `{sibling}: {value}`.")));
     let facts = [
         (item.r#type == Type::Duration, "A time such as `600s` or `24h`."),
         (item.r#type == Type::Timestamp, "A time in RFC 3339."),

@@ -140,27 +140,6 @@ impl Field {
         if self.is(Trait::Secret) { format!("{name}SecretRef") } else { name.to_owned() }
     }
 
-    /// Enums are open, since Google adds values. Returns the path of each value that is not known, and a message.
-    pub fn unknown_values(&self, value: &Value, path: &str) -> Vec<(String, String)> {
-        match value {
-            Value::Object(all) => {
-                let known = all.iter().filter_map(|(name, it)| Some((self.fields.get(name)?, it, name)));
-                known.flat_map(|(field, it, name)| field.unknown_values(it, &format!("{path}.{name}"))).collect()
-            }
-            Value::Array(all) => {
-                let item = |(place, it)| self.item().unknown_values(it, &format!("{path}[{place}]"));
-                all.iter().enumerate().flat_map(item).collect()
-            }
-            Value::String(text) if !self.values.is_empty() && !self.values.contains(text) => {
-                vec![(
-                    path.into(),
-                    format!("{text:?} is none of {}; it goes to Google as it is", self.values.join(", ")),
-                )]
-            }
-            _ => Vec::new(),
-        }
-    }
-
     /// `value` with only the fields that are known here, and have the type that is stated here. It holds no secret.
     pub fn prune(&self, value: &Value) -> Option<Value> {
         let entry = |name: &String, field: &Self, value| Some((name.clone(), field.prune(value)?));

@@ -82,7 +82,7 @@ impl Definition for CatalogueKind {
     }
 
     fn warnings(&self, spec: &Value) -> Vec<(String, String)> {
-        self.descriptor.inputs().unknown_values(spec, "spec")
+        super::warnings::within(self.descriptor.inputs(), spec, "spec")
     }
 }
 

@@ -34,6 +34,7 @@ mod target;
 mod tests;
 mod tidy;
 mod values;
+mod warnings;
 mod write;
 
 use std::sync::Arc;

@@ -32,7 +32,9 @@ fn samples(field: &Field, path: &str) -> Vec<(String, [Value; 2])> {
         _ if field.is(Trait::Secret) => [json!({"name": "one", "key": "k"}), json!({"name": "two", "key": "k"})],
         Type::Object => {
             let inner = |(name, it): (&String, &Field)| {
-                wrapped(it, &super::values::within(path, name), &|value| json!({it.name_in_spec(name): value}))
+                wrapped(it, &super::values::within(path, name), &|value| {
+                    json::overlay(&json!(it.needs), &json!({it.name_in_spec(name): value}))
+                })
             };
             return field.fields.iter().flat_map(inner).collect();
         }
@@ -94,8 +96,8 @@ fn changes(before: &Desired, after: &Desired) -> (Vec<String>, Vec<Option<String
     let steps = after.diff(&observed, &Holding::new(Some("mark"), key, &record)).unwrap();
     let collection = collection(descriptor);
     let request = |patch: &super::steps::Patch| {
-        let values =
-            Values { new: patch.apply(descriptor.inputs(), &live), live: &live, ..Values::of(&collection, key) };
+        let mut values = Values { live: &live, ..Values::of(&collection, key) };
+        patch.prepare(&mut values);
         values.request(&patch.update.call).summary()
     };
     let fields = steps.iter().flat_map(|step| &step.differences).map(|it| it.field.clone());

@@ -76,13 +76,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        let read = Value::from(read);
-        for (name, inner) in field.fields.iter().filter(|(name, it)| !read[name].is_null() && it.is_switched_off(&read))
-        {
-            let needed: Vec<_> = inner.needs.iter().map(|(sibling, value)| format!("{sibling}: {value}")).collect();
-            self.warnings.push(format!("spec.{} has no effect without {}.", within(path, name), needed.join(" and ")));
-        }
-        Ok(read)
+        Ok(read.into())
     }
 
     /// The value of the reference at `path`, if it has one.

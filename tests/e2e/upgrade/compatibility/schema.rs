@@ -14,7 +14,10 @@ const WIDENED: &[(&str, &str)] = &[
     ),
     (
         r#""clouddeploy", "default""#,
-        r#""clouddeploy", "secretmanager", "run", "cloudfunctions", "artifactregistry", "cloudbilling", "default""#,
+        concat!(
+            r#""clouddeploy", "secretmanager", "run", "cloudfunctions", "artifactregistry", "cloudbilling", "#,
+            r#""bigquery", "dns", "monitoring", "serviceusage", "sqladmin", "default""#,
+        ),
     ),
     // These fields were required, and each can now give way to a reference.
     ("!has(self.condition) || !(self.role", "!has(self.condition) || !has(self.role) || !(self.role"),
