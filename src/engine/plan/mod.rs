@@ -26,5 +26,5 @@ pub use self::{
     report::Report,
     resolved::{Eligibility, Intent, ResolvedObject, missing_provider, not_ready},
     state::State,
-    wake::{Pace, RetryTime, STALE_READS, Wake, retry_delay},
+    wake::{Pace, RetryTime, STALE_READS, Wake, poll_delay, retry_delay},
 };

@@ -50,6 +50,13 @@ impl Wake {
     }
 }
 
+/// Doubles from 0.1 s to 0.5 s, and is then an eighth of the wait so far, up to 15 s. Whatever depends on an operation
+/// starts that much late, so with doubling throughout a chain of them could take twice its time.
+pub fn poll_delay(waited: Duration) -> Duration {
+    let doubled = waited + Duration::from_millis(100);
+    doubled.min((waited / 8).clamp(Duration::from_millis(500), Duration::from_secs(15)))
+}
+
 /// From 1 s to 5 min, doubling, with jitter.
 pub fn retry_delay(failures: u32) -> Duration {
     let doubled = Duration::from_secs(1 << failures.min(8));
@@ -71,5 +78,21 @@ impl RetryTime {
 
     pub fn is_due(&self, now: Instant) -> bool {
         self.earliest <= now
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_end_of_an_operation_is_seen_at_most_an_eighth_late_and_with_few_polls() {
+        for seconds in 4..=1500 {
+            let length = Duration::from_secs(seconds);
+            let times = std::iter::successors(Some(Duration::ZERO), |waited| Some(*waited + poll_delay(*waited)));
+            let (polls, seen) = (0..).zip(times).find(|(_, at)| *at >= length).unwrap();
+            assert!(seen <= length + length / 8, "{length:?} is seen after {seen:?}");
+            assert!(polls <= 35 + seconds / 15, "{length:?} takes {polls} polls");
+        }
     }
 }

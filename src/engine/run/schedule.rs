@@ -8,7 +8,7 @@ use super::priority::Priority;
 use crate::engine::{
     kind::Claims,
     kube::Uid,
-    plan::{Object, Pace, Wake, retry_delay},
+    plan::{Object, Pace, Wake, poll_delay, retry_delay},
 };
 
 /// How many changed objects one pass takes on. It bounds how long a revocation waits behind a bulk import.
@@ -18,8 +18,6 @@ const LINGER: Duration = Duration::from_millis(10);
 /// A stream of changes, as from `kubectl apply`, is gathered until it pauses this long.
 const STREAM_PAUSE: Duration = Duration::from_millis(300);
 const LONGEST_GATHERING: Duration = Duration::from_secs(2);
-const FIRST_POLL: Duration = Duration::from_millis(100);
-const SLOWEST_POLL: Duration = Duration::from_secs(15);
 
 /// On whose behalf a pass runs.
 #[derive(Clone, Default)]
@@ -77,8 +75,9 @@ pub struct Schedule {
     owed_since: Option<Instant>,
     follow_up: Option<Instant>,
     pending: (Priority, Tenant),
-    /// How many passes in a row have asked for each pace.
-    polls: u32,
+    /// Since when every pass has asked for a poll, and none has written.
+    polling_since: Option<Instant>,
+    /// How many passes in a row have asked for a retry.
     retries: u32,
 }
 
@@ -130,7 +129,7 @@ impl Schedule {
             owed_since: None,
             follow_up: None,
             pending: (Priority::DriftCheck, Tenant::default()),
-            polls: 0,
+            polling_since: None,
             retries: 0,
         }
     }
@@ -204,17 +203,16 @@ impl Schedule {
 
     pub fn end_pass(&mut self, next: Next, now: Instant) {
         let mut wake = next.wake;
-        let count = |pace, so_far: u32| if next.wake.has(pace) { so_far.saturating_add(1) } else { 0 };
-        if next.has_written {
-            self.polls = 0;
+        if next.has_written || !wake.has(Pace::Poll) {
+            self.polling_since = None;
         }
         if wake.has(Pace::Poll) {
-            wake.by(now + (FIRST_POLL * (1 << self.polls.min(8))).min(SLOWEST_POLL));
+            wake.by(now + poll_delay(now - *self.polling_since.get_or_insert(now)));
         }
         if wake.has(Pace::Retry) {
             wake.by(now + retry_delay(self.retries));
         }
-        (self.polls, self.retries) = (count(Pace::Poll, self.polls), count(Pace::Retry, self.retries));
+        self.retries = if wake.has(Pace::Retry) { self.retries.saturating_add(1) } else { 0 };
         // Jitter spreads out the targets that all began together at start-up.
         let check = now + next.drift_interval.mul_f64(1.0 + fastrand::f64() / 10.0);
         let timer = wake.at.filter(|at| *at < check).map_or(Timer::DriftCheck(check), Timer::Work);
