@@ -9,6 +9,9 @@ spec:
   url: https://git.example.com/platform/moorline.git
   ref: {branch: main}
   interval: 5m
+  # Unlike kubectl and Argo CD, Flux descends into folders. Those under examples need more than this file sets up.
+  ignore: |
+    /examples/*/
 ---
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease

@@ -31,8 +31,10 @@ impl Examples {
 
     #[track_caller]
     fn kubectl(&self, arguments: &[&str]) -> String {
-        let folder = repository().join("examples").display().to_string();
-        self.team.cluster().kubectl(&[arguments, &["-n", self.team.name, "-R", "-f", &folder]].concat(), "").unwrap()
+        // The other folders have the Google catalogue's examples, which have tests of their own.
+        let [top, opt_in] = ["examples", "examples/opt-in"].map(|it| repository().join(it).display().to_string());
+        let files = ["-n", self.team.name, "--recursive=false", "-f", &top, "-f", &opt_in];
+        self.team.cluster().kubectl(&[arguments, &files].concat(), "").unwrap()
     }
 }
 

@@ -195,8 +195,11 @@ fn mutate(object: &mut Value, donors: &[Value], dice: &mut Rng) {
 
 #[test]
 fn it_accepts_the_examples() {
-    let examples = repository().join("examples").display().to_string();
-    offline(&["validate", "-Rf", &examples], "").exits(0).says(&["14 objects valid"]);
+    let examples = repository().join("examples");
+    let files = walkdir::WalkDir::new(&examples).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let count: usize = files.map(|file| fs::read_to_string(file.path()).unwrap().matches("\nkind: ").count()).sum();
+    let valid = format!("{count} objects valid");
+    offline(&["validate", "-Rf", &examples.display().to_string()], "").exits(0).says(&[&valid]);
 }
 
 /// What only a kind's own checks see is not the server's to refuse, so the test goes one way.
