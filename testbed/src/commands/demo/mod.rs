@@ -1,13 +1,19 @@
 //! The demo. It types into a shell what a person would, against the testbed that `up` starts.
 
-use std::{
-    fs,
-    process::{Command, Stdio},
-};
+mod google;
+mod onboarding;
+mod terminal;
+
+use std::{fs, process::Stdio};
 
 use anyhow::{Context, Result, ensure};
-use testbed::{kafka, process::output, repository, wait_for};
+use serde_json::{Value, json};
+use testbed::{kafka, repository, wait_for};
 
+use self::{
+    google::Google,
+    terminal::{heading, shell, show},
+};
 use super::lifecycle::{self, state};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,12 +32,12 @@ pub fn run(afterwards: Afterwards) -> Result<()> {
     let _lifeline =
         lifecycle::start(&parts, if afterwards == Afterwards::Keep { Stdio::null() } else { Stdio::piped() })?;
     let demo = Demo { with_kafka: !parts.no_kafka };
-    let shown = demo.converge().and_then(|()| demo.repair());
+    let shown = demo.converge().and_then(|()| demo.repair()).and_then(|()| onboarding::apply());
     if afterwards == Afterwards::Keep {
         println!("\n{}", lifecycle::usage());
         return shown;
     }
-    let cleaned = shown.and_then(|()| demo.delete());
+    let cleaned = shown.and_then(|()| onboarding::delete()).and_then(|()| demo.delete());
     lifecycle::down()?;
     cleaned.inspect(|()| println!("\nEverything is stopped. To look around yourself: cargo testbed demo --keep"))
 }
@@ -43,10 +49,7 @@ struct Demo {
 impl Demo {
     fn converge(&self) -> Result<()> {
         let kafka = if self.with_kafka { ", Apache Kafka and its own clients" } else { " (Kafka is left out)" };
-        println!(
-            "\nReal:     Moorline, kube-apiserver, etcd{kafka}.\nEmulated: Google Cloud (IAM, Composer, Compute) and \
-             Control Plane."
-        );
+        println!("\nReal:     Moorline, kube-apiserver, etcd{kafka}.\nEmulated: Google Cloud and Control Plane.");
         if self.with_kafka {
             heading("Before: Kafka refuses the user checkout");
             fs::write(state("checkout.properties"), kafka::client_properties("checkout"))?;
@@ -80,7 +83,7 @@ impl Demo {
             )?;
         } else {
             println!("Emptying the IAM policy of {DATABASE}.");
-            spanner("setIamPolicy", r#"{"policy": {}}"#)?;
+            spanner("setIamPolicy", json!({"policy": {}}))?;
         }
         let events = "kubectl get events --field-selector reason=DriftRepaired -o \
             custom-columns=OBJECT:involvedObject.name,MESSAGE:message";
@@ -90,13 +93,17 @@ impl Demo {
         })?;
         heading("Moorline has put it back");
         show(events)?;
-        if self.with_kafka { show(LIST_ACLS) } else { spanner("getIamPolicy", "{}").map(|policy| println!("{policy}")) }
+        if self.with_kafka {
+            show(LIST_ACLS)
+        } else {
+            spanner("getIamPolicy", json!({})).map(|policy| println!("{policy}"))
+        }
     }
 
     fn delete(&self) -> Result<()> {
-        heading("Delete the examples");
+        heading("Delete the first examples");
         show(&format!("kubectl delete --timeout=120s {}", self.examples()?))?;
-        ensure!(!spanner("getIamPolicy", "{}")?.contains("checkout"), "the Spanner grant was left behind");
+        ensure!(!spanner("getIamPolicy", json!({}))?.contains("checkout"), "the Spanner grant was left behind");
         ensure!(!self.with_kafka || !shell(LIST_ACLS)?.contains("checkout"), "an ACL was left behind");
         println!("The grants are gone.");
         Ok(())
@@ -113,21 +120,6 @@ impl Demo {
     }
 }
 
-fn heading(text: &str) {
-    println!("\n== {text}");
-}
-
-fn shell(command: &str) -> Result<String> {
-    output(Command::new("sh").args(["-c", &format!(". target/testbed/env && {command}")]).current_dir(repository()), "")
-}
-
-fn show(command: &str) -> Result<()> {
-    println!("$ {command}");
-    shell(command).map(|said| print!("{said}"))
-}
-
-fn spanner(call: &str, body: &'static str) -> Result<String> {
-    let url = format!("{}/v1/{DATABASE}:{call}", shell("printf %s \"$GOOGLE_ENDPOINT\"")?);
-    let request = reqwest::blocking::Client::builder().no_proxy().build()?.post(url).body(body);
-    Ok(request.bearer_auth(shell("printf %s \"$TESTBED_TOKEN\"")?).send()?.error_for_status()?.text()?)
+fn spanner(call: &str, body: Value) -> Result<String> {
+    Ok(format!("{:#}", Google::find()?.post(&format!("v1/{DATABASE}:{call}"), &body)?))
 }
