@@ -1,8 +1,11 @@
 //! Churns objects while everything around the operator fails, then compares the services with the manifests.
 
-use std::{collections::BTreeSet, thread::sleep, time::Duration};
+mod stack;
+mod stack_objects;
 
-use anyhow::{Result, ensure};
+use std::{collections::BTreeSet, rc::Rc, thread::sleep, time::Duration};
+
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use fastrand::Rng;
 use reqwest::Method;
@@ -16,6 +19,7 @@ use testbed::{
     providers, wait_for,
 };
 
+use self::stack::Stack;
 use super::{Profile, build_operator};
 
 #[derive(Args)]
@@ -39,9 +43,9 @@ const DATABASE: &str = "projects/demo/instances/main/databases/orders";
 const RESTART_EVERY: usize = 50;
 
 struct World {
-    cluster: Cluster,
+    cluster: Rc<Cluster>,
     kafka: Kafka,
-    google: Emulator<Google>,
+    google: Rc<Emulator<Google>>,
     cpln: Emulator<Cpln>,
     dice: Rng,
 }
@@ -49,14 +53,19 @@ struct World {
 pub fn run(options: &Options) -> Result<()> {
     let (binary, seed) = (build_operator(Profile::Debug)?, options.seed.unwrap_or_else(|| fastrand::u64(..)));
     let mut world = World::new(seed)?;
-    let launcher = Launcher::install(&world.cluster, &binary, &world.google)?;
+    let launcher = Launcher::install_with(&world.cluster, &binary, &world.google, &[stack_objects::SERVICES])?;
     let secrets = world.furnish()?;
+    let mut stack = Stack::new(world.cluster.clone(), world.google.clone(), world.dice.fork())?;
     let log = world.cluster.scratch.path("moorline.log");
     let start = || launcher.start(&["--settling-time=5s", "--log-level=debug"], &log);
     for kill in 0..options.kills {
         let mut operator = start()?;
         world.misbehave();
-        (0..world.dice.usize(2..20)).for_each(|_| world.churn());
+        stack.misbehave(world.effect());
+        for _ in 0..world.dice.usize(2..20) {
+            stack.churn()?;
+            world.churn();
+        }
         if kill % RESTART_EVERY == 1 {
             // The API server forgets its history, so the operator's watches expire.
             world.cluster.restart_api_server()?;
@@ -77,14 +86,18 @@ pub fn run(options: &Options) -> Result<()> {
         ensure!(leaked.is_empty() && missing.is_empty(), "seed {seed}: leaked {leaked:?}, missing {missing:?}");
         Ok(found)
     })?;
+    let resources = stack.check_and_dismantle().with_context(|| format!("seed {seed}"))?;
     let said = operator.log() + &world.cluster.kubectl(&["get", "moorline,events", "-A", "-o", "json"], "")?;
     ensure!(!secrets.iter().any(|secret| said.contains(secret)), "a secret is in the log, an event or a status");
     let (writes, expired) = (said.matches("remote write").count(), said.matches("too old resource version").count());
     println!(
         "Seed {seed}: {} kills, {writes} remote writes, {expired} expired watches, {} entries at the end.\n\
-         None leaked or missing, no foreign entry changed, no object stuck, no secret shown.",
+         The stack had {resources} resources and grants at the end, and {} files in its buckets.\n\
+         None leaked, missing or doubled, no foreign entry changed, no object stuck, no grant outlived its account, \
+         no file lost, no secret shown.",
         options.kills,
-        found.len()
+        found.len(),
+        stack.files()
     );
     Ok(())
 }
@@ -106,7 +119,8 @@ impl World {
     fn new(seed: u64) -> Result<Self> {
         let (google, cpln) = (Emulator::<Google>::start(&random_token())?, Emulator::start(&random_token())?);
         google.service().composer.operation_time = Duration::from_millis(700);
-        Ok(Self { cluster: Cluster::start()?, kafka: Kafka::start(&[])?, google, cpln, dice: Rng::with_seed(seed) })
+        let (cluster, google) = (Rc::new(Cluster::start()?), Rc::new(google));
+        Ok(Self { cluster, kafka: Kafka::start(&[])?, google, cpln, dice: Rng::with_seed(seed) })
     }
 
     /// Adds the providers and the foreign entries. Returns the secrets.
@@ -174,7 +188,7 @@ impl World {
         sleep(Duration::from_millis(self.dice.u64(..150)));
     }
 
-    fn misbehave(&mut self) {
+    fn effect(&mut self) -> Effect {
         let error = |status| Effect::Error(status, "Not now".into());
         let effects = [
             error(429),
@@ -186,11 +200,15 @@ impl World {
             Effect::Garbage(404),
             Effect::Late(1500),
         ];
-        let mut fault = |calls: &[&str]| {
-            Fault::once(calls[self.dice.usize(..calls.len())], effects[self.dice.usize(..effects.len())].clone())
-        };
-        self.google.inject(fault(&["getIamPolicy", "setIamPolicy", "GET", "PATCH", "DELETE", "POST"]));
-        self.cpln.inject(fault(&["GET", "POST", "PATCH", "DELETE"]));
+        effects[self.dice.usize(..effects.len())].clone()
+    }
+
+    fn misbehave(&mut self) {
+        let mut fault = |calls: &[&str]| Fault::once(calls[self.dice.usize(..calls.len())], self.effect());
+        let google = fault(&["getIamPolicy", "setIamPolicy", "GET", "PATCH", "DELETE", "POST"]);
+        let cpln = fault(&["GET", "POST", "PATCH", "DELETE"]);
+        self.google.inject(google);
+        self.cpln.inject(cpln);
     }
 
     /// The holder is known to be dead, and waiting for its Leases to run out would leave no time for the faults.
