@@ -4,11 +4,14 @@ mod acls;
 mod apply;
 mod buckets;
 mod crossplane;
+mod drift;
 mod footprint;
+mod idle;
 mod isolation;
 mod members;
 mod revocation;
 mod samples;
+mod stack;
 mod stand;
 mod targets;
 
@@ -41,7 +44,7 @@ pub struct Options {
     /// Make no release build, to try a benchmark out. Its times and memory then mean little
     #[arg(long)]
     debug: bool,
-    /// How often to run each [default: 3, and 1 for revocation, isolation, footprint and apply]
+    /// How often to run each [default: 3, and 1 for revocation, isolation, footprint, apply and drift]
     #[arg(long)]
     runs: Option<usize>,
 }
@@ -66,6 +69,12 @@ struct Sizes {
     /// How many objects, in `footprint`
     #[arg(long, value_delimiter = ',', default_value = "10000")]
     buckets: Vec<usize>,
+    /// How many seconds each of Google's operations takes, in `stack`
+    #[arg(long, value_delimiter = ',', default_value = "5,10")]
+    operation_seconds: Vec<usize>,
+    /// How many resources each of the 20 collections has, in `drift`
+    #[arg(long, value_delimiter = ',', default_value = "100")]
+    per_collection: Vec<usize>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -86,14 +95,22 @@ enum Benchmark {
     Footprint,
     /// Google calls for members of one database, sent by kubectl while the operator runs
     Apply,
+    /// A stack of resources that refer to each other, applied in random order, beside OpenTofu
+    Stack,
+    /// Google calls for one drift check over many resources, beside OpenTofu's refresh
+    Drift,
+    /// Memory with no objects, with every Google service installed and with none
+    Idle,
 }
 
 impl Benchmark {
     fn default_runs(self) -> usize {
         match self {
-            Self::Acls | Self::Targets | Self::Members | Self::Crossplane => 3,
+            Self::Acls | Self::Targets | Self::Members | Self::Crossplane | Self::Stack | Self::Idle => 3,
             // These take several samples in one run, or a peak over thousands of targets.
             Self::Revocation | Self::Isolation | Self::Footprint | Self::Apply => 1,
+            // It counts calls, which do not vary.
+            Self::Drift => 1,
         }
     }
 
@@ -108,6 +125,9 @@ impl Benchmark {
             Self::Isolation => each(&sizes.hung, |size| isolation::measure(binary, size, sampling, results)),
             Self::Footprint => each(&sizes.buckets, |size| footprint::measure(binary, size, results)),
             Self::Apply => each(&sizes.members, |size| apply::measure(binary, size, sampling, results)),
+            Self::Stack => each(&sizes.operation_seconds, |seconds| stack::measure(binary, seconds, results)),
+            Self::Drift => each(&sizes.per_collection, |size| drift::measure(binary, size, results)),
+            Self::Idle => idle::measure(binary, results),
         }
     }
 }

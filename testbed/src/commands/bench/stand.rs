@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use reqwest::{Method, blocking::Client};
 use serde_json::{Value, json};
 use testbed::{
@@ -17,6 +17,7 @@ use testbed::{
     operator::Launcher,
     pki::random_token,
     process::{Process, free_port},
+    wait_for,
 };
 
 /// As many calls in flight as the operator has.
@@ -33,8 +34,13 @@ pub struct Stand {
 
 impl Stand {
     pub fn new(operator: &Path) -> Result<Self> {
+        Self::installed_with(operator, &[])
+    }
+
+    /// `options` are Helm's.
+    pub fn installed_with(operator: &Path, options: &[&str]) -> Result<Self> {
         let (cluster, outside) = (Cluster::start()?, Emulator::start(&random_token())?);
-        let launcher = Launcher::install(&cluster, operator, &outside)?;
+        let launcher = Launcher::install_with(&cluster, operator, &outside, options)?;
         let (address, http) = (format!("127.0.0.1:{}", free_port()?), Client::builder().no_proxy().build()?);
         Ok(Self { cluster, launcher, address, http, _outside: outside })
     }
@@ -49,15 +55,34 @@ impl Stand {
         self.cluster.request(Method::POST, collection, Some(&object)).map(drop)
     }
 
+    /// Empty while the operator does not answer.
+    pub fn metrics(&self) -> String {
+        let reply = self.http.get(format!("http://{}/metrics", self.address)).send();
+        reply.and_then(|reply| reply.text()).unwrap_or_default()
+    }
+
+    /// Returns once the provider `default` is Ready, and the operator has listed every kind that is installed.
+    pub fn wait_until_started(&self, operator: &mut Process) -> Result<()> {
+        let definitions = self.list("/apis/apiextensions.k8s.io/v1/customresourcedefinitions")?;
+        let plurals = definitions.iter().filter_map(|definition| definition["spec"]["names"]["plural"].as_str());
+        let series: Vec<_> = plurals.map(|plural| format!("resource=\"{plural}\"}} 1")).collect();
+        wait_for("the operator to start", || {
+            operator.check_alive()?;
+            let metrics = self.metrics();
+            if let Some(missing) = series.iter().find(|series| !metrics.contains(*series)) {
+                bail!("its metrics lack {missing}");
+            }
+            let provider = self.cluster.get("/apis/moorline.dev/v1alpha1/googleproviders/default")?;
+            ensure!(is_ready(&provider), "the provider is not Ready: {}", provider["status"]);
+            Ok(())
+        })
+    }
+
     /// Asks the operator's metrics, since listing the objects would load the server that is being measured.
     pub fn wait_until_ready(&self, operator: &mut Process, kind: &str, count: usize) -> Result<()> {
-        let series = format!("moorline_objects{{kind=\"{kind}\",state=\"Ready\",reason=\"InSync\"}} ");
         poll(Duration::from_millis(25), || {
             operator.check_alive()?;
-            let metrics =
-                self.http.get(format!("http://{}/metrics", self.address)).send().and_then(|reply| reply.text());
-            let metrics = metrics.unwrap_or_default();
-            Ok(metrics.lines().find_map(|line| line.strip_prefix(&series)?.parse().ok()) >= Some(count))
+            Ok(count_ready(&self.metrics(), kind) >= count)
         })
         .with_context(|| format!("waiting for {count} {kind} objects to be Ready"))
     }
@@ -71,6 +96,11 @@ impl Stand {
         ensure!(self.list(collection)?.iter().all(is_ready), "not every object is Ready");
         Ok(())
     }
+}
+
+pub fn count_ready(metrics: &str, kind: &str) -> usize {
+    let series = format!("moorline_objects{{kind=\"{kind}\",state=\"Ready\",reason=\"InSync\"}} ");
+    metrics.lines().find_map(|line| line.strip_prefix(&series)?.parse().ok()).unwrap_or(0)
 }
 
 pub fn is_ready(object: &Value) -> bool {
@@ -95,6 +125,19 @@ pub fn poll_within(limit: Duration, every: Duration, mut is_done: impl FnMut() -
     Ok(true)
 }
 
+/// Returns what `read` gives, once that has not changed for `pause`.
+pub fn steady<T: PartialEq>(pause: Duration, mut read: impl FnMut() -> Result<T>) -> Result<T> {
+    let (mut last, mut since) = (read()?, Instant::now());
+    poll(Duration::from_millis(250), || {
+        let now = read()?;
+        if now != last {
+            (last, since) = (now, Instant::now());
+        }
+        Ok(since.elapsed() >= pause)
+    })?;
+    Ok(last)
+}
+
 /// In seconds.
 pub fn timed(work: impl FnOnce() -> Result<()>) -> Result<f64> {
     let began = Instant::now();
@@ -114,9 +157,18 @@ pub fn in_parallel(count: usize, work: impl Fn(usize) -> Result<()> + Sync) -> R
 
 /// The most that the process has had resident, in MiB.
 pub fn peak_memory(process: &Process) -> Result<f64> {
+    memory(process, "VmHWM:")
+}
+
+/// What the process has resident now, in MiB.
+pub fn resident_memory(process: &Process) -> Result<f64> {
+    memory(process, "VmRSS:")
+}
+
+fn memory(process: &Process, label: &str) -> Result<f64> {
     let status =
         fs::read_to_string(format!("/proc/{}/status", process.id())).context("memory is measured on Linux only")?;
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
-    Ok(peak.context("no VmHWM")? / 1024.0)
+    let size =
+        status.lines().find_map(|line| line.strip_prefix(label)?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+    Ok(size.with_context(|| format!("no {label}"))? / 1024.0)
 }
