@@ -221,3 +221,17 @@ fn validate_refuses_a_value_in_both_forms_or_in_neither() {
         validate(kind, spec).exits(1).says(&[words]);
     }
 }
+
+/// Compute shows a network from the start of its creation, with nothing to say that it is unfinished.
+#[test]
+fn a_referrer_waits_for_the_operation_that_creates_its_referent() {
+    let team = Team::on(Bed::shared_with_catalogue(), "strict-unfinished");
+    team.google.service().resources.hold_operations();
+    team.apply("ComputeNetwork", "main", json!({}));
+    team.apply("ComputeSubnetwork", "data", json!({"networkRef": {"name": "main"}, "ipCidrRange": "10.0.0.0/24"}));
+    team.until("some polls", || matching(team.google.calls(), "/operations/").len() > 3);
+    team.wait("ComputeSubnetwork", "data", "DependencyMissing");
+    assert_eq!(matching(team.google.calls(), "/subnetworks").iter().filter(|call| call.method == "POST").count(), 0);
+    team.google.service().resources.release_operations();
+    team.wait("ComputeSubnetwork", "data", "InSync");
+}
