@@ -24,6 +24,36 @@ pub fn page(crd: &Value, service: Option<&str>) -> Result<(PathBuf, String)> {
     Ok((path, head + &tables(&root["properties"])))
 }
 
+/// The page about the catalogue, with its table of kinds. Each of `crds` is an optional kind's.
+pub fn overview(crds: &[Value]) -> Result<(PathBuf, String)> {
+    const HEAD: &str =
+        "| Kind | Service | On deletion | Real recordings | Terraform | Emulator |\n|---|---|---|---|---|---|\n";
+    let (path, recorded) = (
+        repository().join("docs/google-catalogue.md"),
+        fs::read_to_string(repository().join("catalogue/recorded.txt"))?,
+    );
+    let row = |crd: &Value| {
+        let (kind, root) =
+            (text(&crd["spec"]["names"]["kind"]), &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]);
+        // Each check takes in every kind that has such a file.
+        let has = |file: String| repository().join(file).exists();
+        let checks = [
+            recorded.lines().any(|line| line == kind),
+            has(format!("tests/e2e/fixtures/tofu/{kind}.yaml")),
+            has(format!("examples/google/{kind}.yaml")),
+        ];
+        format!(
+            "| [{kind}](kinds/{kind}.md) | `{}` | `{}` | {} |\n",
+            text(&crd["metadata"]["labels"]["moorline.dev/service"]),
+            text(&root["properties"]["spec"]["properties"]["deletionPolicy"]["default"]),
+            checks.map(|is_checked| if is_checked { "Passes" } else { "None" }).join(" | "),
+        )
+    };
+    let written = fs::read_to_string(&path)?;
+    let by_hand = written.split(MARKER).next().unwrap_or_default().trim_end();
+    Ok((path, format!("{by_hand}\n\n{MARKER}\n\n{HEAD}{}", crds.iter().map(row).collect::<String>())))
+}
+
 fn introduction(kind: &str, service: &str, root: &Value) -> Result<String> {
     let file = format!("examples/google/{kind}.yaml");
     let example = fs::read_to_string(repository().join(&file)).with_context(|| format!("{file} is missing"))?;
@@ -34,7 +64,7 @@ fn introduction(kind: &str, service: &str, root: &Value) -> Result<String> {
          - To [install](../install.md#google-services) this kind, add `{service}` to the Helm value `googleServices`.\n\
          - The provider's access rule must allow it in `kinds`.\n\
          - The fields have the names of Google's API. [Google's reference]({reference}) says what they mean.\n\
-         - This kind has run against an emulator only.\n",
+         - This kind has not run against Google itself. [Google resources](../google-catalogue.md) has its rules and its checks.\n",
         text(&root["description"]),
         example.trim_end(),
     ))

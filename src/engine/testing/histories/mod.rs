@@ -5,6 +5,7 @@
 mod judge;
 mod references;
 mod refusals;
+mod server_ids;
 
 use std::{
     collections::{BTreeMap, BTreeSet},

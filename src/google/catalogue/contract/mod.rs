@@ -15,6 +15,9 @@ pub(super) use self::answers::Object;
 use self::recording::Recording;
 use super::descriptor;
 
+/// The kinds of which the docs say that they pass against real recordings.
+const RECORDED: &str = include_str!("../../../../catalogue/recorded.txt");
+
 /// Faults that are not Moorline's: the recording, and words of the fault. Each must still occur.
 const EXCUSED: [(&str, &str); 3] = [
     // Two subnetworks have one placeholder for their names.
@@ -49,7 +52,7 @@ impl Findings {
 #[test]
 #[cfg_attr(not(google_data), ignore = "MOORLINE_GOOGLE_DATA is not set")]
 fn every_kind_agrees_with_its_recordings() {
-    let (mut faults, mut kinds) = (Vec::new(), 0);
+    let mut faults = Vec::new();
     for descriptor in descriptor::all() {
         let (mut grades, mut checked) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new());
         let recordings = Recording::of(&descriptor.kind);
@@ -72,7 +75,10 @@ fn every_kind_agrees_with_its_recordings() {
         let needed = ["answer"].into_iter().chain(["create", "read"].into_iter().filter(|_| has_logs));
         let unchecked = needed.filter(|what| !grades.is_empty() && !checked.contains_key(what));
         faults.extend(unchecked.map(|what| format!("{}: no {what} was checked", descriptor.kind)));
-        kinds += usize::from(!grades.is_empty());
+        let is_claimed = RECORDED.lines().any(|kind| kind == descriptor.kind);
+        faults.extend(
+            (is_claimed && !grades.contains_key("real")).then(|| format!("{}: no real recording", descriptor.kind)),
+        );
         println!("{}: {grades:?} {checked:?}", descriptor.kind);
     }
     for (recording, words) in EXCUSED {
@@ -81,5 +87,4 @@ fn every_kind_agrees_with_its_recordings() {
         assert!(faults.len() < count, "{recording} needs no excuse");
     }
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
-    assert!(kinds * 2 > descriptor::all().len(), "only {kinds} kinds have recordings");
 }
