@@ -43,7 +43,7 @@ services! {
     BigQuery = "bigquery" at 10,
     Dns = "dns" at 10,
     Monitoring = "monitoring" at 10,
-    ServiceUsage = "serviceusage" at 2,
+    Usage = "serviceusage" at 2,
     Sql = "sqladmin" at 3,
 }
 

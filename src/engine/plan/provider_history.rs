@@ -205,6 +205,11 @@ impl ProviderHistory {
         attempts.count = attempts.count.max(1);
     }
 
+    /// For a task whose operation has failed for good.
+    pub fn forget_acceptance(&mut self, task: &Task) {
+        self.attempts.remove(task);
+    }
+
     /// For a failure that may pass. It does not count as an attempt that never read back.
     pub fn operation_failed(&mut self, task: Task, fingerprint: &str, problem: &Problem, now: Instant) {
         self.attempts.remove(&task);

@@ -1,7 +1,8 @@
 //! Finds the fields of a resource that have to change, from the manifest, a read and the holder's record.
 //!
-//! The record has two sections. `fields` has each path that the holder has set and Google can clear. `sent` has
+//! The record has three sections. `fields` has each path that the holder has set and Google can clear. `sent` has
 //! `PATH=HASH` for what a read cannot tell: unread values, whole lists, and each item of an additive list or a log.
+//! `sending` has the command of a log that may be running.
 
 use std::collections::BTreeSet;
 
@@ -19,6 +20,7 @@ use crate::{
 
 const FIELDS: &str = "fields";
 const SENT: &str = "sent";
+const SENDING: &str = "sending";
 
 /// A new value for one field.
 pub struct Change {
@@ -143,8 +145,14 @@ pub fn changes(inputs: &Field, wanted: &Value, live: &Value, pending: &[String],
         Some(_) => Role::Adopter,
     };
     let section = |name| holding.once_set(name).into_iter().collect();
-    let mut comparison =
-        Comparison { role, once_set: section(FIELDS), sent: section(SENT), pending, changes: Vec::new() };
+    let mut sent: BTreeSet<_> = section(SENT);
+    // A command has run even if it was edited meanwhile.
+    let has_run = |key: &String| {
+        holding.just_updated.is_some_and(|fields| fields.split(',').any(|it| key.starts_with(&format!("{it}="))))
+    };
+    let declared: Vec<_> = log_keys(inputs, wanted, |_| true).into_iter().map(|(_, key)| key).collect();
+    sent.extend(holding.once_set(SENDING).into_iter().filter(|key| has_run(key) && !declared.contains(key)));
+    let mut comparison = Comparison { role, once_set: section(FIELDS), sent, pending, changes: Vec::new() };
     comparison.field(inputs, &[], wanted, live);
     comparison.changes
 }
@@ -283,7 +291,8 @@ impl Comparison<'_> {
                     current: None,
                     desired: shown(field.item(), command),
                 };
-                change.unverified = Unverified { adds: vec![(SENT, key)], drops: Vec::new(), is_all: true };
+                let drops = Vec::from_iter((verdict == Verdict::Send).then(|| (SENDING, key.clone())));
+                change.unverified = Unverified { adds: vec![(SENT, key)], drops, is_all: true };
                 change.verdict = std::mem::replace(&mut verdict, Verdict::Waits);
             }
         }

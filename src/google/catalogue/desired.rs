@@ -6,7 +6,7 @@ use super::{
     collection::Collection,
     compare,
     descriptor::{Descriptor, Scope},
-    read::{Found, Observed},
+    read::{Absence, Found, Observed},
     request::Values,
     spec::UNNAMED,
     steps::{self, Patch},
@@ -31,6 +31,8 @@ pub struct Desired {
     pub value: Value,
     /// The fields that wait for a reference. They are left as they are.
     pub pending: Vec<String>,
+    /// The lists that lack an item until a reference resolves.
+    pub partial: Vec<String>,
     pub secret: Option<(String, LocalSecretKeyRef)>,
     pub approvals: Approvals,
 }
@@ -66,12 +68,19 @@ impl Desired {
 
     /// A bucket's name says nothing of its project. Once it is held, the provider's default no longer matters.
     fn misplacement(&self, found: &Found, holding: &Holding<'_>) -> Option<Step<Patch>> {
-        let asked = self.project.clone().or_else(|| (!holding.is_recorded()).then(|| "the provider's".into()))?;
-        let current = Some("another".into());
-        let is_misplaced =
-            found.is_not_in.contains(&self.project) && (self.project.is_some() || holding.mark.is_some());
-        is_misplaced
-            .then(|| Step::impossible(vec![Difference { field: "project".into(), current, desired: Some(asked) }]))
+        let (_, absence) = found.is_not_in.iter().find(|(project, _)| *project == self.project)?;
+        let is_adopting = holding.mark.is_some() && !holding.is_recorded();
+        let desired = Some(self.project.clone().unwrap_or("the provider's".into()));
+        let differences =
+            |current: &str| vec![Difference { field: "project".into(), current: Some(current.into()), desired }];
+        match absence {
+            Absence::Certain if is_adopting || self.project.is_some() => Some(Step::impossible(differences("another"))),
+            Absence::Unknown(problem) if is_adopting => Some(Step::refused(
+                differences("unknown"),
+                problem.about("a listing has to show that it is in the project"),
+            )),
+            _ => None,
+        }
     }
 }
 
@@ -103,6 +112,7 @@ impl resources::Desired<Collection> for Desired {
         let wanted = self.marked(holding.mark);
         let mut changes = compare::changes(descriptor.inputs(), &wanted, &found.value, &self.pending, holding);
         hooks.review(&mut changes, &wanted, &found.value);
+        hooks.while_unresolved(&mut changes, self, &found.value);
         Ok(self.misplacement(found, holding).into_iter().chain(steps::of(self, &wanted, changes)).collect())
     }
 

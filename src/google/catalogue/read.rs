@@ -39,8 +39,15 @@ pub struct Observed {
 pub struct Found {
     pub id: String,
     pub value: Value,
-    /// For a global name, the projects that are known not to have it. `None` is the provider's.
-    pub is_not_in: Vec<Option<String>>,
+    /// For a global name, the projects that were not seen to have it. `None` is the provider's.
+    pub is_not_in: Vec<(Option<String>, Absence)>,
+}
+
+#[derive(Clone)]
+pub enum Absence {
+    Certain,
+    /// The project could not be listed.
+    Unknown(Problem),
 }
 
 /// The items of a listing.
@@ -99,7 +106,14 @@ impl Collection {
             .iter()
             .for_each(|key| _ = by_project.entry(projects.get(key).copied().flatten()).or_default().insert(*key));
         for (project, keys) in by_project.into_iter().filter(|(_, keys)| keys.len() > 1) {
-            let listed = self.list_instead(client, project, keys.len() - 1).await?.into_iter();
+            let listed = match self.list_instead(client, project, keys.len() - 1).await {
+                // Other projects are in this collection too, and go on.
+                Err(problem) if self.descriptor.id.scope == Scope::Global => {
+                    observed.entries.extend(keys.into_iter().map(|key| (key.clone(), Err(problem.clone()))));
+                    continue;
+                }
+                listed => listed?.into_iter(),
+            };
             let listed = listed.filter_map(|it| self.descriptor.found(it)).map(|it| (it.key(), Ok(it)));
             observed.entries.extend(listed.filter(|(key, _)| keys.contains(key)));
         }
@@ -221,9 +235,9 @@ impl Collection {
             request.query.push(("prefix".into(), found.id.clone()));
             match request.send(client, self).await.map_err(Problem::from) {
                 Ok(page) if json::items(&page[&list.items]).iter().any(|it| it["name"] == found.id) => {}
-                Ok(_) => found.is_not_in.push(project),
+                Ok(_) => found.is_not_in.push((project, Absence::Certain)),
                 Err(problem) if problem.reason.is_outage() => return Err(problem),
-                Err(_) => {}
+                Err(problem) => found.is_not_in.push((project, Absence::Unknown(problem))),
             }
         }
         Ok(Some(found))

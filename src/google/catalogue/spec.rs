@@ -160,6 +160,7 @@ impl Spec for CatalogueSpec {
             project: project.filter(|_| descriptor.id.scope == Scope::Global).map(str::to_owned),
             value,
             pending: reader.pending,
+            partial: reader.partial,
             secret: reader.secrets.pop(),
             approvals: *approvals,
         };

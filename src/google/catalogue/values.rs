@@ -24,6 +24,8 @@ pub struct Reader<'a> {
     pub references: Vec<Reference>,
     /// The fields that have no value until a reference resolves.
     pub pending: Vec<String>,
+    /// The lists that lack an item until then.
+    pub partial: Vec<String>,
     pub secrets: Vec<(String, LocalSecretKeyRef)>,
 }
 
@@ -50,8 +52,8 @@ fn invalid(path: &str, words: impl std::fmt::Display) -> Problem {
 
 impl<'a> Reader<'a> {
     pub fn new(values: &'a ReferenceValues, own: Option<&'a [(&'a str, &'a str)]>) -> Self {
-        let (references, pending, secrets) = Default::default();
-        Self { values, own, references, pending, secrets }
+        let (references, pending, partial, secrets) = Default::default();
+        Self { values, own, references, pending, partial, secrets }
     }
 
     pub fn object(&mut self, field: &Field, given: &Map<String, Value>, path: &str) -> Result<Value> {
@@ -106,14 +108,11 @@ impl<'a> Reader<'a> {
             return resolved.map_or(Ok(Read::Pending), |resolved| self.value(field, &resolved.into(), path));
         }
         let mut all = json::items(value.unwrap_or(&Value::Null)).to_vec();
+        let count = all.len() + json::items(referents).len();
         for referent in json::items(referents) {
             all.extend(self.reference(kind, referent, &sibling)?.map(Value::from));
         }
-        // An empty list can mean "everything", so it is never sent for lack of a reference.
-        if all.is_empty() && !json::items(referents).is_empty() {
-            return Ok(Read::Pending);
-        }
-        self.value(field, &all.into(), path)
+        self.list(field, &all, count, path)
     }
 
     fn value(&mut self, field: &Field, given: &Value, path: &str) -> Result<Read> {
@@ -125,7 +124,7 @@ impl<'a> Reader<'a> {
                 given.clone()
             }
             (Type::Object, Value::Object(fields)) => self.object(field, fields, path)?,
-            (Type::List, Value::Array(items)) => return self.list(field, items, path),
+            (Type::List, Value::Array(items)) => return self.list(field, items, items.len(), path),
             (Type::Map, Value::Object(entries)) => {
                 let mut read = Map::new();
                 for (key, value) in entries {
@@ -139,8 +138,8 @@ impl<'a> Reader<'a> {
         }))
     }
 
-    /// An item that waits for a reference is left out, as long as another is there.
-    fn list(&mut self, field: &Field, given: &[Value], path: &str) -> Result<Read> {
+    /// `count` is how many items it has once every reference has a value.
+    fn list(&mut self, field: &Field, given: &[Value], count: usize, path: &str) -> Result<Read> {
         let mut items = Vec::new();
         for item in given {
             let before = self.pending.len();
@@ -149,11 +148,18 @@ impl<'a> Reader<'a> {
                 items.push(item);
             }
         }
+        if items.len() < count {
+            // A shorter list is sent only where that takes access away, and never gives more.
+            if !(field.is(Trait::Additive) || (field.is(Trait::Closed) && !items.is_empty())) {
+                return Ok(Read::Pending);
+            }
+            self.partial.push(path.to_owned());
+        }
         if field.is(Trait::Set) || field.reference.is_some() {
             let mut seen = std::collections::HashSet::new();
             items.retain(|item| seen.insert(item.to_string()));
         }
-        Ok(if items.is_empty() && !given.is_empty() { Read::Pending } else { Read::Value(items.into()) })
+        Ok(Read::Value(items.into()))
     }
 
     fn scalar(&self, field: &Field, given: &Value, path: &str) -> Result<Value> {

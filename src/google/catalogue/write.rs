@@ -20,11 +20,13 @@ use crate::{
     api::Reason,
     engine::{
         Failure, Outcome, Problem,
-        resources::{Request, Write, at_once},
+        resources::{Progress, Request, Write, at_once},
     },
     google::client::{Client, if_exists},
     json,
 };
+
+const MOST_ATTEMPTS: usize = 20;
 
 type Sent = Result<Outcome, Failure>;
 
@@ -117,15 +119,31 @@ impl Collection {
     }
 
     pub async fn update(&self, client: &Client, mut values: Values<'_>, patch: &Patch) -> Sent {
-        let (call, operation) = (&patch.update.call, patch.prepare(&mut values));
-        match (self.send(client, &values, call).await, operation) {
-            // An earlier call, whose answer was lost, has begun it.
-            (Err(Failure::Raced(problem)), Some(name)) if problem.message.to_lowercase().contains("already exists") => {
-                Ok(Outcome::Running(format!("{}/operations/{name}", values.path())))
-            }
-            (answer, _) if call.returns_operation => self.outcome(&answer?),
-            (answer, _) => answer.map(|_| Outcome::Done),
+        let (call, chosen) = (&patch.update.call, patch.prepare(&mut values));
+        if let Some(id) = chosen {
+            return self.run_once(client, values, call, &id).await;
         }
+        let answer = self.send(client, &values, call).await?;
+        if call.returns_operation { self.outcome(&answer) } else { Ok(Outcome::Done) }
+    }
+
+    /// For a call that names its own operation. An earlier call, whose answer was lost, may have begun that one. Only
+    /// if it has failed is the next id tried.
+    async fn run_once(&self, client: &Client, mut values: Values<'_>, call: &Call, id: &str) -> Sent {
+        for attempt in 0..MOST_ATTEMPTS {
+            let id = format!("{id}_{attempt}");
+            values.new["operationId"] = id.as_str().into();
+            match self.send(client, &values, call).await {
+                Err(Failure::Raced(problem)) if problem.message.to_lowercase().contains("already exists") => {
+                    let name = format!("{}/operations/{id}", values.path());
+                    if !matches!(self.poll(client, &values.id, &name).await?, Some(Progress::Failed(_))) {
+                        return Ok(Outcome::Running(name));
+                    }
+                }
+                answer => return self.outcome(&answer?),
+            }
+        }
+        Err(Problem::new(Reason::Rejected, format!("this change has failed {MOST_ATTEMPTS} times. Change it.")).into())
     }
 
     async fn delete(&self, client: &Client, values: Values<'_>) -> Sent {

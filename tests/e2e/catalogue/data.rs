@@ -192,6 +192,46 @@ fn a_statement_that_has_run_cannot_be_edited() {
 }
 
 #[test]
+fn a_statement_that_failed_is_run_again_on_request() {
+    let team = with_database("strict-data-again");
+    team.google.service().resources.fail_next_operation(400, "Two rows have that key.");
+    team.edit(DATABASE, "orders", json!({"extraStatements": TABLES}));
+    team.wait_saying(DATABASE, "orders", "OperationFailed", "Two rows");
+    assert_eq!(tables(&team), 1);
+    team.request(DATABASE, "orders");
+    team.wait(DATABASE, "orders", "InSync");
+    assert_eq!(tables(&team), 3);
+}
+
+#[test]
+fn a_statement_that_is_moved_while_it_runs_is_not_run_again() {
+    let team = with_database("strict-data-moved");
+    team.google.service().resources.hold_operations();
+    team.edit(DATABASE, "orders", json!({"extraStatements": TABLES[..2]}));
+    team.until("it to run", || team.get(DATABASE, "orders")["status"]["operation"].is_object());
+    team.edit(DATABASE, "orders", json!({"extraStatements": [TABLES[0], TABLES[2], TABLES[1]]}));
+    team.wait(DATABASE, "orders", "Updating");
+    team.google.service().resources.release_operations();
+    team.wait_saying(DATABASE, "orders", "ImmutableField", "extraStatements");
+    assert_eq!(matching(team.google.calls(), "/ddl").len(), 1);
+}
+
+#[test]
+fn an_adoption_goes_on_while_one_change_waits_for_another() {
+    let team = team("strict-data-adopted");
+    team.ask(
+        Method::POST,
+        "/storage/v1/b?project={}",
+        json!({"name": "adopted", "retentionPolicy": {"retentionPeriod": "6000"}}),
+    );
+    let spec = json!({"adopt": true, "retentionPolicy": {"retentionPeriod": 60, "isLocked": true}});
+    assert_eq!(
+        team.stored(&key_of(&team.reach(BUCKET, "adopted", spec, "InSync")))["retentionPolicy"]["retentionPeriod"],
+        "60"
+    );
+}
+
+#[test]
 fn a_retention_policy_is_locked_only_once_it_has_the_declared_period() {
     let team = team("strict-data-lock");
     team.reach(BUCKET, "kept", json!({"retentionPolicy": {"retentionPeriod": 6000}}), "InSync");

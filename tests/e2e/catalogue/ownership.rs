@@ -22,6 +22,15 @@ fn a_bucket_in_another_project_is_not_adopted() {
 }
 
 #[test]
+fn a_bucket_is_not_adopted_if_its_project_cannot_be_told() {
+    let team = team("strict-own-unplaced");
+    team.ask(Method::POST, "/storage/v1/b?project=strict-stranger", json!({"name": "unplaced"}));
+    team.google.service().resources.forbid_lists(team.name);
+    team.reach(BUCKET, "unplaced", json!({"adopt": true}), "PermissionDenied");
+    assert_eq!(team.google_writes(), NONE);
+}
+
+#[test]
 fn an_api_stays_enabled_until_its_last_object_goes() {
     const API: &str = "ServiceUsageService";
     let (team, spec) = (team("strict-own-api"), json!({"name": "vision.googleapis.com", "deletionPolicy": "Delete"}));

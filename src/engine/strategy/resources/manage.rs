@@ -9,7 +9,7 @@ use super::{
     planner::ResourcePlanner,
     record::{self, OwnershipKeys, Record},
     step::{Holding, MapKey, Step, Unverified},
-    target::{Claim, Desired, Existing, Phase, Request, Resources},
+    target::{Claim, Desired, Existing, Phase, Progress, Request, Resources},
 };
 use crate::{
     api::{self, Action, Difference, Key, OWNER_MARK, Reason},
@@ -76,6 +76,8 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         let mut holding = Holding::new(Some(&mark), &self.key, &self.object.status.claimed);
         holding.secret_is_outdated = secret == SecretState::Outdated;
         holding.has_operation = self.report.operation.is_some();
+        let succeeded = self.polled.filter(|(_, progress)| *progress == Progress::Succeeded);
+        holding.just_updated = succeeded.map(|(operation, _)| operation.field.as_str());
         let steps = claim.desired.diff(self.remote, &holding)?;
         Ok(match self.found.zip(ownership) {
             Some((found, ownership)) => self.update(claim, found, ownership, steps),
@@ -169,7 +171,7 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         }
         self.report.pending = differences(&steps);
         let impossible = differences(steps.iter().filter(|step| step.patch.is_none() && step.refusal.is_none()));
-        if steps.iter().all(|step| step.patch.is_some()) || ownership != Ownership::MayAdopt {
+        if !steps.iter().any(Step::is_misfit) || ownership != Ownership::MayAdopt {
             // With no mark to write, an adoption is complete once the Secret is written, if there is one.
             let is_current = secret == SecretState::Current;
             let is_adopted = info.held_by == HeldBy::Id && ownership != Ownership::Presumed && is_current;
@@ -200,7 +202,7 @@ impl<T: Resources> ResourcePlanner<'_, T> {
             }
             // What does not fit the spec may be the wrong resource, so it is not adopted.
             _ if ownership == Ownership::MayAdopt
-                && let Some(problem) = steps.iter().find_map(|it| it.refusal.as_ref()) =>
+                && let Some(problem) = steps.iter().filter(|it| it.is_misfit()).find_map(|it| it.refusal.as_ref()) =>
             {
                 problem.about(&self.name).into()
             }

@@ -68,6 +68,9 @@ pub async fn read<T: Resources>(
                 let (task, tried) = (Task::of(key, operation), history.of_mut(input.provider));
                 tried.operation_failed(task, &operation.fingerprint, problem, Instant::now());
             }
+            Some(Ok((operation, Progress::Failed(_)))) => {
+                history.of_mut(input.provider).forget_acceptance(&Task::of(key, operation));
+            }
             _ => {}
         }
     }

@@ -10,7 +10,7 @@ use crate::{
     api::{Action, Difference, REQUESTED_AT, Reason, StateClass},
     engine::{
         kind::{Contents, DuringOperation, HeldBy},
-        plan::{Pace, State, Task, events},
+        plan::{Intent, Pace, State, Task, events},
     },
 };
 
@@ -59,6 +59,8 @@ impl<T: Resources> ResourcePlanner<'_, T> {
             return self.leave_behind(why).unwrap_or(gone);
         }
         let inherits = |rival: &&&Member<T>| match is_shared {
+            // Of several that are deleted together, the oldest does the work.
+            true if matches!(rival.intent, Intent::Delete) => rival.seniority() < self.object.seniority(),
             true => rival.deleted.is_none(),
             false => rival.declared().is_some() && (holds_data || rival.common.adopt),
         };

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::{
-    api::{self, Difference, Key},
+    api::{self, Difference, Key, Reason},
     engine::error::Problem,
 };
 
@@ -21,12 +21,14 @@ pub struct Holding<'a> {
     pub secret_is_outdated: bool,
     /// Whether an operation that the holder began is running.
     pub has_operation: bool,
+    /// The field of an update whose operation has just succeeded.
+    pub just_updated: Option<&'a str>,
     record: &'a BTreeSet<Key>,
 }
 
 impl<'a> Holding<'a> {
     pub fn new(mark: Option<&'a str>, key: &'a Key, record: &'a BTreeSet<Key>) -> Self {
-        Self { mark, key, secret_is_outdated: false, has_operation: false, record }
+        Self { mark, key, secret_is_outdated: false, has_operation: false, just_updated: None, record }
     }
 
     /// For an object that only compares.
@@ -102,6 +104,11 @@ impl<P> Step<P> {
 
     pub fn refused(differences: Vec<Difference>, problem: Problem) -> Self {
         Self { refusal: Some(problem), ..Self::impossible(differences) }
+    }
+
+    /// Whether it shows that the resource does not fit the spec. One that only waits for another step does not.
+    pub(super) fn is_misfit(&self) -> bool {
+        self.patch.is_none() && self.refusal.as_ref().is_none_or(|problem| problem.reason != Reason::Updating)
     }
 
     /// It stops all other steps.

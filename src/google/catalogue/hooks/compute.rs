@@ -82,14 +82,28 @@ impl Hooks for Firewall {
         }
     }
 
-    fn review(&self, changes: &mut Vec<Change>, wanted: &Value, live: &Value) {
-        let is_source = |change: &Change| SOURCES.iter().any(|field| change.is_at(field));
-        if live["direction"] == "EGRESS" {
-            // For egress, no source means every source.
-            changes.retain(|change| !(is_source(change) && change.cause == Cause::Closed));
-        } else if SOURCES.iter().all(|field| json::items(&wanted[field]).is_empty()) {
-            // The new source waits for a reference, and with none Google would open the rule.
-            changes.iter_mut().filter(|it| is_source(it)).for_each(|change| change.verdict = Verdict::Waits);
+    fn review(&self, changes: &mut Vec<Change>, _: &Value, live: &Value) {
+        // For egress, no source means every source.
+        changes.retain(|change| !(live["direction"] == "EGRESS" && is_source(change) && change.cause == Cause::Closed));
+    }
+
+    /// Half of an edit can open what neither spec did: new ports to the old sources, or a rule with no target.
+    fn while_unresolved(&self, changes: &mut [Change], desired: &Desired, live: &Value) {
+        let narrows = |change: &Change| {
+            let (new, old) =
+                (json::items(&change.edit.value), json::items(json::get(live, &change.edit.path.join("."))));
+            is_source(change)
+                && json::items(&live["denied"]).is_empty()
+                && !new.is_empty()
+                && new.iter().all(|it| old.contains(it))
+        };
+        if desired.pending.iter().chain(&desired.partial).any(|field| field != "network") {
+            let sent = changes.iter_mut().filter(|change| change.verdict == Verdict::Send && !narrows(change));
+            sent.for_each(|change| change.verdict = Verdict::Waits);
         }
     }
+}
+
+fn is_source(change: &Change) -> bool {
+    SOURCES.iter().any(|field| change.is_at(field))
 }

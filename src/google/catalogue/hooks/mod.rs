@@ -104,6 +104,9 @@ pub trait Hooks: Sync {
     /// Drops the changes that would fight Google, and corrects the verdicts of the others.
     fn review(&self, _changes: &mut Vec<Change>, _wanted: &Value, _live: &Value) {}
 
+    /// Holds back the changes that are unsafe without a field that waits for a reference.
+    fn while_unresolved(&self, _changes: &mut [Change], _desired: &Desired, _live: &Value) {}
+
     fn before_create(&self, _resource: &mut Value, _name: &str) {}
 
     /// Returns the id of the operation, if the call chooses that.

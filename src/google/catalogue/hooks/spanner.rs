@@ -54,23 +54,24 @@ pub struct Database;
 
 const STATEMENTS: &str = "extraStatements";
 
-/// It errs on the side of asking: any word in it counts, even in a comment or a string.
+/// It errs on the side of asking: a word counts even in a comment or a string, and a comment voids every exception.
 fn destroys_data(statement: &str) -> bool {
     let upper = statement.to_uppercase();
     let words: Vec<_> =
         upper.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|it| !it.is_empty()).collect();
-    let is_rebuilt = |what: Option<&&str>| {
-        what.is_some_and(|it| {
-            ["INDEX", "VIEW", "CONSTRAINT", "DEFAULT", "NOT", "SEARCH", "VECTOR", "ROW", "TTL"].contains(it)
-        })
-    };
-    let destroys = |(place, word): (usize, &&str)| match *word {
-        "DROP" => !is_rebuilt(words.get(place + 1)),
-        // A policy on an existing table starts to delete its old rows.
-        "ADD" | "REPLACE" | "ALTER" => matches!(words.get(place + 1), Some(&("ROW" | "TTL"))),
+    let has_comment = ["--", "/*", "#"].iter().any(|start| statement.contains(start));
+    // COLUMN may be left out, so a column called "view" must not pass for a view.
+    let is_harmless = |place: usize| match words[place + 1..] {
+        _ if has_comment => false,
+        ["INDEX" | "VIEW", ..] | ["SEARCH" | "VECTOR", "INDEX", ..] => place == 0,
+        ["NOT", "NULL", ..] | ["DEFAULT"] | ["CONSTRAINT", _] | ["ROW", "DELETION", "POLICY"] => true,
         _ => false,
     };
-    words.iter().enumerate().any(destroys)
+    let drops: Vec<_> = (0..words.len()).filter(|place| words[*place] == "DROP").collect();
+    // A policy on an existing table starts to delete its old rows.
+    let sets_policy =
+        drops.is_empty() && words.contains(&"ALTER") && words.iter().any(|it| ["DELETION", "TTL"].contains(it));
+    sets_policy || !drops.into_iter().all(is_harmless)
 }
 
 impl Hooks for Database {
@@ -104,7 +105,6 @@ impl Hooks for Database {
     ) -> Option<String> {
         let id = format!("moorline_{}", api::digest(&patch.fingerprint));
         resource.get(STATEMENTS)?;
-        resource["operationId"] = id.as_str().into();
         resource["protoDescriptors"] = patch.unchanged["protoDescriptors"].clone();
         Some(id)
     }
@@ -129,6 +129,11 @@ mod tests {
             ("ALTER TABLE t DROP COLUMN c", true),
             ("ALTER TABLE t DROP c", true),
             ("DROP CHANGE STREAM s", true),
+            ("ALTER TABLE t DROP ROW DELETION POLICY", false),
+            ("ALTER TABLE t DROP vector", true),
+            ("ALTER TABLE t DROP view", true),
+            ("DROP /* not null */ TABLE t", true),
+            ("ALTER TABLE t ADD /* a month */ ROW DELETION POLICY (OLDER_THAN(at, INTERVAL 30 DAY))", true),
             ("ALTER TABLE t ADD ROW DELETION POLICY (OLDER_THAN(at, INTERVAL 1 DAY))", true),
         ] {
             assert_eq!(destroys_data(statement), destroys, "{statement}");
