@@ -102,7 +102,7 @@ impl Naming<'_> {
             let marker = format!("{{{field}}}");
             let form = whole.split_inclusive(&marker).next().unwrap_or_default();
             let bound = links::bind(form, links::path(given)).ok_or_else(|| {
-                let form = form.replace(['{', '}'], "");
+                let form = links::shown(form);
                 Problem::invalid(format!("spec.{field} must be a name, or a path such as {form}, not {given:?}."))
             })?;
             for (name, id) in bound {

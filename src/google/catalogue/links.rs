@@ -43,6 +43,12 @@ pub fn fill<'t, 'i>(template: &'t str, id: impl Fn(&str) -> Option<&'i str>) -> 
     Ok(template.split('/').map(part).collect::<Result<Vec<_>, _>>()?.join("/"))
 }
 
+/// A template for a message, with its variables in capitals.
+pub fn shown(template: &str) -> String {
+    let part = |part: &str| variable(part).map_or(part.to_owned(), str::to_uppercase);
+    template.split('/').map(part).collect::<Vec<_>>().join("/")
+}
+
 impl Link {
     /// What to send for a short name, a path or a self-link. `own` are the ids of the resource that has the link.
     pub fn expand(&self, given: &str, own: &[(&str, &str)]) -> Result<String, String> {
@@ -50,7 +56,7 @@ impl Link {
             return Ok(last_part(given.trim_end_matches('/')).to_owned());
         }
         let (template, path) = (format!("{}/{{name}}", self.at), path(given));
-        let form = || template.replace(['{', '}'], "");
+        let form = || shown(&template);
         let path = match bind(&template, path) {
             // It may be in a collection of another scope, which is for Google to judge.
             None if path.starts_with("projects/") => path.to_owned(),

@@ -135,7 +135,8 @@ fn an_update_carries_the_new_value() {
     let is_left_out = |(kind, _, [one, other]): &(&'static Descriptor, String, [Value; 2])| {
         let (one, other) = (desired(kind, one), desired(kind, other));
         let (there, back) = (changes(&one, &other).1, changes(&other, &one).1);
-        there.iter().any(Option::is_some) && there == back
+        // Where a step waits, the one before it only clears the way.
+        !there.is_empty() && there.iter().all(Option::is_some) && there == back
     };
     let left_out: Vec<_> =
         every_sample().filter(is_left_out).map(|(kind, path, _)| format!("{}: {path}", kind.kind)).collect();
@@ -161,7 +162,7 @@ fn a_spec_that_cannot_work_is_refused_with_its_field() {
         ("PubSubTopic", json!({"labels": {"moorline-owner": "x"}}), "Moorline sets moorline-owner itself"),
         ("PubSubTopic", json!({"labels": {"team": ["a"]}}), "spec.labels.team: write text"),
         ("PubSubTopic", json!({"messageRetentionDuration": "a week"}), "write a time such as"),
-        ("PubSubTopic", json!({"kmsKeyName": "key"}), "does not tell the keyRing"),
+        ("PubSubTopic", json!({"kmsKeyName": "key"}), "write projects/PROJECT/locations/LOCATION/keyRings/"),
         ("PubSubTopic", json!({"kmsKeyName": "key", "kmsKeyNameRef": {"name": "key"}}), "and not both"),
         ("PubSubTopic", json!({"newer": 1}), "spec.newer: this release has no such field"),
         ("BigQueryDataset", json!({"name": "a-b"}), "cannot name this resource"),

@@ -121,10 +121,10 @@ spec:
                       description: Can be changed in place.
                       type: string
                     userByEmail:
-                      description: Names a IamServiceAccount.
+                      description: Names an IamServiceAccount.
                       type: string
                     userByEmailRef:
-                      description: A IamServiceAccount in this namespace, for `userByEmail`.
+                      description: An IamServiceAccount in this namespace, for `userByEmail`.
                       properties:
                         kind:
                           description: It can be left out.

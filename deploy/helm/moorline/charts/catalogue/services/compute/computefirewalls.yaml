@@ -116,7 +116,7 @@ spec:
                     description: Can be changed in place.
                     type: boolean
                   metadata:
-                    description: "Known values: EXCLUDE_ALL_METADATA, INCLUDE_ALL_METADATA."
+                    description: "Known values: EXCLUDE_ALL_METADATA, INCLUDE_ALL_METADATA. It has no effect without `enable: true`."
                     type: string
                 type: object
               managementPolicy:
@@ -193,7 +193,7 @@ spec:
                   Objects of the kind IamServiceAccount in this namespace, beside those in
                   `sourceServiceAccounts`.
                 items:
-                  description: A IamServiceAccount in this namespace, for `sourceServiceAccounts`.
+                  description: An IamServiceAccount in this namespace, for `sourceServiceAccounts`.
                   properties:
                     kind:
                       description: It can be left out.
@@ -212,7 +212,7 @@ spec:
                 maxItems: 256
                 type: array
               sourceServiceAccounts:
-                description: Names a IamServiceAccount. Absent means empty.
+                description: Names an IamServiceAccount. Absent means empty.
                 items:
                   type: string
                 maxItems: 5000
@@ -234,7 +234,7 @@ spec:
                   Objects of the kind IamServiceAccount in this namespace, beside those in
                   `targetServiceAccounts`.
                 items:
-                  description: A IamServiceAccount in this namespace, for `targetServiceAccounts`.
+                  description: An IamServiceAccount in this namespace, for `targetServiceAccounts`.
                   properties:
                     kind:
                       description: It can be left out.
@@ -253,7 +253,7 @@ spec:
                 maxItems: 256
                 type: array
               targetServiceAccounts:
-                description: Names a IamServiceAccount.
+                description: Names an IamServiceAccount.
                 items:
                   type: string
                 maxItems: 5000

@@ -128,13 +128,13 @@ spec:
                 description: How its routers share routes.
                 properties:
                   bgpAlwaysCompareMed:
-                    description: Can be changed in place.
+                    description: "It has no effect without `bgpBestPathSelectionMode: \"STANDARD\"`."
                     type: boolean
                   bgpBestPathSelectionMode:
                     description: "Known values: LEGACY, STANDARD."
                     type: string
                   bgpInterRegionCost:
-                    description: "Known values: ADD_COST_TO_MED, DEFAULT."
+                    description: "Known values: ADD_COST_TO_MED, DEFAULT. It has no effect without `bgpBestPathSelectionMode: \"STANDARD\"`."
                     type: string
                   routingMode:
                     description: "Whether they do so across regions. Known values: GLOBAL, REGIONAL."

@@ -61,13 +61,13 @@ spec:
                     description: "Known values: CUSTOM, DEFAULT."
                     type: string
                   advertisedGroups:
-                    description: "Known values: ALL_SUBNETS."
+                    description: "Known values: ALL_SUBNETS. It has no effect without `advertiseMode: \"CUSTOM\"`."
                     items:
                       type: string
                     maxItems: 5000
                     type: array
                   advertisedIpRanges:
-                    description: Can be changed in place.
+                    description: "It has no effect without `advertiseMode: \"CUSTOM\"`."
                     items:
                       properties:
                         description:

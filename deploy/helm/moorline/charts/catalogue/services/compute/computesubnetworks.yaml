@@ -92,22 +92,22 @@ spec:
                 description: Can be changed in place.
                 properties:
                   aggregationInterval:
-                    description: "Known values: INTERVAL_10_MIN, INTERVAL_15_MIN, INTERVAL_1_MIN, INTERVAL_30_SEC, INTERVAL_5_MIN, INTERVAL_5_SEC."
+                    description: "Known values: INTERVAL_10_MIN, INTERVAL_15_MIN, INTERVAL_1_MIN, INTERVAL_30_SEC, INTERVAL_5_MIN, INTERVAL_5_SEC. It has no effect without `enable: true`."
                     type: string
                   enable:
                     description: Can be changed in place.
                     type: boolean
                   filterExpr:
-                    description: Can be changed in place.
+                    description: "It has no effect without `enable: true`."
                     type: string
                   flowSampling:
-                    description: Can be changed in place.
+                    description: "It has no effect without `enable: true`."
                     type: number
                   metadata:
-                    description: "Known values: CUSTOM_METADATA, EXCLUDE_ALL_METADATA, INCLUDE_ALL_METADATA."
+                    description: "Known values: CUSTOM_METADATA, EXCLUDE_ALL_METADATA, INCLUDE_ALL_METADATA. It has no effect without `enable: true`."
                     type: string
                   metadataFields:
-                    description: Can be changed in place.
+                    description: "It has no effect without `enable: true`. It has no effect without `metadata: \"CUSTOM_METADATA\"`."
                     items:
                       type: string
                     maxItems: 5000

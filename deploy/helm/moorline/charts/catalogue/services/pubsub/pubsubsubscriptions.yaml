@@ -69,10 +69,10 @@ spec:
                     description: Can be changed in place.
                     type: boolean
                   serviceAccountEmail:
-                    description: Names a IamServiceAccount.
+                    description: Names an IamServiceAccount.
                     type: string
                   serviceAccountEmailRef:
-                    description: A IamServiceAccount in this namespace, for `serviceAccountEmail`.
+                    description: An IamServiceAccount in this namespace, for `serviceAccountEmail`.
                     properties:
                       kind:
                         description: It can be left out.
@@ -128,10 +128,10 @@ spec:
                         type: object
                     type: object
                   serviceAccountEmail:
-                    description: Names a IamServiceAccount.
+                    description: Names an IamServiceAccount.
                     type: string
                   serviceAccountEmailRef:
-                    description: A IamServiceAccount in this namespace, for `serviceAccountEmail`.
+                    description: An IamServiceAccount in this namespace, for `serviceAccountEmail`.
                     properties:
                       kind:
                         description: It can be left out.
@@ -206,10 +206,10 @@ spec:
                     description: Can be changed in place.
                     x-kubernetes-int-or-string: true
                   serviceAccountEmail:
-                    description: Names a IamServiceAccount.
+                    description: Names an IamServiceAccount.
                     type: string
                   serviceAccountEmailRef:
-                    description: A IamServiceAccount in this namespace, for `serviceAccountEmail`.
+                    description: An IamServiceAccount in this namespace, for `serviceAccountEmail`.
                     properties:
                       kind:
                         description: It can be left out.
@@ -311,10 +311,10 @@ spec:
                           description: Can be changed in place.
                           type: string
                         serviceAccountEmail:
-                          description: Names a IamServiceAccount.
+                          description: Names an IamServiceAccount.
                           type: string
                         serviceAccountEmailRef:
-                          description: A IamServiceAccount in this namespace, for `serviceAccountEmail`.
+                          description: An IamServiceAccount in this namespace, for `serviceAccountEmail`.
                           properties:
                             kind:
                               description: It can be left out.
@@ -413,10 +413,10 @@ spec:
                         description: Can be changed in place.
                         type: string
                       serviceAccountEmail:
-                        description: Names a IamServiceAccount.
+                        description: Names an IamServiceAccount.
                         type: string
                       serviceAccountEmailRef:
-                        description: A IamServiceAccount in this namespace, for `serviceAccountEmail`.
+                        description: An IamServiceAccount in this namespace, for `serviceAccountEmail`.
                         properties:
                           kind:
                             description: It can be left out.

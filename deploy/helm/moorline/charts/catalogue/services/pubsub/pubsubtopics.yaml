@@ -75,10 +75,10 @@ spec:
                         description: Can be changed in place.
                         type: string
                       gcpServiceAccount:
-                        description: Names a IamServiceAccount.
+                        description: Names an IamServiceAccount.
                         type: string
                       gcpServiceAccountRef:
-                        description: A IamServiceAccount in this namespace, for `gcpServiceAccount`.
+                        description: An IamServiceAccount in this namespace, for `gcpServiceAccount`.
                         properties:
                           kind:
                             description: It can be left out.
@@ -108,10 +108,10 @@ spec:
                         description: Can be changed in place.
                         type: string
                       gcpServiceAccount:
-                        description: Names a IamServiceAccount.
+                        description: Names an IamServiceAccount.
                         type: string
                       gcpServiceAccountRef:
-                        description: A IamServiceAccount in this namespace, for `gcpServiceAccount`.
+                        description: An IamServiceAccount in this namespace, for `gcpServiceAccount`.
                         properties:
                           kind:
                             description: It can be left out.
@@ -141,10 +141,10 @@ spec:
                         description: Can be changed in place.
                         type: string
                       gcpServiceAccount:
-                        description: Names a IamServiceAccount.
+                        description: Names an IamServiceAccount.
                         type: string
                       gcpServiceAccountRef:
-                        description: A IamServiceAccount in this namespace, for `gcpServiceAccount`.
+                        description: An IamServiceAccount in this namespace, for `gcpServiceAccount`.
                         properties:
                           kind:
                             description: It can be left out.
@@ -226,10 +226,10 @@ spec:
                         description: Can be changed in place.
                         type: string
                       gcpServiceAccount:
-                        description: Names a IamServiceAccount.
+                        description: Names an IamServiceAccount.
                         type: string
                       gcpServiceAccountRef:
-                        description: A IamServiceAccount in this namespace, for `gcpServiceAccount`.
+                        description: An IamServiceAccount in this namespace, for `gcpServiceAccount`.
                         properties:
                           kind:
                             description: It can be left out.
@@ -321,10 +321,10 @@ spec:
                           description: Can be changed in place.
                           type: string
                         serviceAccountEmail:
-                          description: Names a IamServiceAccount.
+                          description: Names an IamServiceAccount.
                           type: string
                         serviceAccountEmailRef:
-                          description: A IamServiceAccount in this namespace, for `serviceAccountEmail`.
+                          description: An IamServiceAccount in this namespace, for `serviceAccountEmail`.
                           properties:
                             kind:
                               description: It can be left out.

@@ -77,7 +77,7 @@ spec:
                     description: Can be changed in place.
                     type: boolean
                   terminalStorageClass:
-                    description: Taking it out of the spec changes nothing.
+                    description: "It has no effect without `enabled: true`. Taking it out of the spec changes nothing."
                     type: string
                 type: object
               billing:
