@@ -32,6 +32,28 @@ pub fn fixture(kind: &str) -> Result<Value> {
     Ok(serde_saphyr::from_str(&std::fs::read_to_string(path).with_context(|| format!("{kind} has no fixture"))?)?)
 }
 
+/// All in one, since the provider is slow to start. Fixtures that share a dependency spell it the same.
+pub fn every_fixture() -> Result<Value> {
+    let mut all = Value::Null;
+    for file in std::fs::read_dir(repository().join("tests/e2e/fixtures/tofu"))? {
+        merge(&mut all, &fixture(&file?.path().file_stem().unwrap_or_default().to_string_lossy())?);
+    }
+    Ok(all)
+}
+
+/// Takes the key `name` out of every map in `value`. A map that held nothing else goes too.
+pub fn remove_everywhere(value: &mut Value, name: &str) {
+    match value {
+        Value::Object(fields) => fields.retain(|key, inner| {
+            let is_all = inner.as_object().is_some_and(|it| it.len() == 1 && it.contains_key(name));
+            remove_everywhere(inner, name);
+            key != name && !is_all
+        }),
+        Value::Array(items) => items.iter_mut().for_each(|item| remove_everywhere(item, name)),
+        _ => {}
+    }
+}
+
 pub struct Tofu {
     prefix: PathBuf,
     folder: Scratch,
@@ -113,8 +135,14 @@ impl Tofu {
 
     /// What a plan would do, as `ADDRESS: ACTIONS` or, for an update, as `ADDRESS.ATTRIBUTE: OLD -> NEW`.
     pub fn changes(&self, configuration: &Value) -> Result<Vec<String>> {
+        self.changes_apart_from(configuration, &[])
+    }
+
+    /// As `changes`, as if no resource had these labels.
+    pub fn changes_apart_from(&self, configuration: &Value, labels: &[&str]) -> Result<Vec<String>> {
         self.run(configuration, &["plan", "-out=plan"])?;
-        let plan: Value = serde_json::from_str(&self.read(&["show", "-json", "plan"])?)?;
+        let mut plan: Value = serde_json::from_str(&self.read(&["show", "-json", "plan"])?)?;
+        labels.iter().for_each(|label| remove_everywhere(&mut plan, label));
         let mut changes = Vec::new();
         for resource in plan["resource_changes"].as_array().into_iter().flatten() {
             let (address, change) = (resource["address"].as_str().unwrap_or_default(), &resource["change"]);

@@ -3,24 +3,14 @@
 use serde_json::{Value, json};
 use testbed::{
     emulator::{Emulator, Google, merge},
-    repository,
-    tofu::{Tofu, fixture},
+    tofu::{Tofu, every_fixture},
 };
 
 const PROJECT: &str = "strict-tofu";
 
-/// All in one, since the provider is slow to start. Fixtures that share a dependency spell it the same.
-fn every_fixture() -> Value {
-    let mut all = Value::Null;
-    for file in std::fs::read_dir(repository().join("tests/e2e/fixtures/tofu")).unwrap() {
-        merge(&mut all, &fixture(file.unwrap().path().file_stem().unwrap().to_str().unwrap()).unwrap());
-    }
-    all
-}
-
 fn applied() -> (Emulator<Google>, Tofu, Value) {
     let google = Emulator::start("token").unwrap();
-    let (tofu, configuration) = (Tofu::quick(&google, PROJECT).unwrap(), every_fixture());
+    let (tofu, configuration) = (Tofu::quick(&google, PROJECT).unwrap(), every_fixture().unwrap());
     tofu.run(&configuration, &["apply", "-auto-approve", "-parallelism=40"]).unwrap();
     (google, tofu, configuration)
 }

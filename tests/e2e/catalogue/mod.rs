@@ -5,6 +5,7 @@ mod every_kind;
 mod operations;
 mod ownership;
 mod reads;
+mod terraform;
 mod unresolved;
 
 use std::fs;

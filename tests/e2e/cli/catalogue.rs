@@ -3,15 +3,14 @@
 use std::process::Command;
 
 use testbed::{
-    emulator::{Emulator, Google, merge},
+    emulator::{Emulator, Google},
     operator::confinement,
     process::Scratch,
-    repository,
-    tofu::{Tofu, fixture},
+    tofu::{Tofu, every_fixture, fixture},
 };
 
-use super::{Run, bare, import::round_trip, memory::under_cap, offline, run};
-use crate::support::*;
+use super::{Run, bare, memory::under_cap, offline, run};
+use crate::{catalogue::kinds, support::*};
 
 const PROJECT: &str = "strict-import";
 const ACCOUNT: &str = "shop-app@strict-import.iam.gserviceaccount.com";
@@ -294,40 +293,19 @@ fn a_state_of_countless_ids_is_refused_before_any_is_read() {
     under_cap(bare(), &["import", "--terraform-state", "-"], state.len(), &state).exits(2).says(&["holds too much"]);
 }
 
-/// Applies the fixture of every kind. Returns the kinds, and the state.
-fn apply_every_fixture(cloud: &Cloud) -> (Vec<String>, String) {
-    let files = std::fs::read_dir(repository().join("tests/e2e/fixtures/tofu")).unwrap().flatten();
-    let kinds = Vec::from_iter(files.map(|file| file.path().file_stem().unwrap().display().to_string()));
-    let (tofu, mut configuration) = (Tofu::new(&cloud.google, PROJECT).unwrap(), Value::Null);
-    kinds.iter().for_each(|kind| merge(&mut configuration, &fixture(kind).unwrap()));
-    tofu.run(&configuration, &["apply", "-auto-approve", "-parallelism=40"]).unwrap();
-    (kinds, tofu.read(&["state", "pull"]).unwrap())
-}
-
 #[test]
 #[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
 fn every_kind_comes_in_by_the_id_that_opentofu_has_for_it() {
     let cloud = Cloud::new();
-    let (kinds, state) = apply_every_fixture(&cloud);
+    let tofu = Tofu::quick(&cloud.google, PROJECT).unwrap();
+    tofu.run(&every_fixture().unwrap(), &["apply", "-auto-approve", "-parallelism=40"]).unwrap();
+    let state = tofu.read(&["state", "pull"]).unwrap();
     let resources = serde_json::from_str::<Value>(&state).unwrap()["resources"].take();
-    for kind in kinds {
+    for kind in kinds() {
         let types = fixture(&kind).unwrap()["resource"].take();
         let is_it = |it: &&Value| it["name"] == "it" && types[it["type"].as_str().unwrap()]["it"].is_object();
         let id = &resources.as_array().unwrap().iter().find(is_it).unwrap()["instances"][0]["attributes"]["id"];
         let run = cloud.import(&format!("{kind} --id {}", id.as_str().unwrap()), "").exits(0);
         assert_eq!(run.manifests().len(), 1, "{kind}");
     }
-}
-
-#[test]
-#[ignore = "installs OpenTofu and its Google provider; .ci/run runs it"]
-fn every_kind_comes_in_from_opentofus_state_with_no_write_but_the_mark() {
-    let (cloud, team) = (Cloud::new(), Team::on(Bed::idle_with_catalogue(), "import-catalogue"));
-    let (kinds, state) = apply_every_fixture(&cloud);
-    let run = cloud.import("--terraform-state - -n import-catalogue", &state).exits(0);
-    assert_eq!(run.err, "");
-    kinds.iter().for_each(|kind| assert_contains(&run.out, &format!("kind: {kind}\n")));
-    team.apply_all(&providers::google("default", PROJECT, "moorline", &cloud.google));
-    team.bed.start(&["--log-format=json"]);
-    assert_eq!(round_trip(&team, &run.manifests()), NONE);
 }

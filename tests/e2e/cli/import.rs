@@ -11,7 +11,7 @@ fn import(team: &Team, line: &str) -> Vec<Value> {
 }
 
 /// Plans the manifests, applies them, and deletes them again. Returns the operator's remote writes other than marks.
-pub fn round_trip(team: &Team, manifests: &[Value]) -> Vec<String> {
+fn round_trip(team: &Team, manifests: &[Value]) -> Vec<String> {
     let is_mark = |difference: &Value| difference["field"].as_str().unwrap().ends_with("moorline-owner");
     let items = team.plan(manifests, &["-o", "json"]).items();
     let planned = items
