@@ -85,7 +85,10 @@ fn capacity(call: &Call, draft: &mut Draft) -> Outcome<()> {
         _ if body["instanceType"] == "FREE_INSTANCE" => return Ok(()),
         _ => body["processingUnits"].as_i64().unwrap_or_default(),
     };
-    let is_in_nodes = least.is_none() && asked("nodeCount").is_some();
+    // An update of something else leaves the unit as it was.
+    let stays_in_nodes =
+        asked("processingUnits").is_none() && draft.old["replicaComputeCapacity"][0]["nodeCount"].is_number();
+    let is_in_nodes = least.is_none() && (asked("nodeCount").is_some() || stays_in_nodes);
     let step = if units < 1000 { 100 } else { 1000 };
     require(units > 0 && units % step == 0, "processingUnits", format!("It must be a positive multiple of {step}."))?;
     body["processingUnits"] = json!(units);
