@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use testbed::{
-    emulator::{Emulator, Google},
+    emulator::{Emulator, Google, merge},
     tofu::{Tofu, every_fixture, fixture, remove_everywhere},
 };
 
@@ -139,12 +139,16 @@ fn opentofu_imports_what_moorline_created_with_no_change_but_the_mark() {
     let mut stack = Stack::new(&team, &source, "tofu-source");
     team.delete("GoogleProvider", "tofu-source");
 
-    let mut picked_by_google = Vec::new();
+    let (table, mut picked_by_google) = (yaml(include_str!("../fixtures/catalogue.yaml")), Vec::new());
     for (index, manifest) in stack.manifests.iter_mut().enumerate() {
-        if descriptor(kind_and_name(manifest).0)["id"]["scope"] == "server" {
+        let kind = kind_and_name(manifest).0.to_owned();
+        if let Some(more) = table[&kind].get("notImported") {
+            merge(&mut manifest["spec"], more);
+        }
+        if descriptor(&kind)["id"]["scope"] == "server" {
             picked_by_google.push((index, manifest["spec"].as_object_mut().unwrap().remove("name").unwrap()));
         }
-        *manifest = with(manifest.take(), json!({"spec": {"adopt": null, "providerRef": {"name": team.name}}}));
+        merge(&mut manifest["spec"], &json!({"adopt": null, "providerRef": {"name": team.name}}));
     }
     assert_eq!(team.in_google(), NONE);
     let objects = stack.apply(&team);
