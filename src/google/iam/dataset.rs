@@ -159,17 +159,27 @@ fn role(written: &str) -> &str {
 /// The additions whose address BigQuery stored under another type, as when a group's is sent as a user's. Each comes
 /// with the grant that the write made instead.
 pub fn retyped<'a>(before: &Policy, stored: &'a Policy, add: &[(&Key, &String)]) -> Vec<(Key, &'a Key)> {
+    let was_sent = |key: &Key| before.grants.contains(key) || add.iter().any(|(added, _)| *added == key);
+    let new: Vec<_> = stored.grants.iter().filter(|key| !was_sent(key)).collect();
+    let missing = add.iter().map(|(key, _)| *key).filter(|key| !stored.grants.contains(key));
+    let instead = |key: &Key| new.iter().copied().find(|it| differ_only_in_type(it, key));
+    missing.filter_map(|key| Some((key.clone(), instead(key)?))).collect()
+}
+
+/// Whether a grant that the write removed is still there, other than as what BigQuery made of an addition.
+pub fn ignored_removal(stored: &Policy, add: &[(&Key, &String)], remove: &[&Key]) -> bool {
+    remove
+        .iter()
+        .any(|key| stored.grants.contains(key) && !add.iter().any(|(added, _)| differ_only_in_type(added, key)))
+}
+
+fn differ_only_in_type(one: &Key, other: &Key) -> bool {
     let without_type = |key: &Key| {
         let mut parts = key.parts();
         let address = parts.pop()?.split_once(':')?.1.to_owned();
         Some((parts, address))
     };
-    let was_sent = |key: &Key| before.grants.contains(key) || add.iter().any(|(added, _)| *added == key);
-    let new: Vec<_> = stored.grants.iter().filter(|key| !was_sent(key)).collect();
-    let missing = add.iter().map(|(key, _)| *key).filter(|key| !stored.grants.contains(key));
-    let instead =
-        |key: &Key| new.iter().copied().find(|it| without_type(it).is_some_and(|it| Some(it) == without_type(key)));
-    missing.filter_map(|key| Some((key.clone(), instead(key)?))).collect()
+    without_type(one).is_some_and(|it| Some(it) == without_type(other))
 }
 
 #[cfg(test)]
@@ -273,6 +283,22 @@ mod tests {
             json!({"etag": "1", "datasetReference": {"datasetId": "Sales"}, "access": []}),
         ] {
             assert!(sales().policy(&dataset).is_err(), "{dataset}");
+        }
+    }
+
+    #[test]
+    fn a_grant_that_stays_is_an_ignored_removal_unless_an_addition_has_its_role_and_address() {
+        let stored = read(json!([{"role": "READER", "groupByEmail": "ops@acme.com"}]));
+        let (kept, spelling) = (viewer("group:ops@acme.com"), String::new());
+        for (added, is_ignored) in [
+            (None, true),
+            (Some(viewer("user:jo@acme.com")), true),
+            (Some(grant::key(["roles/bigquery.dataOwner", "", "", ""], "group:ops@acme.com")), true),
+            (Some(viewer("user:ops@acme.com")), false),
+        ] {
+            let add = Vec::from_iter(added.iter().map(|key| (key, &spelling)));
+            assert_eq!(ignored_removal(&stored, &add, &[&kept]), is_ignored, "{added:?}");
+            assert!(!ignored_removal(&stored, &add, &[&viewer("user:gone@acme.com")]));
         }
     }
 

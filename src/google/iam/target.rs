@@ -112,11 +112,11 @@ impl IamPolicy {
         add: &[(&Key, &String)],
         remove: &[&Key],
     ) -> Result<(), Failure> {
-        if add.is_empty() && remove.iter().any(|key| stored.grants.contains(key)) {
+        let (culprits, instead): (Vec<_>, Vec<_>) = dataset::retyped(read, stored, add).into_iter().unzip();
+        if culprits.is_empty() && dataset::ignored_removal(stored, add, remove) {
             let message = "BigQuery accepted the removal, but kept the grant. Give the dataset another owner first.";
             return Err(Failure::Unknown(Problem::new(Reason::Rejected, message)));
         }
-        let (culprits, instead): (Vec<_>, Vec<_>) = dataset::retyped(read, stored, add).into_iter().unzip();
         if culprits.is_empty() {
             return Ok(());
         }
