@@ -14,6 +14,8 @@ pub struct OpenBinding {
     /// Those that are known, as a key has them.
     pub members: BTreeSet<String>,
     pub accounts: Accounts,
+    /// The role and condition of each binding of the spec whose role is known.
+    pub known_bindings: Arc<[Key]>,
 }
 
 /// The service accounts that are not known yet.
@@ -45,8 +47,11 @@ impl OpenBinding {
             Accounts::Listed(names) => names.iter().any(|name| **name == *id),
         });
         let is_dropped_role = self.role.is_none() && dropped.iter().any(|it| grant::role_of(it) == role);
+        let [title, description, expression] = &self.condition;
+        let is_declared_role = self.role.is_none()
+            && self.known_bindings.contains(&grant::binding_key([&role, title, description, expression]));
         let is_dropped_member = dropped.iter().any(|it| grant::fold(&grant::member_of(it)) == member);
-        !is_dropped_role && (self.members.contains(&member) || (is_awaited && !is_dropped_member))
+        !is_dropped_role && !is_declared_role && (self.members.contains(&member) || (is_awaited && !is_dropped_member))
     }
 }
 
@@ -79,6 +84,7 @@ mod tests {
             condition: Default::default(),
             members: [USER.into()].into(),
             accounts,
+            known_bindings: Arc::default(),
         }
     }
 
@@ -108,6 +114,19 @@ mod tests {
         assert!(open.may_replace(&entry(CUSTOM, USER), &[]));
         assert!(!open.may_replace(&entry(CUSTOM, SHOP), &[]));
         assert!(!open.may_replace(&entry("roles/a", USER), &[]));
+    }
+
+    #[test]
+    fn an_unknown_role_does_not_replace_one_that_another_binding_declares() {
+        for (known, replaces) in [
+            ([CUSTOM, "", "", ""], false),
+            ([CUSTOM, "title", "", "true"], true),
+            (["projects/p/roles/other", "", "", ""], true),
+        ] {
+            let known_bindings = [grant::binding_key(known)].into();
+            let open = OpenBinding { known_bindings, ..open(None, Accounts::Listed(Vec::new())) };
+            assert_eq!(open.may_replace(&entry(CUSTOM, USER), &[]), replaces, "{known:?}");
+        }
     }
 
     #[test]

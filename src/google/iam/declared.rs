@@ -50,6 +50,7 @@ impl Declared<'_> {
             condition: [title, description, expression].map(|part| part.trim().to_owned()),
             members: members.iter().map(|member| grant::fold(member)).collect(),
             accounts: Accounts::Listed(unknown),
+            known_bindings: Default::default(),
         });
         let binding = role.map(|role| [role, title, description, expression]);
         let entries = members.into_iter().filter_map(|member| Some((grant::key(binding?, &member), member)));

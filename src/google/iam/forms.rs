@@ -1,6 +1,6 @@
 //! The three ways in which a kind declares grants: one member, all members of a role, or the whole policy.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -182,12 +182,15 @@ impl Bindings {
     }
 
     fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
-        let (mut entries, mut open) = (BTreeMap::new(), Vec::new());
+        let (mut entries, mut open, mut known) = (BTreeMap::new(), Vec::new(), Vec::new());
         for binding in &self.0 {
             let resolved = binding.0.resolve(Self::WITHIN, parent, values)?;
             entries.extend(resolved.entries);
             open.extend(resolved.open);
+            known.extend(resolved.start);
         }
+        let known = Arc::<[Key]>::from(known);
+        open.iter_mut().for_each(|binding| binding.known_bindings = known.clone());
         Ok(awaiting(authoritative(entries, Scope::everything())?, open))
     }
 }
