@@ -97,6 +97,25 @@ fn it_installs_upgrades_and_uninstalls_under_restricted_and_removes_nothing_remo
 }
 
 #[test]
+fn a_rule_with_kinds_is_refused_while_the_provider_crd_would_prune_them() {
+    let cluster = Cluster::start().unwrap();
+    kubectl(&cluster, "create namespace moorline-system").unwrap();
+    let with_rule = |rule: Value| json!({"providers": {"google": {"default": {"access": [rule]}}}});
+    let (open, limited) = (json!({"namespaces": ["shop"]}), json!({"namespaces": ["shop"], "kinds": ["Spanner*"]}));
+    helm(&cluster, "install", with_rule(open.clone())).unwrap();
+    let field = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/access/items/properties/kinds";
+    let removal = json!([{"op": "remove", "path": field}]);
+    kubectl(&cluster, &format!("patch crd googleproviders.moorline.dev --type=json -p {removal}")).unwrap();
+
+    helm(&cluster, "upgrade", with_rule(open)).unwrap();
+    let refusal = helm(&cluster, "upgrade", with_rule(limited.clone())).unwrap_err().to_string();
+    assert!(refusal.contains("googleproviders.moorline.dev would drop"), "{refusal}");
+    let crds = cluster.helm(&["show", "crds", &chart()], "").unwrap();
+    cluster.kubectl(&["apply", "--server-side", "--force-conflicts", "-f", "-"], &crds).unwrap();
+    helm(&cluster, "upgrade", with_rule(limited)).unwrap();
+}
+
+#[test]
 fn values_are_checked_and_every_option_renders() {
     let cluster = &Bed::shared().cluster;
     for wrong in [
