@@ -138,6 +138,9 @@ impl Report {
     fn unchanged<S: Claims>(object: &Object<S>, state: State) -> Self {
         if object.common.management_policy == ManagementPolicy::Observe && !object.common.suspend {
             Self::empty(object, state)
+        } else if object.status.target.is_none() && object.is_changed() && !object.common.suspend {
+            // What it observed before the edit may be another resource.
+            Self { outputs: Outputs::new(), ..Self::keeping(object, state) }
         } else {
             Self::keeping(object, state)
         }

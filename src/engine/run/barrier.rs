@@ -38,7 +38,9 @@ impl WatchBarrier {
                 *newest = it.metadata.version().max(*newest)
             }
             KindEvent::Watched(Watched::Listed) => {}
-            KindEvent::Watched(Watched::Listing) | KindEvent::Missing | KindEvent::Outdated => *newest = 0,
+            KindEvent::Watched(Watched::Listing) | KindEvent::Missing | KindEvent::NotServed | KindEvent::Outdated => {
+                *newest = 0
+            }
         });
     }
 

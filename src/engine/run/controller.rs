@@ -104,6 +104,7 @@ async fn follow_kind<S: Strategy>(controller: &Controller<S>, number: usize) -> 
         barrier.delivered(&event);
         match event {
             KindEvent::Missing => index.stop_kind(number, KindState::Missing),
+            KindEvent::NotServed => index.stop_kind(number, KindState::NotServed),
             KindEvent::Outdated => index.stop_kind(number, KindState::Outdated),
             KindEvent::Watched(Watched::Listing) => index.begin_listing(number),
             KindEvent::Watched(Watched::Listed) => index.end_listing(number, KindState::Synced),

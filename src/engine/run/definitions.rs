@@ -32,6 +32,8 @@ pub enum KindEvent {
     Watched(Watched),
     /// Its CRD is not installed, so it has no objects.
     Missing,
+    /// Its CRD is installed but cannot be read, so it may have objects that are out of view.
+    NotServed,
     /// Its CRD would prune some of spec or status, so its objects cannot be trusted.
     Outdated,
 }
@@ -86,7 +88,6 @@ impl Definitions {
                     }
                     Installed::No | Installed::NotServed => {
                         match failures {
-                            0 if definition.service().is_some() => {}
                             // Its service was not chosen.
                             0 if definition.service().is_some() => {}
                             0 => tracing::warn!(resource = names.plural, "the CRD is not installed. {INSTALL_CRDS}"),
@@ -95,7 +96,7 @@ impl Definitions {
                             _ => tracing::warn!(resource = names.plural, "the CRD is not served. See its conditions"),
                         }
                         (watched, events) = (None, stream::pending().boxed());
-                        deliver(KindEvent::Missing);
+                        deliver(if failures == 0 { KindEvent::Missing } else { KindEvent::NotServed });
                     }
                 }
             }

@@ -7,7 +7,7 @@ use crate::{
     engine::{
         error::Problem,
         kind::{Claims, Contents},
-        plan::{Intent, Obstacle, Resolution, ResolvedObject},
+        plan::{Intent, Resolution, ResolvedObject},
     },
 };
 
@@ -19,10 +19,15 @@ pub fn wait_for_possible_heir<'a, S: Claims>(
     if !matches!(object.intent, Intent::Delete) || object.kind.info().contents != Contents::Data {
         return false;
     }
+    // A deleted object has no links, so objects that are deleted together never wait for each other here.
     let may_inherit = |other: &&ResolvedObject<S>| {
         (other.id.names.kind, &other.id.namespace) == (object.id.names.kind, &object.id.namespace)
             && other.common.management_policy == ManagementPolicy::Manage
-            && other.resolution.iter().any(|it| it.with(Obstacle::NotUsable).next().is_some())
+            && other.resolution.iter().flat_map(|it| &it.links).any(|link| {
+                // One that waits for this very object would wait for ever, and is another resource.
+                link.value.is_none()
+                    && (link.reference.kind, &link.reference.name) != (object.id.names.kind, &object.id.name)
+            })
     };
     let Some(heir) = unplaced.find(may_inherit) else { return false };
     let message = format!("not deleted until the references of {} resolve, since that may name it too.", heir.id);

@@ -298,7 +298,7 @@ impl<S: Strategy> Index<S> {
     }
 
     pub fn is_missing(&self, kind: usize) -> bool {
-        matches!(self.kinds[kind].state, KindState::Missing)
+        matches!(self.kinds[kind].state, KindState::Missing | KindState::NotServed)
     }
 
     pub fn has_only_known(&self, id: TargetId, kind: usize) -> bool {

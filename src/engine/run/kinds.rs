@@ -18,6 +18,7 @@ pub enum KindState {
     Listing(Listing),
     Synced,
     Missing,
+    NotServed,
     Outdated,
 }
 
@@ -27,6 +28,7 @@ impl KindState {
             Self::Listing(_) => Visibility::Listing,
             Self::Synced => Visibility::Complete,
             Self::Missing => Visibility::NotInstalled,
+            Self::NotServed => Visibility::NotServed,
             Self::Outdated => Visibility::OutdatedCrd,
         }
     }
@@ -50,6 +52,7 @@ pub struct Hidden {
 #[derive(Clone, Copy, PartialEq)]
 pub enum HiddenBy {
     Listing,
+    NotServed,
     OutdatedCrd,
 }
 
@@ -63,6 +66,7 @@ impl Hidden {
         let hidden = |view: &KindView<S>| {
             let cause = match view.state {
                 KindState::Listing(_) => HiddenBy::Listing,
+                KindState::NotServed => HiddenBy::NotServed,
                 KindState::Outdated => HiddenBy::OutdatedCrd,
                 KindState::Synced | KindState::Missing => return None,
             };
@@ -75,6 +79,7 @@ impl Hidden {
     pub fn problem(self, what: &str) -> Problem {
         let cause = match self.cause {
             HiddenBy::Listing => "the operator is still listing them",
+            HiddenBy::NotServed => "its CRD is not served; see its conditions",
             HiddenBy::OutdatedCrd => "its CRD is older than this release; upgrade it",
         };
         until_in_view(what, self.kind, cause)

@@ -26,6 +26,7 @@ pub enum Visibility {
     Listing,
     Complete,
     NotInstalled,
+    NotServed,
     OutdatedCrd,
 }
 
@@ -105,7 +106,7 @@ impl Graph {
         if differs(|old, new| old.wants == new.wants) {
             // A cycle may have formed or ended, and all of its members lead here.
             all.extend(reach(&id, |at| self.referrers.get(&at.0).into_iter().flatten()).into_keys());
-        } else if differs(|old, new| old.object.outputs() == new.object.outputs()) {
+        } else if differs(|old, new| old.outputs() == new.outputs()) {
             all.extend(self.referrers.get(&id.0).into_iter().flatten());
         }
         if differs(|old, new| old.holds == new.holds) {
@@ -151,7 +152,7 @@ impl Graph {
 
     fn link(&self, from: &Name, reference: Reference, record: &[RecordedReference]) -> Link {
         let referent = self.find(&from.beside(reference.kind, &reference.name)).map(|(_, node)| node);
-        let output = referent.and_then(|node| node.object.outputs().get(reference.output)?.as_str());
+        let output = referent.and_then(|node| node.outputs()?.get(reference.output)?.as_str());
         let obstacle = match referent.map(|node| node.stage) {
             Some(Stage::Live) => output.is_none().then_some(Obstacle::NotUsable),
             Some(Stage::Planned) => Some(Obstacle::Planned),
@@ -160,6 +161,7 @@ impl Graph {
                 Some(Visibility::Complete) => Obstacle::NotFound,
                 Some(Visibility::Listing) => Obstacle::Listing,
                 Some(Visibility::OutdatedCrd) => Obstacle::OutdatedCrd,
+                Some(Visibility::NotServed) => Obstacle::NotServed,
                 Some(Visibility::NotInstalled) | None => Obstacle::NotInstalled,
             }),
         };
@@ -196,12 +198,14 @@ impl Graph {
         let users = referrers.filter(holds).filter(|it| !in_cycle.contains(it)).map(|it| it.0.to_string());
         let message = match some_of(users.collect(), ", ") {
             Some(users) => format!(
-                "still in use by {users}. Delete what uses it or take the reference out, or set deletionPolicy: Orphan."
+                "still in use by {users}. Delete what uses it or point that elsewhere, or set deletionPolicy: Orphan. \
+                 A resource can go on using it after the reference is only taken out."
             ),
             None => self.kinds.iter().find_map(|(kind, entry)| {
                 let cause = match entry.visibility {
                     Visibility::Listing => "the operator is still listing them",
                     Visibility::OutdatedCrd => "its CRD is older than this release; upgrade it",
+                    Visibility::NotServed => "its CRD is not served; see its conditions",
                     Visibility::Complete | Visibility::NotInstalled => return None,
                 };
                 let message = format!("not deleted until the operator can see every {kind} that may use it ({cause}).");

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, fmt, sync::Arc};
 
 use crate::{
-    api::{DeletionPolicy, Outputs},
+    api::{DeletionPolicy, ManagementPolicy, Outputs},
     engine::{kind::Claims, kube::ObjectId, plan::object::Object},
 };
 
@@ -56,11 +56,20 @@ impl Stage {
 /// Lets a node share its object, in place of a copy of the outputs.
 pub trait HasOutputs: Send + Sync {
     fn outputs(&self) -> &Outputs;
+
+    /// Whether the outputs may be those of another resource than the spec now names.
+    fn may_have_moved(&self) -> bool;
 }
 
 impl<S: Claims> HasOutputs for Object<S> {
     fn outputs(&self) -> &Outputs {
         &self.status.remote
+    }
+
+    fn may_have_moved(&self) -> bool {
+        // Only a record ties an object to one resource, and one that observes is about to drop its record.
+        self.is_changed()
+            && (self.status.target.is_none() || self.common.management_policy == ManagementPolicy::Observe)
     }
 }
 
@@ -75,6 +84,10 @@ pub struct Node {
 }
 
 impl Node {
+    pub(super) fn outputs(&self) -> Option<&Outputs> {
+        (self.stage == Stage::Planned || !self.object.may_have_moved()).then(|| self.object.outputs())
+    }
+
     pub(super) fn referents(&self) -> impl Iterator<Item = &Name> {
         self.wants.iter().chain(&self.holds)
     }

@@ -34,6 +34,7 @@ pub struct Link {
 pub enum Obstacle {
     NotFound,
     NotInstalled,
+    NotServed,
     OutdatedCrd,
     Listing,
     NotUsable,
@@ -98,6 +99,7 @@ impl Link {
         let why = match self.obstacle {
             Some(Obstacle::NotFound) => "which is not in this namespace",
             Some(Obstacle::NotInstalled) => "whose CRD is not installed",
+            Some(Obstacle::NotServed) => "whose CRD is not served",
             Some(Obstacle::OutdatedCrd) => "whose CRD is older than this release",
             Some(Obstacle::Listing) => "whose kind the operator is still listing",
             Some(Obstacle::Deleted) => "which is being deleted",

@@ -247,6 +247,20 @@ async fn a_crd_that_is_not_served_is_not_listed_until_it_is() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_removal_waits_while_the_crd_of_a_kind_that_can_name_its_target_is_not_served() {
+    let rig = Rig::new();
+    rig.cluster.apply("Member", "a/member", json!({"entries": ["x"]}));
+    rig.cluster.apply("Authority", "a/all", json!({"entries": ["x"]}));
+    seconds(30).await;
+    rig.cluster.set_established("Authority", "False");
+    seconds(1).await;
+    rig.cluster.delete("Member", "a/member");
+    seconds(600).await;
+    assert!(rig.message("Member", "a/member").contains("its CRD is not served"));
+    assert_eq!(log(), ["Create x"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_false_404_for_a_crd_does_not_stop_its_kind_for_good() {
     let rig = Rig::new();
     rig.cluster.state().false_404s = 10;

@@ -184,6 +184,21 @@ async fn a_deletion_waits_while_the_crd_of_a_referrer_is_out_of_date() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_deletion_waits_while_the_crd_of_a_referrer_is_not_served() {
+    let rig = with_grant().await;
+    rig.cluster.delete("Part", "a/account");
+    seconds(5).await;
+    rig.cluster.set_established("Access", "False");
+    seconds(60).await;
+    assert_eq!(parts(), ["parts/account"]);
+    assert!(rig.message("Part", "a/account").contains("its CRD is not served"));
+    rig.cluster.set_established("Access", "True");
+    rig.cluster.delete("Access", "a/grant");
+    seconds(30).await;
+    assert_eq!((policy(), parts()), (vec![], vec![]));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_deletion_works_from_the_record_alone() {
     let rig = Rig::with_parts(&["top"]).await;
     rig.part("a/child", json!({"parentRef": "top"}));
@@ -224,6 +239,43 @@ async fn a_deletion_goes_on_once_the_object_that_might_have_named_its_data_is_go
     rig.cluster.delete("Part", "a/new-child");
     seconds(5).await;
     assert_eq!(parts(), ["parts/top"]);
+}
+
+/// The new child comes before its parent's object does.
+async fn with_renamed_child_whose_parent_is_missing() -> Rig {
+    let rig = Rig::with_parts(&["top"]).await;
+    rig.part("a/child", json!({"parentRef": "top"}));
+    seconds(30).await;
+    rig.part("a/new-child", json!({"name": "child", "parentRef": "new-top", "adopt": true}));
+    ["a/top", "a/child"].iter().for_each(|name| rig.cluster.delete("Part", name));
+    seconds(30).await;
+    rig
+}
+
+#[tokio::test(start_paused = true)]
+async fn data_outlasts_a_rename_whose_new_parent_comes_last() {
+    let rig = with_renamed_child_whose_parent_is_missing().await;
+    rig.part("a/new-top", json!({"name": "top", "adopt": true}));
+    seconds(30).await;
+    assert_eq!([rig.reason("Part", "a/child"), rig.reason("Part", "a/new-child")], ["Gone", "InSync"]);
+    assert_eq!(count("Delete"), 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_object_whose_parent_is_missing_holds_nothing_back_once_it_is_deleted_too() {
+    let rig = with_renamed_child_whose_parent_is_missing().await;
+    rig.cluster.delete("Part", "a/new-child");
+    seconds(30).await;
+    assert!(parts().is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_object_that_waits_for_a_deleted_parent_is_not_its_heir() {
+    let rig = Rig::with_parts(&["top"]).await;
+    rig.cluster.delete("Part", "a/top");
+    rig.part("a/child", json!({"parentRef": "top"}));
+    seconds(30).await;
+    assert!(parts().is_empty());
 }
 
 /// `one` cannot be updated, so it still has `two` on record when `two` comes to use it.

@@ -106,6 +106,36 @@ async fn an_observed_resource_can_be_referred_to() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_observer_that_was_edited_gives_no_value_until_it_has_looked_again() {
+    // An edit that leaves the outputs as they were has to wake the referrer too.
+    for (name, other) in [("new", "old"), ("old", "new")] {
+        let rig = Rig::with_parts(&["old", "new"]).await;
+        rig.part("b/seen", json!({"name": "old", "managementPolicy": "Observe"}));
+        seconds(30).await;
+        services().latency = Duration::from_secs(2);
+        rig.part("b/seen", json!({"name": name, "managementPolicy": "Observe", "adopt": true}));
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        rig.access("b/grant", json!({"parentRef": "seen", "entries": ["x"]}));
+        services().latency = Duration::ZERO;
+        seconds(30).await;
+        assert!(services().entries(&format!("parts/{other}")).is_empty());
+        assert_eq!(services().entries(&format!("parts/{name}")), ["x"]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_an_object_observed_before_an_edit_is_no_value_while_it_cannot_go_on() {
+    let rig = Rig::with_parts(&["old"]).await;
+    rig.part("b/seen", json!({"name": "old", "managementPolicy": "Observe"}));
+    seconds(30).await;
+    rig.part("b/seen", json!({"name": "new", "parentRef": "missing"}));
+    seconds(30).await;
+    rig.access("b/grant", json!({"memberRefs": ["seen"]}));
+    seconds(30).await;
+    assert!(policy().is_empty());
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_reference_stays_within_its_namespace() {
     let rig = Rig::with_parts(&["account"]).await;
     rig.access("b/grant", json!({"memberRefs": ["account"]}));
