@@ -41,6 +41,8 @@ const KINDS: [(&str, &str); 4] = [
 const DATABASE: &str = "projects/demo/instances/main/databases/orders";
 /// The API server and the broker are each restarted once in this many kills.
 const RESTART_EVERY: usize = 50;
+/// Few deletions end between two kills, so the stack would soon be all deleted objects. It is refilled this often.
+const REFILL_EVERY: usize = 10;
 
 struct World {
     cluster: Rc<Cluster>,
@@ -60,6 +62,10 @@ pub fn run(options: &Options) -> Result<()> {
     let start = || launcher.start(&["--settling-time=5s", "--log-level=debug"], &log);
     for kill in 0..options.kills {
         let mut operator = start()?;
+        if kill % REFILL_EVERY == REFILL_EVERY / 2 {
+            world.google.heal();
+            stack.check_and_refill().with_context(|| format!("seed {seed}"))?;
+        }
         world.misbehave();
         stack.misbehave(world.effect());
         for _ in 0..world.dice.usize(2..20) {

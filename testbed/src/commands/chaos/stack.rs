@@ -53,10 +53,18 @@ impl Stack {
         google.service().iam.plant(&topic("foreign"), json!({"bindings": [binding]}));
         let mut stack = Self { cluster, google, dice, foreign: BTreeMap::new(), files: Vec::new() };
         stack.foreign = stack.resources();
-        for kind in KINDS {
-            (0..SLOTS).try_for_each(|slot| stack.apply(kind, &name(slot)))?;
-        }
+        stack.apply_all()?;
         Ok(stack)
+    }
+
+    /// Compares Google with the objects, and brings back those that were deleted.
+    pub fn check_and_refill(&mut self) -> Result<()> {
+        self.settle()?;
+        self.apply_all()
+    }
+
+    fn apply_all(&mut self) -> Result<()> {
+        KINDS.into_iter().try_for_each(|kind| (0..SLOTS).try_for_each(|slot| self.apply(kind, &name(slot))))
     }
 
     pub fn files(&self) -> usize {
