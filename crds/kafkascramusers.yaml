@@ -11,6 +11,7 @@ spec:
   names:
     categories:
     - moorline
+    - moorline-objects
     kind: KafkaScramUser
     plural: kafkascramusers
     shortNames:

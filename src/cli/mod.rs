@@ -8,8 +8,10 @@ mod input;
 mod logs;
 mod plan;
 mod providers;
+mod rules;
 mod terminal;
 mod validate;
+mod view;
 
 use std::process::ExitCode;
 
@@ -51,6 +53,9 @@ enum Command {
                             moorline import KafkaAcl --id 'User:producer|*|Write|Allow|Topic|orders|Literal'\n  \
                             moorline import --terraform-state terraform.tfstate")]
     Import(Box<import::Options>),
+    /// Show the providers that a namespace may use, and their limits
+    #[command(after_help = "Example:\n  moorline providers -n shop")]
+    Providers(rules::Options),
     /// Print a script that completes this command in a shell
     #[command(after_help = "Example:\n  source <(moorline completions bash)")]
     Completions { shell: Shell },
@@ -89,6 +94,7 @@ pub fn main() -> ExitCode {
         Command::Validate(options) => validate::run(&options),
         Command::Plan(options) => block_on(plan::run(&options)),
         Command::Import(options) => block_on(import::run(&options)),
+        Command::Providers(options) => block_on(rules::run(&options)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "moorline", &mut script);

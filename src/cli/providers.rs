@@ -20,6 +20,10 @@ use crate::{
 
 type Secrets = BTreeMap<Arc<str>, Arc<SecretData>>;
 
+/// For an account that may not list providers.
+pub const HOW_TO_SEE: &str =
+    "Ask an administrator to add you to the Helm value rbac.providerReaders, or for a copy to pass with -f.";
+
 #[derive(Args)]
 #[command(next_help_heading = "Cluster and credentials")]
 pub struct Connecting {
@@ -81,8 +85,8 @@ impl Connecting {
             Some(Destination { address, .. }) => Err(Problem::new(
                 Reason::NotPermitted,
                 format!(
-                    "no provider in the cluster sends these credentials to {address} in this way, so they were not \
-                     sent. If you trust the files, pass --allow-endpoint {address}."
+                    "no provider that this account can see in the cluster sends these credentials to {address} in this \
+                     way, so they were not sent. If you trust the files, pass --allow-endpoint {address}."
                 ),
             )),
         }

@@ -47,6 +47,24 @@ pub fn one_line(text: &str) -> String {
     text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
+/// Columns as kubectl prints them. The cells may hold any text.
+pub fn table<const N: usize>(head: [&str; N], rows: &[[String; N]]) -> String {
+    let lines =
+        || [head.map(str::to_owned)].into_iter().chain(rows.iter().map(|row| row.each_ref().map(|it| one_line(it))));
+    let mut widths = [0; N];
+    for cells in lines() {
+        widths.iter_mut().zip(cells).for_each(|(width, cell)| *width = cell.chars().count().max(*width));
+    }
+    // A width in a format string panics past 65,535.
+    let padded = |(cell, width): (&String, usize)| cell.clone() + &" ".repeat(width + 3 - cell.chars().count());
+    lines().map(|cells| cells.iter().zip(widths).map(padded).collect::<String>().trim_end().to_owned() + "\n").collect()
+}
+
+/// A line for each thing that the account may not read.
+pub fn out_of_view(things: &[String]) -> String {
+    things.iter().map(|thing| format!("{CAUTION}Out of view:{CAUTION:#} {}.\n", one_line(thing))).collect()
+}
+
 pub fn progress(doing: &'static str) -> ProgressBar {
     let bar = ProgressBar::new_spinner().with_message(doing).with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(Duration::from_millis(200));

@@ -114,14 +114,41 @@ impl Cluster {
 
     /// The controllers that empty deleted namespaces, collect garbage, aggregate roles and make pods.
     pub fn start_controllers(&self) -> Result<()> {
-        let mut command = Command::new(tools::kubernetes("kube-controller-manager")?);
-        command.arg("--kubeconfig").arg(&self.kubeconfig).args(["--leader-elect=false", "--secure-port=0"]);
-        command.arg(
-            "--controllers=namespace,garbagecollector,clusterrole-aggregation,serviceaccount,deployment,replicaset",
-        );
-        let process = Process::start(&mut command, &self.scratch.path("kube-controller-manager.log"))?;
+        let all = "namespace,garbagecollector,clusterrole-aggregation,serviceaccount,deployment,replicaset";
+        let process = self.controller_manager(all)?;
         self.others.lock().unwrap_or_else(PoisonError::into_inner).push(process);
         Ok(())
+    }
+
+    /// Fills the role `edit`, which is empty until a controller does that. The chart has to be installed.
+    pub fn aggregate_roles(&self) -> Result<()> {
+        let is_filled = || {
+            let rules = self.get("/apis/rbac.authorization.k8s.io/v1/clusterroles/edit")?["rules"].take();
+            let has = |list: &Value, word: &str| list.as_array().is_some_and(|list| list.contains(&json!(word)));
+            for (verb, resource) in
+                [("list", "kafkaacls"), ("create", "kafkaacls"), ("get", "namespaces"), ("get", "secrets")]
+            {
+                let mut rules = rules.as_array().into_iter().flatten();
+                ensure!(
+                    rules.any(|it| has(&it["verbs"], verb) && has(&it["resources"], resource)),
+                    "it cannot {verb} {resource}"
+                );
+            }
+            Ok(())
+        };
+        // Tests that come at once share one controller.
+        let _turn = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        is_filled().or_else(|_| {
+            let _controller = self.controller_manager("clusterrole-aggregation")?;
+            wait_for("the role edit", is_filled)
+        })
+    }
+
+    fn controller_manager(&self, controllers: &str) -> Result<Process> {
+        let mut command = Command::new(tools::kubernetes("kube-controller-manager")?);
+        command.arg("--kubeconfig").arg(&self.kubeconfig).args(["--leader-elect=false", "--secure-port=0"]);
+        command.arg(format!("--controllers={controllers}"));
+        Process::start(&mut command, &self.scratch.path("kube-controller-manager.log"))
     }
 
     /// `port` is the API server's own, or that of a gate in front of it.

@@ -1,5 +1,6 @@
 //! The operator as a process, on a real API server and real Kafka, with Google and Control Plane emulated.
 
+mod accounts;
 mod api_gate;
 mod api_server;
 mod catalogue;
@@ -15,6 +16,7 @@ mod finalizers;
 mod gitops;
 mod google_provider;
 mod google_services;
+mod guides;
 mod iam;
 mod iam_aliases;
 mod iam_datasets;

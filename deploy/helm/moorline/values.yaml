@@ -40,6 +40,9 @@ rbac:
   aggregate: true
   # Lets the operator write ConfigMaps in every namespace, which writeOutputsTo needs and nothing else does.
   configMaps: true
+  # Who may read the providers, as the subjects of a binding: {kind: Group, name: shop-team}. They see each provider's
+  # addresses, the names of its Secrets and the rules of all namespaces, but no Secret.
+  providerReaders: []
 
 # Lets the operator read Secrets in every namespace, which only the passwords of KafkaScramUser and SqlInstance need.
 # It has no effect on a release that has neither the family kafka nor the Google service sql.

@@ -1,5 +1,6 @@
 //! `moorline plan`.
 
+mod doubts;
 mod overlay;
 mod render;
 mod surroundings;
@@ -20,6 +21,7 @@ use super::{
     input::{self, Files, Manifest},
     providers::Connecting,
     terminal, validate,
+    view::{Gaps, View},
 };
 use crate::engine::preview::{Candidate, Preview, Verb, World};
 
@@ -67,17 +69,24 @@ pub async fn run(options: &Options) -> Result<Exit> {
         )));
     }
     let secrets = manifests.iter().filter(|it| it.is_core("Secret")).collect();
-    let planner = Planner { options, catalogue: &catalogue, manifests: &manifests, secrets, cluster };
-    let mut previews = Vec::new();
+    let named = given.iter().map(|it| it.object.text("/metadata/namespace")).filter(|it| !it.is_empty());
+    let mut own_namespaces: BTreeSet<_> = named.map(str::to_owned).collect();
+    if own_namespaces.is_empty() {
+        own_namespaces.insert(options.namespace.as_ref().unwrap_or(&cluster.namespace).clone());
+    }
+    let planner = Planner { options, catalogue: &catalogue, manifests: &manifests, secrets, own_namespaces, cluster };
+    let (mut previews, mut gaps) = (Vec::new(), Gaps::default());
     for family in 0..catalogue.families.len() {
         let given = given.extract_if(.., |it| it.kind.is_some_and(|kind| kind.family == family));
         let given: Vec<_> = given.filter_map(|it| Some((it.kind?, it))).collect();
         if !given.is_empty() || options.prune {
-            previews.extend(planner.preview(family, given).await?);
+            let mut view = View::new(&planner.cluster, planner.own_namespaces.iter().cloned());
+            previews.extend(planner.preview(family, given, &mut view).await?);
+            gaps.add(view.gaps);
         }
     }
     let previews = render::sorted(previews);
-    terminal::print(&options.output.render(&previews))?;
+    terminal::print(&options.output.render(&previews, &gaps.list()))?;
     let exit = |verb| match verb {
         Verb::Unknown => Exit::Trouble,
         Verb::Keep | Verb::Leave | Verb::Note => Exit::Clean,
@@ -92,36 +101,57 @@ struct Planner<'a> {
     catalogue: &'a Catalogue,
     manifests: &'a [Manifest],
     secrets: Vec<&'a Manifest>,
+    /// Those of the files, which are read if the whole cluster may not be.
+    own_namespaces: BTreeSet<String>,
     cluster: Reader,
 }
 
 impl<'a> Planner<'a> {
-    async fn preview(&self, place: usize, given: Vec<(&'a Entry, validate::Checked<'_>)>) -> Result<Vec<Preview>> {
+    async fn preview(
+        &self,
+        place: usize,
+        given: Vec<(&'a Entry, validate::Checked<'_>)>,
+        view: &mut View<'_>,
+    ) -> Result<Vec<Preview>> {
         let (family, connecting) = (&*self.catalogue.families[place], &self.options.connecting);
         let reading = terminal::progress("Reading the cluster");
-        let (mut overlay, installed, missing_kinds) = self.read_cluster(place).await?;
+        let (mut overlay, installed, missing_kinds) = self.read_cluster(place, view).await?;
+        given.iter().try_for_each(|(kind, checked)| require_in_view(kind, checked, &view.gaps))?;
+        // A provider in the files is then a copy of the cluster's, and no change to it.
+        let hides_providers = !view.gaps.providers.is_empty();
         let refusals = given.into_iter().flat_map(|(kind, checked)| overlay.apply(kind, &checked)).collect();
         let (mut providers, mut changed_providers, mut objects) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
         let (provider_objects, others) = overlay.into_providers_and_others();
         for (_, provider, effect) in provider_objects {
             let name = provider["metadata"]["name"].as_str().unwrap_or_default().to_owned();
-            changed_providers.extend((effect == Effect::Changed).then(|| name.clone()));
+            changed_providers.extend((effect == Effect::Changed && !hides_providers).then(|| name.clone()));
             providers.insert(name, connecting.access(family, &provider, &installed, Some(&self.cluster)).await);
         }
         let implicit = connecting.implicit(family).filter(|_| providers.is_empty());
+        let mut without_provider = BTreeSet::new();
         for (kind, object, effect) in others {
             let provider = object["spec"]["providerRef"]["name"].as_str().unwrap_or_default();
             if let Some(implicit) = implicit.as_ref().filter(|_| !providers.contains_key(provider)) {
                 let kind = family.provider().names().kind;
-                terminal::warning(&format!("there is no {kind} {provider}; the operator will need one to do this"));
+                terminal::warning(&match hides_providers {
+                    true => format!("{kind} {provider} is out of view, so the environment stands in, with no limits"),
+                    false => format!("there is no {kind} {provider}; the operator will need one to do this"),
+                });
                 providers.insert(provider.into(), connecting.access(family, implicit, &installed, None).await);
+            }
+            if hides_providers && !providers.contains_key(provider) {
+                without_provider.insert(overlay::name_of(kind, &object));
             }
             let is_affected =
                 effect != Effect::Untouched || changed_providers.contains(provider) || self.gives_secret_of(&object);
             let unreadable = |error| Error(format!("cannot read a {}: {error}", kind.names.kind));
             objects.push(Candidate::new(kind.names.kind, &object, is_affected).map_err(unreadable)?);
         }
-        let (namespaces, secrets) = (&self.namespaces(&objects).await?, &self.tenant_secrets(&objects).await);
+        if objects.is_empty() {
+            // Nothing needs them.
+            view.gaps.providers.clear();
+        }
+        let (namespaces, secrets) = (&self.namespaces(view, &objects).await?, &self.tenant_secrets(&objects).await);
         drop(reading);
         let bar = terminal::progress_bar("Reading the services");
         let progress = &|more, done| {
@@ -132,14 +162,20 @@ impl<'a> Planner<'a> {
         let world = World { objects, providers, namespaces, secrets, missing_kinds, cluster_name, progress };
         let mut previews = family.preview(&world).await;
         previews.push(Preview::without_target(refusals));
+        let items = previews.iter_mut().flat_map(|preview| &mut preview.items);
+        items.for_each(|item| doubts::mark(item, &view.gaps, &without_provider));
         Ok(previews)
     }
 
     /// The family's objects, its providers, and the kinds that have no CRD.
-    async fn read_cluster(&self, family: usize) -> Result<(Overlay<'a>, Vec<Value>, Vec<&'static str>)> {
+    async fn read_cluster(
+        &self,
+        family: usize,
+        view: &mut View<'_>,
+    ) -> Result<(Overlay<'a>, Vec<Value>, Vec<&'static str>)> {
         let (mut overlay, mut providers, mut missing) = (Overlay::default(), Vec::new(), Vec::new());
         for kind in self.catalogue.kinds.iter().filter(|kind| kind.family == family) {
-            let Some(objects) = self.cluster.objects(kind.names, "").await? else {
+            let Some(objects) = view.objects(kind, "").await? else {
                 missing.push(kind.names.kind);
                 continue;
             };
@@ -149,10 +185,20 @@ impl<'a> Planner<'a> {
                 let is_in_reach = |it: &&Value| {
                     self.options.namespace.as_ref().is_none_or(|only| it["metadata"]["namespace"] == **only)
                 };
-                let matching = self.cluster.objects(kind.names, selector).await?.unwrap_or_default();
+                let matching = view.objects(kind, selector).await?.unwrap_or_default();
                 matching.iter().filter(is_in_reach).for_each(|object| overlay.prune_unless_given(kind, object));
             }
         }
         Ok((overlay, providers, missing))
     }
+}
+
+/// An object whose live version is out of view would look new.
+fn require_in_view(kind: &Entry, given: &validate::Checked<'_>, gaps: &Gaps) -> Result<()> {
+    let (kind, namespace) = (kind.names.kind, given.object.text("/metadata/namespace"));
+    if gaps.kinds.get(namespace).is_some_and(|hidden| hidden.contains(kind)) {
+        let position = given.manifest.position("");
+        return Err(Error(format!("{position}: this account may not list {kind} objects in namespace {namespace}")));
+    }
+    Ok(())
 }

@@ -37,7 +37,7 @@ pub struct Overlay<'a> {
     pruned: BTreeSet<String>,
 }
 
-fn name_of(kind: &Entry, object: &Value) -> String {
+pub fn name_of(kind: &Entry, object: &Value) -> String {
     let parts = ["namespace", "name"].map(|field| object["metadata"][field].as_str());
     format!("{} {}", kind.names.kind, parts.into_iter().flatten().collect::<Vec<_>>().join("/"))
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{
     api::Difference,
-    cli::terminal::{ALARM, CAUTION, one_line},
+    cli::terminal::{self, ALARM, CAUTION, one_line},
     engine::preview::{Item, Preview, Verb},
 };
 
@@ -44,7 +44,7 @@ pub fn sorted(previews: Vec<Preview>) -> Vec<Preview> {
 }
 
 impl Format {
-    pub fn render(self, previews: &[Preview]) -> String {
+    pub fn render(self, previews: &[Preview], out_of_view: &[String]) -> String {
         match self {
             Self::Text => {
                 let styled = |Line { sign, text }: Line| {
@@ -59,18 +59,23 @@ impl Format {
                 };
                 let targets =
                     previews.iter().map(|preview| lines(preview).into_iter().map(styled).collect::<String>() + "\n");
-                targets.collect::<String>() + &summary(previews) + "\n"
+                targets.collect::<String>()
+                    + &terminal::out_of_view(out_of_view)
+                    + &summary(previews, out_of_view)
+                    + "\n"
             }
-            Self::Markdown => markdown(previews),
-            Self::Json => json_page(previews),
+            Self::Markdown => markdown(previews, out_of_view),
+            Self::Json => json_page(previews, out_of_view),
         }
     }
 }
 
 /// Keys are in alphabetical order. Items become `Value`s one at a time, as all at once would double the memory.
-fn json_page(previews: &[Preview]) -> String {
+fn json_page(previews: &[Preview], out_of_view: &[String]) -> String {
     #[derive(Serialize)]
     struct Page<'a> {
+        #[serde(rename = "outOfView", skip_serializing_if = "<[_]>::is_empty")]
+        out_of_view: &'a [String],
         summary: Value,
         targets: Vec<Target<'a>>,
     }
@@ -87,13 +92,15 @@ fn json_page(previews: &[Preview]) -> String {
     }
 
     let targets = previews.iter().map(|it| Target { items: &it.items, target: it.target.as_deref() }).collect();
-    serde_json::to_string_pretty(&Page { summary: json!(counts(previews)), targets }).unwrap_or_default() + "\n"
+    serde_json::to_string_pretty(&Page { out_of_view, summary: json!(counts(previews)), targets }).unwrap_or_default()
+        + "\n"
 }
 
 /// Users' text appears only inside a code block, never at the start of a line, and cannot hold its fence.
-fn markdown(previews: &[Preview]) -> String {
-    let all: Vec<_> = previews.iter().flat_map(lines).collect();
-    let mut page = format!("**Moorline:** {}\n", summary(previews));
+fn markdown(previews: &[Preview], out_of_view: &[String]) -> String {
+    let unseen = out_of_view.iter().map(|thing| Line { sign: '?', text: format!("Out of view: {}.", one_line(thing)) });
+    let all: Vec<_> = unseen.chain(previews.iter().flat_map(lines)).collect();
+    let mut page = format!("**Moorline:** {}\n", summary(previews, out_of_view));
     let (mut room, mut shown) = (LONGEST_COMMENT, vec![false; all.len()]);
     // If it does not all fit, what destroys goes in first.
     for signs in ["-!?", "@", "+~= "] {
@@ -143,7 +150,10 @@ fn headline(item: &Item, target: Option<&str>) -> String {
         None => within.unwrap_or(&item.subject).to_owned(),
     };
     let reason = item.reason.as_ref().map(|reason| format!("{reason}: ")).unwrap_or_default();
-    format!("{verb:<6} {reason}{subject}  [{}]", item.objects.join(", "))
+    // On the same line, so that a comment that is cut short cannot keep the line and lose its doubt.
+    let unless =
+        if item.unless.is_empty() { String::new() } else { format!("  (unless {})", item.unless.join(", or ")) };
+    format!("{verb:<6} {reason}{subject}  [{}]{unless}", item.objects.join(", "))
 }
 
 fn counts(previews: &[Preview]) -> BTreeMap<Verb, usize> {
@@ -152,7 +162,7 @@ fn counts(previews: &[Preview]) -> BTreeMap<Verb, usize> {
     counts
 }
 
-fn summary(previews: &[Preview]) -> String {
+fn summary(previews: &[Preview], out_of_view: &[String]) -> String {
     let part = |(verb, count): (Verb, usize)| match verb {
         Verb::Keep | Verb::Leave | Verb::Note => None,
         Verb::Refuse => Some(format!("{count} refused")),
@@ -160,8 +170,9 @@ fn summary(previews: &[Preview]) -> String {
         Verb::Unknown => Some(format!("{count} that could not be read")),
         _ => Some(format!("{count} to {verb:?}").to_lowercase()),
     };
+    let reserve = if out_of_view.is_empty() { "" } else { ", as far as this account can see" };
     match counts(previews).into_iter().filter_map(part).collect::<Vec<_>>().join(", ").as_str() {
-        "" => "No changes.".into(),
-        parts => format!("Plan: {parts}."),
+        "" => format!("No changes{reserve}."),
+        parts => format!("Plan: {parts}{reserve}."),
     }
 }

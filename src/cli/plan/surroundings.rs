@@ -1,9 +1,6 @@
 //! The namespaces and tenants' Secrets as they would be after `kubectl apply`.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 use serde::Deserialize;
@@ -12,7 +9,7 @@ use serde_json::Value;
 use super::Planner;
 use crate::{
     api::Labels,
-    cli::{Result, input::Manifest, providers::secret_references, terminal},
+    cli::{Result, input::Manifest, providers::secret_references, terminal, view::View},
     engine::{TenantSecrets, kube::Document, preview::Candidate},
 };
 
@@ -20,16 +17,23 @@ const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 impl Planner<'_> {
     /// The files may make a namespace, or label one.
-    pub(super) async fn namespaces(&self, objects: &[Candidate]) -> Result<BTreeMap<String, Labels>> {
-        let mut absent: BTreeSet<_> = objects.iter().filter_map(|it| it.document().metadata.namespace).collect();
-        let named = |name: &Arc<str>| (name.to_string(), Labels::from([(NAME_LABEL.into(), name.to_string())]));
+    pub(super) async fn namespaces(
+        &self,
+        view: &mut View<'_>,
+        objects: &[Candidate],
+    ) -> Result<BTreeMap<String, Labels>> {
+        let names = objects.iter().filter_map(|it| Some(it.document().metadata.namespace?.to_string()));
+        let mut absent: BTreeSet<_> = names.collect();
+        let named = |name: &String| (name.clone(), Labels::from([(NAME_LABEL.into(), name.clone())]));
         let mut namespaces: BTreeMap<_, _> = absent.iter().map(named).collect();
-        let given = self.manifests.iter().filter(|it| it.is_core("Namespace")).map(Manifest::value);
-        for namespace in self.cluster.namespaces().await?.into_iter().chain(given) {
-            let name = namespace["metadata"]["name"].as_str().unwrap_or_default();
-            absent.remove(name);
-            if let Some(labels) = namespaces.get_mut(name) {
-                labels.extend(Labels::deserialize(&namespace["metadata"]["labels"]).unwrap_or_default());
+        let given = self.manifests.iter().filter(|it| it.is_core("Namespace")).map(|it| {
+            let labels = Labels::deserialize(&it.value()["metadata"]["labels"]).unwrap_or_default();
+            (it.text("/metadata/name").to_owned(), labels)
+        });
+        for (name, more) in view.labels(&absent).await?.into_iter().chain(given) {
+            absent.remove(&name);
+            if let Some(labels) = namespaces.get_mut(&name) {
+                labels.extend(more);
             }
         }
         absent.iter().for_each(|name| terminal::warning(&format!("namespace {name} has to be created first")));

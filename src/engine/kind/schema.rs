@@ -142,7 +142,8 @@ fn definition(names: &Names, scope: &str, mut spec: Value, mut status: Value, ru
                 "kind": names.kind,
                 "plural": names.plural,
                 "singular": names.kind.to_lowercase(),
-                "categories": ["moorline"],
+                // A tenant may not list providers, so the other kinds have a category of their own too.
+                "categories": if scope == "Cluster" { &["moorline"][..] } else { &["moorline", "moorline-objects"] },
             },
             "versions": [{
                 "name": VERSION,

@@ -202,9 +202,10 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             differences,
             ..item(Verb::Update)
         };
+        let is_exclusive = change.objects.iter().any(|&it| self.objects[it].declared().and_then(S::monopoly).is_some());
         self.items.push(match (S::ENTRIES, change.task.action) {
             (_, Action::Update) => update((change.task.field.clone(), change.differences.clone())),
-            (Entries::Grants, Action::Create) => item(Verb::Grant),
+            (Entries::Grants, Action::Create) => Item { is_exclusive, ..item(Verb::Grant) },
             (Entries::Grants, Action::Delete) => item(Verb::Revoke),
             (Entries::Resources, Action::Create) => {
                 self.creators.extend(objects.clone().map(|id| id.uid.clone()));

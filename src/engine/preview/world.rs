@@ -97,6 +97,12 @@ pub struct Item {
     pub objects: Vec<String>,
     pub destructive: bool,
     pub differences: Vec<Difference>,
+    /// What would make it turn out otherwise, where part of the cluster is out of view.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unless: Vec<&'static str>,
+    /// Whether it is written for a claim that only one object can hold.
+    #[serde(skip)]
+    pub is_exclusive: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -123,6 +129,7 @@ pub enum Verb {
 impl Item {
     pub fn new(action: Verb, subject: String, objects: Vec<String>) -> Self {
         let destructive = matches!(action, Verb::Revoke | Verb::Delete);
-        Self { action, subject, field: None, reason: None, objects, destructive, differences: Vec::new() }
+        let (field, reason, differences, unless) = Default::default();
+        Self { action, subject, field, reason, objects, destructive, differences, unless, is_exclusive: false }
     }
 }

@@ -52,7 +52,8 @@ pub fn of(descriptor: &'static Descriptor) -> Value {
 
     let mut crd = schema::managed(descriptor.info(), Fields { spec, outputs, adopts: true });
     crd["metadata"]["labels"] = json!({"moorline.dev/service": descriptor.service});
-    crd["spec"]["names"]["categories"] = json!(["moorline", format!("moorline-{}", descriptor.service)]);
+    crd["spec"]["names"]["categories"] =
+        json!(["moorline", "moorline-objects", format!("moorline-{}", descriptor.service)]);
     crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["externalDocs"] = json!({"url": descriptor.reference});
     crd
 }

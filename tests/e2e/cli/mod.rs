@@ -8,6 +8,7 @@ mod import;
 mod memory;
 mod plan;
 mod state;
+mod tenant;
 mod validate;
 
 use std::{
@@ -102,7 +103,7 @@ impl Team {
 
 #[test]
 fn each_command_has_an_example() {
-    for command in ["validate", "plan", "import", "completions", "run", "crds"] {
+    for command in ["validate", "plan", "import", "providers", "completions", "run", "crds"] {
         offline(&[command, "--help"], "").exits(0).says(&["Example"]).hides("\x1b");
     }
 }

@@ -89,6 +89,31 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ $name
 subjects:
   - {kind: ServiceAccount, name: {{ include "moorline.serviceAccount" $ }}, namespace: {{ $.Release.Namespace }}}
 {{- end }}
+{{- $reader := printf "%s-provider-reader" (include "moorline.clusterwide" .) }}
+---
+# For `moorline providers` and `plan`. It has every family, since the CRDs of all are installed.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $reader }}
+  labels: {{- include "moorline.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [moorline.dev]
+    resources:
+      {{- range $resources.providerKinds }}
+      - {{ lower . }}s
+      {{- end }}
+    verbs: [get, list, watch]
+{{- with .Values.rbac.providerReaders }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $reader }}
+  labels: {{- include "moorline.labels" $ | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $reader }}}
+subjects: {{- toYaml . | nindent 2 }}
+{{- end }}
 {{- if .Values.rbac.aggregate }}
 {{- /* Kubernetes folds view into edit, and edit into admin. */}}
 {{- range $role, $verbs := dict "view" (list "get" "list" "watch") "edit" (list "create" "update" "patch" "delete" "deletecollection") }}

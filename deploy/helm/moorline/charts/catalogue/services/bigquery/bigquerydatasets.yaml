@@ -17,6 +17,7 @@ spec:
   names:
     categories:
     - moorline
+    - moorline-objects
     - moorline-bigquery
     kind: BigQueryDataset
     plural: bigquerydatasets

@@ -17,6 +17,7 @@ spec:
   names:
     categories:
     - moorline
+    - moorline-objects
     - moorline-secretmanager
     kind: SecretManagerSecret
     plural: secretmanagersecrets
