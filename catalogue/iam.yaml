@@ -31,7 +31,7 @@ kinds:
     hide: [deleted]
     set: [includedPermissions]
     closed: [includedPermissions]
-    grants: [includedPermissions]
+    grantsAccess: true
     # Google leaves the first stage out of its responses.
     zero: {stage: ALPHA}
     keep: [stage]

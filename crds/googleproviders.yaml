@@ -59,6 +59,37 @@ spec:
                       maxItems: 200
                       minItems: 1
                       type: array
+                    links:
+                      description: >-
+                        What objects may name beside `resources`, such as a shared network. It counts
+                        only once `resources` is set.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        pattern: ^[^[:cntrl:]]*$
+                        type: string
+                      maxItems: 200
+                      type: array
+                    maxGrantDuration:
+                      description: >-
+                        Each grant needs an `expiresAt` at most this long after its object's creation,
+                        such as `8h`. What grants access and cannot expire is refused.
+                      maxLength: 20
+                      minLength: 2
+                      pattern: ^([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?$
+                      title: a time in hours, minutes and seconds, such as 30m, 8h or 720h
+                      type: string
+                    members:
+                      description: >-
+                        Whom objects may grant to, such as
+                        `serviceAccount:*@shop-prod.iam.gserviceaccount.com`.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        pattern: ^[^[:cntrl:]]*$
+                        type: string
+                      maxItems: 200
+                      type: array
                     namespaceSelector:
                       description: Namespaces that this rule admits, by label. `{}` is every namespace.
                       properties:
@@ -107,6 +138,31 @@ spec:
                         type: string
                       maxItems: 1000
                       type: array
+                    resources:
+                      description: >-
+                        What objects may manage, read or grant on, such as
+                        `//spanner.googleapis.com/projects/shop-prod/*`.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        pattern: ^[^[:cntrl:]]*$
+                        type: string
+                      maxItems: 200
+                      type: array
+                    roles:
+                      description: The roles that objects may grant, such as `roles/spanner.database*`.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        pattern: ^[^[:cntrl:]]*$
+                        type: string
+                      maxItems: 200
+                      type: array
+                  required:
+                  - links
+                  - members
+                  - resources
+                  - roles
                   type: object
                   x-kubernetes-validations:
                   - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} allows every namespace"

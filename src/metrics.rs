@@ -24,6 +24,7 @@ pub static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
 pub struct Metrics {
     registry: Registry,
     objects: Family<[(&'static str, String); 3], Gauge>,
+    grants_overdue: By<1, Gauge>,
     pub pass_duration: By<1, Histogram>,
     pub time_to_ready: By<1, Histogram>,
     pub drift_repaired: By<1, Counter>,
@@ -58,6 +59,7 @@ impl Metrics {
             || By::new_with_constructor((|| Histogram::new(exponential_buckets(0.01, 4.0, 11))) as fn() -> _);
         Self {
             objects: add(to, "objects", "Managed objects", Family::default()),
+            grants_overdue: add(to, "grants_overdue", "Grants on record past their deadline", Family::default()),
             pass_duration: add(to, "pass_duration_seconds", "Passes over a target", durations()),
             time_to_ready: add(to, "time_to_ready_seconds", "From seeing an object not Ready to Ready", durations()),
             drift_repaired: add(to, "drift_repaired", "Changes that undid drift", Family::default()),
@@ -111,8 +113,12 @@ impl Metrics {
             ("state", format!("{state:?}")),
             ("reason", reason),
         ]);
-        gauge.inc();
-        Counted(gauge)
+        Counted::new(gauge, 1)
+    }
+
+    /// Counts so many grants for as long as the result is kept.
+    pub fn count_overdue(&self, kind: &'static str, grants: usize) -> Counted {
+        Counted::new(self.grants_overdue.get_or_create_owned(&[("kind", kind)]), grants.try_into().unwrap_or(i64::MAX))
     }
 }
 
@@ -134,10 +140,20 @@ impl Drop for Flag {
     }
 }
 
-pub struct Counted(Gauge);
+pub struct Counted {
+    gauge: Gauge,
+    amount: i64,
+}
+
+impl Counted {
+    fn new(gauge: Gauge, amount: i64) -> Self {
+        gauge.inc_by(amount);
+        Self { gauge, amount }
+    }
+}
 
 impl Drop for Counted {
     fn drop(&mut self) {
-        self.0.dec();
+        self.gauge.dec_by(self.amount);
     }
 }

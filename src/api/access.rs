@@ -7,6 +7,8 @@ use kube_core::{Expression, SelectorExt};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::limits::{Lifetime, Refusal, matches_any};
+
 pub type Labels = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -25,32 +27,31 @@ pub struct AccessRule {
     /// every kind but those that are installed by service.
     #[schemars(length(min = 1, max = 200), inner(length(max = 63), regex(pattern = "^[A-Za-z0-9*]+$")))]
     pub kinds: Option<Vec<String>>,
+    /// Each grant needs an `expiresAt` at most this long after its object's creation, such as `8h`. What grants access
+    /// and cannot expire is refused.
+    pub max_grant_duration: Option<Lifetime>,
 }
 
 impl AccessRule {
-    pub fn admits(&self, namespace: &str, labels: &Labels) -> bool {
+    pub const MAX_GRANT_DURATION: &str = "maxGrantDuration";
+
+    pub fn names(&self, namespace: &str) -> bool {
         self.namespaces.iter().flatten().any(|name| name == namespace)
-            || self.namespace_selector.as_ref().is_some_and(|selector| selector.matches(labels))
+    }
+
+    pub fn admits(&self, namespace: &str, labels: &Labels) -> bool {
+        self.names(namespace) || self.namespace_selector.as_ref().is_some_and(|selector| selector.matches(labels))
     }
 
     /// `service` is that of an optional kind. Installing a service for one team must give other teams nothing.
     pub fn allows_kind(&self, kind: &str, service: Option<&str>) -> bool {
-        self.kinds.as_ref().map_or(service.is_none(), |patterns| patterns.iter().any(|it| matches(it, kind)))
+        self.kinds.as_ref().map_or(service.is_none(), |patterns| matches_any(patterns, kind))
     }
-}
 
-/// In `pattern`, `*` matches any text.
-fn matches(pattern: &str, text: &str) -> bool {
-    let Some((start, pattern)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
-    let between = text.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-    between
-        .is_some_and(|between| middle.split('*').try_fold(between, |rest, it| Some(rest.split_once(it)?.1)).is_some())
-}
-
-impl AsRef<Self> for AccessRule {
-    fn as_ref(&self) -> &Self {
-        self
+    /// For what decides who has access, and cannot expire.
+    pub fn check_standing(&self, what: &str) -> Result<(), Refusal> {
+        let refusal = |_| Refusal::new(Self::MAX_GRANT_DURATION, format!("allows only what can expire, not {what}"));
+        self.max_grant_duration.map(refusal).map_or(Ok(()), Err)
     }
 }
 
@@ -147,20 +148,5 @@ pub struct Interval(#[schemars(with = "String")] SignedDuration);
 impl Interval {
     pub fn duration(self) -> Duration {
         self.0.unsigned_abs().clamp(Duration::from_secs(1), Duration::from_hours(24))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_star_matches_any_text_and_the_rest_matches_exactly() {
-        for pattern in ["*", "**", "SqlDatabase", "Sql*", "*Database", "SqlDatabase*", "S*Data*e", "*a*a*a*"] {
-            assert!(matches(pattern, "SqlDatabase"), "{pattern}");
-        }
-        for pattern in ["", "Sql", "sql*", "Database*", "*Sql", "SqlData*Database", "*Data*Sql*", "*a*a*a*a*"] {
-            assert!(!matches(pattern, "SqlDatabase"), "{pattern}");
-        }
     }
 }

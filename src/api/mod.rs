@@ -2,6 +2,7 @@
 
 mod access;
 mod key;
+mod limits;
 mod reason;
 mod scalar;
 mod spec;
@@ -9,9 +10,10 @@ mod status;
 
 pub use access::{AccessRule, Interval, Labels, LocalSecretKeyRef, SecretKeyRef, SecretRef};
 pub use key::Key;
+pub use limits::{Lifetime, Patterns, Refusal, matches_any};
 pub use reason::{Reason, StateClass};
 pub use scalar::{Scalar, texts};
-pub use spec::{CommonSpec, DeletionPolicy, ManagementPolicy};
+pub use spec::{CommonSpec, DeletionPolicy, Expiry, ManagementPolicy};
 pub use status::{
     Action, CommonStatus, Condition, ConditionStatus, ConditionType, Difference, FailedChange, Operation, Outputs,
     ProviderStatus, RecordedReference, Status, present_fields,

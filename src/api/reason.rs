@@ -6,6 +6,7 @@ use serde::Deserialize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub enum Reason {
     InSync,
+    Expired,
     Creating,
     Updating,
     Deleting,
@@ -47,7 +48,7 @@ impl Reason {
 
     pub fn class(self) -> StateClass {
         match self {
-            Self::InSync => StateClass::Ready,
+            Self::InSync | Self::Expired => StateClass::Ready,
             Self::Suspended => StateClass::Suspended,
             Self::Creating | Self::Updating | Self::Deleting => StateClass::Working,
             Self::ProviderNotReady | Self::DependencyMissing | Self::InUse | Self::Retrying => StateClass::Waiting,

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,20 @@ pub struct CommonSpec {
     pub adopt: bool,
     /// Copies `status.remote` to where pods and Flux can read it.
     pub write_outputs_to: Option<OutputsDestination>,
+}
+
+// The field that the kinds which can expire have too.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Expiry {
+    /// When the object stops declaring its grants, such as `2030-01-31T12:00:00Z`. They are then revoked, unless another
+    /// object declares them.
+    #[schemars(with = "Option<String>", length(max = 64), extend("format" = "date-time"))]
+    pub expires_at: Option<Timestamp>,
+}
+
+impl Expiry {
+    pub const FIELD: &str = "expiresAt";
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

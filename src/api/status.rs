@@ -57,6 +57,10 @@ pub struct Status {
     /// Part of the record: each reference that the remote side may be using, with the value that it resolved to.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub references: Box<[RecordedReference]>,
+    /// Part of the record: the deadline that holds. Only an edit that is valid and permitted moves it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>", extend("format" = "date-time"))]
+    pub expires_at: Option<Timestamp>,
     /// Differences that are not yet applied; the first 20.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pending_changes: Vec<Difference>,

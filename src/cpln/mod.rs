@@ -2,6 +2,7 @@
 
 mod client;
 mod import;
+mod limits;
 mod links;
 mod policy;
 mod provider;

@@ -10,13 +10,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    links::Links,
+    limits::Request,
+    links::{self, Links},
     provider::CplnProvider,
     query::Query,
     target::{Outputs, Policy},
 };
 use crate::{
-    api::{self, AccessRule, Key, OWNER_MARK, Scalar},
+    api::{self, Key, OWNER_MARK, Scalar},
     engine::{
         Column, Contents, HeldBy, KindInfo, Names, Problem, Result, Spec, TypedKind,
         resources::{Claim, ResourceStrategy},
@@ -131,7 +132,7 @@ impl Spec for CplnPolicy {
         })
     }
 
-    fn claim(&self, _: &str, target: &Policy, _: &[&AccessRule]) -> Result<Claim<Desired>> {
+    fn claim(&self, _: &str, target: &Policy) -> Result<Claim<Desired>> {
         let links = Links { org: &target.org, gvc: self.gvc.as_deref() };
         let binding = |binding: &Binding| {
             let principal_links =
@@ -152,6 +153,16 @@ impl Spec for CplnPolicy {
             bindings: self.bindings.iter().flatten().map(binding).collect::<Result<_>>()?,
         };
         Ok(Claim { key: Key::new(["policy"]), desired: Arc::new(desired) })
+    }
+
+    fn request(&self, _: &Policy, claim: &Claim<Desired>) -> Request {
+        let Desired { org, target_kind, bindings, .. } = &*claim.desired;
+        Request {
+            org: org.clone(),
+            target_kind: target_kind.clone(),
+            principals: bindings.iter().flat_map(|it| &it.principal_links).map(|it| links::fold(org, it)).collect(),
+            permissions: bindings.iter().flat_map(|it| it.permissions.iter().cloned()).collect(),
+        }
     }
 }
 

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::client::Client;
+use super::{client::Client, limits::CplnAccessRule};
 use crate::{
-    api::{AccessRule, Interval, SecretKeyRef},
+    api::{Interval, SecretKeyRef},
     engine::{
         Column, Names, Provider, Result, Secrets,
         preview::{Destination, LocalSecret, Portable},
@@ -24,7 +24,7 @@ const PUBLIC: &str = "https://api.cpln.io";
 pub struct CplnProvider {
     /// Any one rule admits a namespace. With no rule, nobody may use this provider.
     #[schemars(length(max = 200))]
-    access: Option<Vec<AccessRule>>,
+    access: Option<Vec<CplnAccessRule>>,
     /// How often to look for changes made outside Moorline. Default `1m`.
     drift_interval: Option<Interval>,
     /// The org's name.
@@ -45,10 +45,10 @@ impl Provider for CplnProvider {
         short: "cplnprov",
         columns: &[Column { name: "Org", path: ".spec.org" }],
     };
-    type Rule = AccessRule;
+    type Rule = CplnAccessRule;
     type Client = Client;
 
-    fn access(&self) -> &[AccessRule] {
+    fn access(&self) -> &[CplnAccessRule] {
         self.access.as_deref().unwrap_or_default()
     }
 

@@ -26,8 +26,8 @@ mod testing;
 pub use self::{
     error::{Failure, Problem, Result},
     kind::{
-        Contents, Definition, DuringOperation, HeldBy, Kind, KindInfo, Provider, Reference, ReferenceValues, Spec,
-        Target, TypedKind, schema,
+        Contents, Definition, DuringOperation, HeldBy, Kind, KindInfo, Provider, Reference, ReferenceValues, Rule,
+        Spec, Target, TypedKind, schema,
     },
     kube::{Column, Names, ObjectId, SecretData, Secrets, TenantSecrets},
     plan::{ChangedKeys, Outcome},

@@ -5,6 +5,7 @@ mod client;
 mod composer;
 mod compute;
 mod iam;
+mod limits;
 mod names;
 mod object_ref;
 mod provider;
@@ -23,7 +24,8 @@ pub fn family() -> impl Family {
         .importable::<iam::SpannerDatabaseIamPolicy>()
         .importable::<iam::GoogleIamMember>()
         .importable::<iam::GoogleIamBinding>()
-        .importable::<iam::GoogleIamPolicy>();
+        .importable::<iam::GoogleIamPolicy>()
+        .typed::<iam::GoogleIamPartialPolicy>();
     Registry::<provider::GoogleProvider>::new()
         .group(Kinds::new().importable::<composer::ComposerEnvironment>())
         .group(iam)

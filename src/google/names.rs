@@ -54,6 +54,16 @@ pub fn path(name: &str) -> &str {
     name.find("/projects/").map_or(name, |start| &name[start + 1..])
 }
 
+/// E-mail addresses and domains compare without case. Other identifiers do not, and a `deleted:` one is no longer ours.
+pub fn fold_member(member: &str) -> String {
+    match member.split_once(':') {
+        Some((kind @ ("user" | "group" | "serviceAccount" | "domain"), name)) => {
+            format!("{kind}:{}", name.to_lowercase())
+        }
+        _ => member.to_owned(),
+    }
+}
+
 /// The ids of a name such as `projects/p/instances/i`, gathered from fields that may each give several of them.
 pub struct Ids {
     collections: &'static [&'static str],

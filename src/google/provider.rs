@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 
 use super::{
     client::Client,
+    limits::GoogleAccessRule,
     names::{Ids, Project, Region, Zone, last_part},
     service::Service,
 };
 use crate::{
-    api::{AccessRule, Interval, SecretKeyRef},
+    api::{Interval, SecretKeyRef},
     engine::{
         Column, Names, Problem, Provider, Result, Secrets,
         preview::{Destination, LocalSecret, Portable},
@@ -26,7 +27,7 @@ use crate::{
 pub struct GoogleProvider {
     /// Any one rule admits a namespace. With no rule, nobody may use this provider.
     #[schemars(length(max = 200))]
-    access: Option<Vec<AccessRule>>,
+    access: Option<Vec<GoogleAccessRule>>,
     /// How often to look for changes made outside Moorline. Default `5m`.
     drift_interval: Option<Interval>,
     /// The project id for objects that name none.
@@ -131,10 +132,10 @@ impl Provider for GoogleProvider {
         short: "gprov",
         columns: &[Column { name: "Project", path: ".spec.project" }],
     };
-    type Rule = AccessRule;
+    type Rule = GoogleAccessRule;
     type Client = Client;
 
-    fn access(&self) -> &[AccessRule] {
+    fn access(&self) -> &[GoogleAccessRule] {
         self.access.as_deref().unwrap_or_default()
     }
 

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::{
     acl_target::Acl,
-    provider::{KafkaAccessRule, KafkaProvider, permit},
+    limits::Request,
+    provider::KafkaProvider,
     targets::Acls,
     words::{Operation, PatternType, PermissionType, ResourceType, cel_list, folded, java_spelling, listed},
 };
@@ -109,6 +110,11 @@ fn rules() -> Vec<Value> {
             format!("{resource} != 'topic' || !has(self.resourceName) || !self.resourceName.contains(',')"),
             "name one topic; each needs an object of its own",
         ),
+        rule(
+            ".expiresAt",
+            format!("!has(self.expiresAt) || {} != 'deny'", folded("self.permissionType")),
+            "a Deny cannot expire, since that would give access; leave expiresAt out",
+        ),
     ];
     operations.chain(names).collect()
 }
@@ -127,6 +133,7 @@ impl TypedKind for KafkaAcl {
         },
         identity: &[],
         contents: Contents::Settings,
+        can_expire: true,
         ..KindInfo::DEFAULTS
     };
     type Outputs = ();
@@ -139,15 +146,12 @@ impl Spec for KafkaAcl {
         Ok(Acls::of_provider(provider_name))
     }
 
-    fn claim(&self, _: &str, _: &Acls, rules: &[&KafkaAccessRule]) -> Result<Claim<()>> {
+    fn claim(&self, _: &str, _: &Acls) -> Result<Claim<()>> {
         let name = match (&self.resource_name, self.resource_type) {
             (Some(name), _) => name,
             (None, ResourceType::Cluster) => CLUSTER_NAME,
             (None, _) => return Err(Problem::invalid("spec.resourceName is missing. Give a name, or \"*\" for all.")),
         };
-        let can_be_prefixed =
-            matches!(self.resource_type, ResourceType::Topic | ResourceType::Group | ResourceType::TransactionalId);
-        permit(rules, can_be_prefixed.then_some(name), format_args!("{} {name}", self.resource_type))?;
         let host = if self.host == "*" { Some(self.host.clone()) } else { java_spelling(&self.host) };
         let host = host.ok_or_else(|| {
             let fix = "Write one such as 192.0.2.1, or leave it out for any host";
@@ -166,5 +170,17 @@ impl Spec for KafkaAcl {
         keys.sort();
         keys.dedup();
         Ok(Claim::of(keys))
+    }
+
+    fn request(&self, _: &Acls, _: &Claim<()>) -> Request {
+        let name = self.resource_name.as_deref().unwrap_or(CLUSTER_NAME);
+        let can_be_prefixed =
+            matches!(self.resource_type, ResourceType::Topic | ResourceType::Group | ResourceType::TransactionalId);
+        Request {
+            what: format!("{} {name}", self.resource_type),
+            name: can_be_prefixed.then(|| name.to_owned()),
+            principal: Some(self.principal.clone()),
+            is_deny: self.permission_type == PermissionType::Deny,
+        }
     }
 }

@@ -6,6 +6,7 @@ mod acl_target;
 mod batch;
 mod client;
 mod import_id;
+mod limits;
 mod login;
 mod provider;
 mod quota;

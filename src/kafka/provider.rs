@@ -1,6 +1,6 @@
 //! The kind `KafkaProvider`.
 
-use std::{fmt::Display, time::Duration};
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use secrecy::ExposeSecret;
@@ -9,11 +9,12 @@ use serde_json::{Value, json};
 
 use super::{
     client::{self, BrokerPattern, Client, Dialer, Server, Trust},
+    limits::KafkaAccessRule,
     login::Sasl,
-    words::{Dialect, listed},
+    words::Dialect,
 };
 use crate::{
-    api::{AccessRule, Interval, Reason, SecretKeyRef, SecretRef},
+    api::{Interval, SecretKeyRef, SecretRef},
     engine::{
         Column, Names, Problem, Provider, Result, Secrets,
         preview::{Destination, LocalSecret, Portable},
@@ -54,40 +55,6 @@ pub struct KafkaProvider {
     sasl: Option<Sasl>,
     /// The most requests to send in a second. Default 50.
     requests_per_second: Option<Rate>,
-}
-
-#[derive(PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct KafkaAccessRule {
-    #[serde(flatten)]
-    namespaces: AccessRule,
-    /// Admits only the topics, groups, transactional ids and users whose names begin with one of these; never `*`, a
-    /// default or the cluster.
-    #[schemars(length(min = 1, max = 100), inner(length(min = 1, max = 249), regex(pattern = "^[^*]*$")))]
-    resource_prefixes: Option<Vec<String>>,
-}
-
-impl AsRef<AccessRule> for KafkaAccessRule {
-    fn as_ref(&self) -> &AccessRule {
-        &self.namespaces
-    }
-}
-
-/// `name` is `None` for what no prefix can admit. It may itself be a prefix: all under it is then under the rule's too.
-pub fn permit(rules: &[&KafkaAccessRule], name: Option<&str>, what: impl Display) -> Result<()> {
-    let is_under = |prefix: &String| name.is_some_and(|name| name != "*" && name.starts_with(prefix));
-    if rules.iter().any(|rule| rule.resource_prefixes.as_ref().is_none_or(|prefixes| prefixes.iter().any(is_under))) {
-        return Ok(());
-    }
-    let prefixes: Vec<_> = rules.iter().flat_map(|rule| rule.resource_prefixes.iter().flatten()).collect();
-    Err(Problem::new(
-        Reason::NotPermitted,
-        format!(
-            "The provider allows this namespace only for topics, groups, transactional ids and users under {}, not for \
-             {what}. An administrator can widen its resourcePrefixes.",
-            listed(&prefixes),
-        ),
-    ))
 }
 
 #[derive(PartialEq, Deserialize, JsonSchema)]

@@ -107,7 +107,7 @@ impl Bed {
                 }
                 send(Method::DELETE, &path, None);
                 if metadata["finalizers"].is_array() {
-                    send(Method::PATCH, &path, Some(&release));
+                    self.cluster.request_as(&self.launcher.token, Method::PATCH, &path, Some(&release)).unwrap();
                 }
             }
         }
@@ -405,6 +405,11 @@ impl Probes {
     pub fn metric(&self, series: &str) -> Option<f64> {
         self.get("/metrics").1.lines().find_map(|line| line.strip_prefix(series)?.trim().parse().ok())
     }
+}
+
+/// That many seconds from now, to the second. Such texts sort as their times do.
+pub fn in_seconds(seconds: i64) -> String {
+    jiff::Timestamp::from_second(jiff::Timestamp::now().as_second() + seconds).unwrap().to_string()
 }
 
 pub fn plural(kind: &str) -> String {

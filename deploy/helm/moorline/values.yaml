@@ -53,6 +53,8 @@ admissionPolicies:
   preventDeletion: true
   # Lets only the operator, and those listed below, write status, where the record of what to revoke is kept.
   protectStatus: true
+  # Lets only the operator, and those listed below, remove the finalizer of an object whose grants have a deadline.
+  protectDeadlines: true
   # Such as system:serviceaccount:velero:velero
   restoreUsers: []
   restoreGroups: []

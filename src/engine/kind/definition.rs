@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{
     info::KindInfo,
-    provider::{Provider, Target},
+    provider::{Provider, Rule, Target},
     reference::{Reference, ReferenceValues},
 };
 use crate::{
@@ -65,17 +65,23 @@ pub trait Spec: Send + Sync + 'static {
         provider: &ProviderOf<Self::Strategy>,
     ) -> Result<<Self::Strategy as Claims>::Target>;
 
-    /// What the object wants of `target`. `rules` are those of the provider that admit the object's namespace.
+    /// What the object wants of `target`.
     fn claim(
         &self,
         object_name: &str,
         target: &<Self::Strategy as Claims>::Target,
-        rules: &[&RuleOf<Self::Strategy>],
     ) -> Result<<Self::Strategy as Claims>::Claim>;
 
-    /// What `claim` would find wrong whatever the target, for when a reference leaves the target unknown.
-    fn check(&self, _object_name: &str) -> Result<()> {
-        Ok(())
+    /// All of `claim` that an access rule can limit.
+    fn request(
+        &self,
+        target: &<Self::Strategy as Claims>::Target,
+        claim: &<Self::Strategy as Claims>::Claim,
+    ) -> RequestOf<Self::Strategy>;
+
+    /// What `claim` and `request` would find whatever the target, for when a reference leaves the target unknown.
+    fn check(&self, _object_name: &str) -> Result<RequestOf<Self::Strategy>> {
+        Ok(Default::default())
     }
 
     /// Whether a deletion may take along what the resource contains.
@@ -123,6 +129,16 @@ pub trait Claims: Sized + Send + Sync + 'static {
         false
     }
 
+    /// Whether the claim declares every entry of this record.
+    fn covers(_claim: &Self::Claim, record: &BTreeSet<Key>) -> bool {
+        record.is_empty()
+    }
+
+    /// How many entries a record stands for.
+    fn count(record: &BTreeSet<Key>) -> usize {
+        record.len()
+    }
+
     /// `claim` uses values that only the record gives. `confirmed` makes the claim without those.
     fn limited_to(claim: Self::Claim, _confirmed: impl FnOnce() -> Result<Self::Claim>) -> Result<Self::Claim> {
         Ok(claim)
@@ -135,3 +151,4 @@ pub trait Claims: Sized + Send + Sync + 'static {
 
 pub type ProviderOf<S> = <<S as Claims>::Target as Target>::Provider;
 pub type RuleOf<S> = <ProviderOf<S> as Provider>::Rule;
+pub type RequestOf<S> = <RuleOf<S> as Rule>::Request;

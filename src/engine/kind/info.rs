@@ -12,6 +12,8 @@ pub struct KindInfo {
     pub during_operation: DuringOperation,
     /// Whether its objects can name a Secret in their own namespace.
     pub reads_secrets: bool,
+    /// Whether it has `expiresAt`, as each kind does that only adds grants.
+    pub can_expire: bool,
 }
 
 /// What is lost when the remote thing is deleted.
@@ -50,6 +52,7 @@ impl KindInfo {
         held_by: HeldBy::Id,
         during_operation: DuringOperation::Wait,
         reads_secrets: false,
+        can_expire: false,
     };
 
     pub fn default_deletion_policy(&self) -> DeletionPolicy {

@@ -8,9 +8,9 @@ pub mod schema;
 mod typed;
 
 pub use self::{
-    definition::{Claims, Definition, Kind, ProviderOf, RuleOf, Spec},
+    definition::{Claims, Definition, Kind, ProviderOf, RequestOf, RuleOf, Spec},
     info::{Contents, DuringOperation, HeldBy, KindInfo},
-    provider::{ClientOf, Provider, Target},
+    provider::{ClientOf, Provider, Rule, Target},
     reference::{Reference, ReferenceValues},
     typed::{Typed, TypedKind, TypedProvider},
 };

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    api::AccessRule,
+    api::{AccessRule, CommonSpec, Refusal},
     engine::{
         error::Result,
         kube::{Names, Secrets},
@@ -18,7 +18,7 @@ pub trait Provider: DeserializeOwned + JsonSchema + PartialEq + Send + Sync + 's
     const NAMES: &'static Names;
     /// Whether `probe` returns a cluster id.
     const TIED_TO_CLUSTER: bool = false;
-    type Rule: AsRef<AccessRule>;
+    type Rule: Rule;
     type Client: Send + Sync + 'static;
 
     fn access(&self) -> &[Self::Rule];
@@ -36,6 +36,15 @@ pub trait Provider: DeserializeOwned + JsonSchema + PartialEq + Send + Sync + 's
     fn cluster_id(&self) -> Option<&str> {
         None
     }
+}
+
+/// One entry of a provider's `spec.access`, with the limits of its family.
+pub trait Rule: AsRef<AccessRule> {
+    /// What an object would touch, in the terms of those limits and in one spelling.
+    type Request: Default;
+
+    /// The engine has checked the namespace and the kind, and checks the deadline.
+    fn check(&self, request: &Self::Request, common: &CommonSpec) -> Result<(), Refusal>;
 }
 
 /// The address of a remote thing that is read as a whole. It is displayed as `status.target` stores it.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{info::KindInfo, provider::Provider};
 use crate::{
-    api::{CommonSpec, GROUP, ProviderStatus, Status, VERSION},
+    api::{CommonSpec, Expiry, GROUP, ProviderStatus, Status, VERSION},
     engine::kube::Names,
 };
 
@@ -28,7 +28,7 @@ pub fn managed(info: &KindInfo, Fields { mut spec, outputs, adopts }: Fields) ->
     common["properties"]["deletionPolicy"]["default"] = json!(info.default_deletion_policy());
     let has_outputs = outputs.get("properties").is_some();
     let applies = |field: &&str| match *field {
-        "adopt" => adopts,
+        "adopt" => adopts || info.can_expire,
         "writeOutputsTo" => has_outputs,
         _ => true,
     };
@@ -39,6 +39,11 @@ pub fn managed(info: &KindInfo, Fields { mut spec, outputs, adopts }: Fields) ->
         status["properties"]["remote"] = outputs;
     } else {
         remove_properties(&mut status, &["remote", "operation", "failedChanges"]);
+    }
+    if info.can_expire {
+        spec["properties"][Expiry::FIELD] = of::<Expiry>()["properties"][Expiry::FIELD].take();
+    } else {
+        remove_properties(&mut status, &[Expiry::FIELD]);
     }
     let rules = info.identity.iter().chain(&["providerRef"]).map(|field| immutable_once_recorded(field));
     definition(&info.names, "Namespaced", spec, status, rules.collect())
@@ -115,6 +120,7 @@ fn definition(names: &Names, scope: &str, mut spec: Value, mut status: Value, ru
     // Without a default, Flux takes an object that the operator has not yet seen for healthy.
     status["default"] = json!({"observedGeneration": -1});
     status["description"] = json!("What the operator has seen and done.");
+    let can_expire = status["properties"][Expiry::FIELD].is_object();
     let description = std::mem::replace(&mut spec["description"], json!("What is declared."));
     let mut root = json!({
         "type": "object",
@@ -130,6 +136,10 @@ fn definition(names: &Names, scope: &str, mut spec: Value, mut status: Value, ru
     let mut columns = vec![column("Ready", &ready("status")), column("Reason", &ready("reason"))];
     columns.extend(names.columns.iter().map(|each| column(each.name, each.path)));
     columns.push(json!({"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}));
+    if can_expire {
+        // As a date, kubectl would show a time in the future as invalid.
+        columns.push(json!({"name": "Expires", "type": "string", "jsonPath": ".status.expiresAt", "priority": 1}));
+    }
     columns.push(json!({"name": "Message", "type": "string", "jsonPath": ready("message"), "priority": 1}));
     let mut crd = json!({
         "apiVersion": "apiextensions.k8s.io/v1",

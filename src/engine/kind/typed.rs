@@ -2,8 +2,9 @@
 
 use std::{marker::PhantomData, str::FromStr, sync::Arc};
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{
@@ -12,9 +13,12 @@ use super::{
     provider::Provider,
     schema::{self, Fields},
 };
-use crate::engine::{
-    error::Result,
-    kube::{Names, ObjectId, parse_spec},
+use crate::{
+    api::Expiry,
+    engine::{
+        error::Result,
+        kube::{Names, ObjectId, parse_spec},
+    },
 };
 
 /// A spec whose struct gives the kind's schema and its parser.
@@ -49,6 +53,13 @@ impl<K: TypedKind> Definition for Typed<K> {
             status.retain(|field, _| field != "references");
         }
         crd
+    }
+
+    fn warnings(&self, spec: &Value) -> Vec<(String, String)> {
+        let has_passed =
+            Expiry::deserialize(spec).is_ok_and(|it| it.expires_at.is_some_and(|at| at <= Timestamp::now()));
+        let warning = || (format!("spec.{}", Expiry::FIELD), "it has passed, so this object grants nothing".to_owned());
+        Vec::from_iter(has_passed.then(warning))
     }
 
     fn may_refer_to(&self, kind: &str) -> bool {

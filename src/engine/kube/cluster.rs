@@ -27,6 +27,10 @@ pub trait Cluster: Send + Sync + 'static {
     fn definition(&self, names: &'static Names) -> BoxFuture<'static, Option<Document>>;
     /// When the kind's CRD was marked as deleted, if it was. The dawn of time if it is not installed.
     fn definition_deleted(&self, names: &'static Names) -> BoxFuture<'static, Result<Option<Timestamp>, ApiError>>;
+    /// The time to compare the API server's timestamps with.
+    fn now(&self) -> Timestamp {
+        Timestamp::now()
+    }
     /// Whether this process still holds the Lease. One that was frozen can wake in the middle of a pass.
     fn is_leading(&self) -> bool;
     /// Best effort: an event that cannot be sent holds nothing up.

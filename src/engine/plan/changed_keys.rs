@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::resolved::{Intent, ResolvedObject};
+use super::{intent::Intent, resolved::ResolvedObject};
 use crate::{api::Key, engine::kind::Claims};
 
 /// Past this many objects with something to do, little would be saved.
@@ -35,7 +35,11 @@ pub fn keys_of<'a, S: Claims>(objects: impl IntoIterator<Item = &'a ResolvedObje
             return None;
         }
         keys.extend(object.status.claimed.iter().cloned());
-        if let Intent::Manage(claim) | Intent::Observe(claim) | Intent::Suspend(Some(claim)) = &object.intent {
+        if let Intent::Manage(claim)
+        | Intent::Observe(claim)
+        | Intent::Suspend(Some(claim))
+        | Intent::Expire(Some(claim)) = &object.intent
+        {
             keys.extend(S::entries(claim)?.into_iter().cloned());
         }
     }

@@ -1,6 +1,8 @@
-//! The events that the engine publishes: repaired drift, failures, long operations, and things left behind.
+//! The events that the engine publishes: repaired drift, expiry, failures, long operations, and things left behind.
 
 use std::fmt::Display;
+
+use jiff::Timestamp;
 
 use super::state::State;
 use crate::{
@@ -25,6 +27,11 @@ pub fn kept(entry: &str, keeper: &ObjectId) -> Event {
 
 pub fn left_behind(target: impl Display, why: &str) -> Event {
     event(Severity::Normal, LEFT_BEHIND, &format!("Nothing was removed from {target}: {why}."))
+}
+
+pub fn expired(target: impl Display, deadline: Option<Timestamp>) -> Event {
+    let note = format!("Its grants on {target} expired at {}.", deadline.unwrap_or_default());
+    event(Severity::Normal, &Reason::Expired.to_string(), &note)
 }
 
 pub fn drift_repaired(target: impl Display, differences: &[Difference]) -> Event {

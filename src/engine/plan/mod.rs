@@ -5,7 +5,9 @@ mod changed_keys;
 pub mod events;
 mod history;
 mod input;
+mod intent;
 mod object;
+mod permission;
 mod provider_history;
 mod references;
 mod report;
@@ -20,11 +22,12 @@ pub use self::{
     changed_keys::{ChangedKeys, keys_of, narrow},
     history::{Effect, WriteHistory},
     input::{Plan, PlanInput},
+    intent::Intent,
     object::Object,
     provider_history::{BatchGroup, ProviderHistory},
     references::{Affected, Graph, Node, Obstacle, Resolution, Stage, Visibility},
     report::Report,
-    resolved::{Eligibility, Intent, ResolvedObject, missing_provider, not_ready},
+    resolved::{Eligibility, ResolvedObject, missing_provider, not_ready},
     state::State,
     wake::{Pace, RetryTime, STALE_READS, Wake, poll_delay, retry_delay},
 };

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::shared;
 use crate::{
-    api::{self, CommonSpec, ConditionType, DeletionPolicy, FINALIZER, Status},
+    api::{self, CommonSpec, ConditionType, DeletionPolicy, Expiry, FINALIZER, Reason, Status},
     engine::{
         error::Result,
         kind::{Claims, Kind, Reference, Spec},
@@ -26,6 +26,8 @@ pub struct Object<S: Claims> {
     pub finalizers: Arc<[String]>,
     pub requested_at: Option<String>,
     pub common: CommonSpec,
+    /// As the spec has it, which need not be the deadline that holds.
+    pub expires_at: Option<Timestamp>,
     pub spec: Result<Arc<dyn Spec<Strategy = S>>>,
     pub status: Status,
     /// Why `status` holds no more than the record, as after a rollback. Such an object is never written.
@@ -36,7 +38,10 @@ impl<S: Claims> Object<S> {
     pub fn parse(kind: &Arc<dyn Kind<S>>, document: Document) -> Self {
         let Document { mut metadata, spec, status, .. } = document;
         metadata.namespace = metadata.namespace.map(shared::text);
-        let (common, own) = split(spec);
+        let (common, own) = split(spec, &CommonSpec::FIELDS);
+        // Apart from the common fields, so that a time which cannot be read does not hide the provider's name.
+        let (expiry, own) = split(own, if kind.info().can_expire { &[Expiry::FIELD] } else { &[] });
+        let expiry = parse_spec::<Expiry>(&expiry).map(|it| it.expires_at);
         let mut common = parse_spec::<CommonSpec>(&common);
         if let Ok(CommonSpec { provider_ref, .. }) = &mut common {
             provider_ref.name = shared::text(provider_ref.name.clone());
@@ -54,7 +59,8 @@ impl<S: Claims> Object<S> {
             generation: metadata.generation,
             created: metadata.creation_timestamp,
             deleted: metadata.deletion_timestamp,
-            spec: common.clone().and_then(|_| kind.parse_spec(&metadata.id(kind.names()), &own)),
+            expires_at: expiry.clone().unwrap_or_default(),
+            spec: common.clone().and(expiry).and_then(|_| kind.parse_spec(&metadata.id(kind.names()), &own)),
             requested_at: metadata.annotations.requested_at,
             finalizers: shared::list(metadata.finalizers),
             common: common.unwrap_or_else(|_| cautious()),
@@ -136,6 +142,11 @@ impl<S: Claims> Object<S> {
         self.status.common.observed_generation != self.generation
     }
 
+    /// Whether this is the reason of its Ready condition.
+    pub fn says(&self, reason: Reason) -> bool {
+        self.status.common.condition(ConditionType::Ready).is_some_and(|ready| *ready.reason == reason.to_string())
+    }
+
     /// Ready, with no work pending.
     pub fn is_at_rest(&self) -> bool {
         let common = &self.status.common;
@@ -160,10 +171,10 @@ impl<S: Claims> Object<S> {
     }
 }
 
-/// Into the fields that all kinds share, and the kind's own.
-fn split(spec: Value) -> (Value, Value) {
+/// Into the fields with these names, and the others.
+fn split(spec: Value, names: &[&str]) -> (Value, Value) {
     let Value::Object(fields) = spec else { return (spec.clone(), spec) };
-    let (shared, own) = fields.into_iter().partition(|(name, _)| CommonSpec::FIELDS.contains(&name.as_str()));
+    let (shared, own) = fields.into_iter().partition(|(name, _)| names.contains(&name.as_str()));
     (Value::Object(shared), Value::Object(own))
 }
 
@@ -171,7 +182,8 @@ fn record_alone(status: &Value) -> Status {
     let target = status["target"].as_str().map(Arc::from);
     let claimed = Deserialize::deserialize(&status["claimed"]).unwrap_or_default();
     let references = Deserialize::deserialize(&status["references"]).unwrap_or_default();
-    Status { target, claimed, references, ..Status::default() }
+    let expires_at = Deserialize::deserialize(&status[Expiry::FIELD]).unwrap_or_default();
+    Status { target, claimed, references, expires_at, ..Status::default() }
 }
 
 fn with_shared_texts(mut status: Status) -> Status {

@@ -2,12 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    events,
-    object::Object,
-    resolved::{Intent, ResolvedObject},
-    state::State,
-};
+use super::{events, intent::Intent, object::Object, resolved::ResolvedObject, state::State};
 use crate::{
     api::{
         ConditionType, Difference, FailedChange, Key, ManagementPolicy, Operation, Outputs, Reason, RecordedReference,
@@ -74,7 +69,8 @@ impl Report {
             }
             Intent::Suspend(_) => Some(Self::suspended(object)),
             Intent::Blocked(problem) | Intent::Denied(problem) => Some(Self::answered(object, problem)),
-            Intent::Manage(_) | Intent::Observe(_) | Intent::Delete => None,
+            Intent::Expire(_) if !object.needs_remote() => Some(Self::empty(object, State::expired(object.deadline()))),
+            Intent::Manage(_) | Intent::Observe(_) | Intent::Delete | Intent::Expire(_) => None,
         }
     }
 
@@ -85,8 +81,11 @@ impl Report {
     }
 
     /// What to say when the target could not be read. An outage is no news for an object that has nothing to do.
-    pub fn unread<S: Claims>(object: &Object<S>, problem: &Problem) -> Option<Self> {
-        if problem.reason == Reason::PermissionDenied && object.deleted.is_some() {
+    pub fn unread<S: Claims>(object: &ResolvedObject<S>, problem: &Problem) -> Option<Self> {
+        if matches!(object.intent, Intent::Expire(_)) && object.is_settled() {
+            // It is done, and its target need not outlast it.
+            None
+        } else if problem.reason == Reason::PermissionDenied && object.deleted.is_some() {
             let advice = "A project or other parent that has been deleted can answer like this too. If so, set \
                           deletionPolicy: Orphan to let the object go.";
             Some(Self::answered(object, &Problem::new(problem.reason, format!("{problem} {advice}"))))
@@ -129,14 +128,17 @@ impl Report {
     }
 
     /// A lasting answer, which also answers a request to try again.
-    fn answered<S: Claims>(object: &Object<S>, problem: &Problem) -> Self {
+    fn answered<S: Claims>(object: &ResolvedObject<S>, problem: &Problem) -> Self {
         let mut report = Self::unchanged(object, problem.clone().into());
         report.handled_request = object.requested_at.clone().or(report.handled_request);
         report
     }
 
-    fn unchanged<S: Claims>(object: &Object<S>, state: State) -> Self {
-        if object.common.management_policy == ManagementPolicy::Observe && !object.common.suspend {
+    fn unchanged<S: Claims>(object: &ResolvedObject<S>, state: State) -> Self {
+        if object.common.management_policy == ManagementPolicy::Observe
+            && !object.common.suspend
+            && !object.is_leaving()
+        {
             Self::empty(object, state)
         } else if object.status.target.is_none() && object.is_changed() && !object.common.suspend {
             // What it observed before the edit may be another resource.

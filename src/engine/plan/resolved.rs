@@ -1,33 +1,22 @@
 //! Decides which target an object belongs to and what it asks of it, from the object, its provider and its namespace.
 
-use std::{ops::Deref, sync::Arc};
+use std::{mem::discriminant, ops::Deref, sync::Arc};
+
+use jiff::Timestamp;
 
 use super::{
+    intent::{Intent, deadline_of, intent_of},
     object::Object,
+    permission::Rules,
     references::{Obstacle, Resolution},
 };
 use crate::{
-    api::{DeletionPolicy, Key, Labels, ManagementPolicy, Outputs, Reason, RecordedReference},
+    api::{Key, Labels, Outputs, Reason, RecordedReference},
     engine::{
         error::{Problem, Result},
-        kind::{Claims, Provider, ProviderOf, ReferenceValues, RuleOf, Spec},
+        kind::{Claims, Provider, ProviderOf, ReferenceValues, Spec},
     },
 };
-
-pub enum Intent<C> {
-    Manage(Arc<C>),
-    Observe(Arc<C>),
-    /// Deleted: remove what it recorded.
-    Delete,
-    /// Deleted: leave the remote side as it is.
-    Release,
-    /// Makes no write. Its record counts, and so does its claim if it has one.
-    Suspend(Option<Arc<C>>),
-    /// Cannot go on, but its record counts.
-    Blocked(Problem),
-    /// Cannot go on, and keeps no grant alive.
-    Denied(Problem),
-}
 
 /// Whether a pass may act for an object. One that has to wait still protects what it declares.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +35,7 @@ pub struct ResolvedObject<S: Claims> {
     pub intent: Intent<S::Claim>,
     pub eligibility: Eligibility,
     pub resolution: Option<Arc<Resolution>>,
+    deadline: Option<Timestamp>,
 }
 
 impl<S: Claims> Deref for ResolvedObject<S> {
@@ -58,16 +48,7 @@ impl<S: Claims> Deref for ResolvedObject<S> {
 
 impl<S: Claims> Clone for ResolvedObject<S> {
     fn clone(&self) -> Self {
-        let intent = match &self.intent {
-            Intent::Manage(claim) => Intent::Manage(claim.clone()),
-            Intent::Observe(claim) => Intent::Observe(claim.clone()),
-            Intent::Delete => Intent::Delete,
-            Intent::Release => Intent::Release,
-            Intent::Suspend(claim) => Intent::Suspend(claim.clone()),
-            Intent::Blocked(problem) => Intent::Blocked(problem.clone()),
-            Intent::Denied(problem) => Intent::Denied(problem.clone()),
-        };
-        Self { object: self.object.clone(), intent, eligibility: self.eligibility, resolution: self.resolution.clone() }
+        Self { object: self.object.clone(), intent: self.intent.clone(), resolution: self.resolution.clone(), ..*self }
     }
 }
 
@@ -78,12 +59,15 @@ impl<S: Claims> ResolvedObject<S> {
         provider: Result<&ProviderOf<S>>,
         labels: Option<&Labels>,
         resolution: Option<Arc<Resolution>>,
+        now: Timestamp,
     ) -> (Option<S::Target>, Self) {
         let spec = spec_with(&object, resolution.as_deref().map(Resolution::values));
         let target = target_of(&object, &spec, provider.clone());
-        let claim = rules_for(&object, provider, labels)
+        let claim = provider
+            .and_then(|provider| Rules::of(&object, provider, labels))
             .and_then(|rules| claim_of(&object, &*spec?, &target, &rules, resolution.as_deref()));
-        let intent = intent_of(&object, &target, claim);
+        let deadline = deadline_of(&object, claim.as_deref().ok());
+        let intent = intent_of(&object, &target, claim, deadline, now);
         // A listing soon ends, and what the object would say meanwhile is no news.
         let awaits_listing = resolution.iter().any(|it| it.with(Obstacle::Listing).next().is_some());
         let eligibility = match (&object.status_error, labels) {
@@ -92,7 +76,32 @@ impl<S: Claims> ResolvedObject<S> {
             (None, None) => Eligibility::Stale,
             (None, Some(_)) => Eligibility::Now,
         };
-        (target.ok(), Self { object, intent, eligibility, resolution })
+        (target.ok(), Self { object, intent, eligibility, resolution, deadline })
+    }
+
+    /// When its grants end. It is `spec.expiresAt`, unless an edit to that has not been permitted.
+    pub fn deadline(&self) -> Option<Timestamp> {
+        self.deadline
+    }
+
+    /// The passing of a deadline can make this true with no edit, and so can the revocation that follows.
+    pub fn has_moved_on_from(&self, earlier: &Self) -> bool {
+        self.deadline != earlier.deadline || discriminant(&self.intent) != discriminant(&earlier.intent)
+    }
+
+    /// Past its deadline, with grants still on record.
+    pub fn is_overdue(&self) -> bool {
+        matches!(self.intent, Intent::Expire(_)) && self.has_record()
+    }
+
+    /// Whether all of its record is to be removed.
+    pub fn is_leaving(&self) -> bool {
+        matches!(self.intent, Intent::Delete) || self.is_overdue()
+    }
+
+    /// As for the object alone, but a deadline can give it work too.
+    pub fn is_at_rest(&self) -> bool {
+        self.object.is_at_rest() && !self.is_overdue() && self.deadline == self.status.expires_at
     }
 
     pub fn expected_outputs(&self, target: &S::Target) -> Outputs {
@@ -143,7 +152,9 @@ impl<S: Claims> ResolvedObject<S> {
 
     /// Ready, and with all that it declares on record: only drift can give it something to do.
     pub fn is_settled(&self) -> bool {
-        let Intent::Manage(claim) = &self.intent else { return false };
+        let Intent::Manage(claim) = &self.intent else {
+            return matches!(self.intent, Intent::Expire(_)) && self.is_at_rest() && self.says(Reason::Expired);
+        };
         self.is_at_rest()
             && self.has_finalizer()
             && self.has_settled_references()
@@ -157,7 +168,7 @@ impl<S: Claims> ResolvedObject<S> {
 
     /// Whether anything can be said about it only after reading the target.
     pub fn needs_remote(&self) -> bool {
-        matches!(self.intent, Intent::Manage(_) | Intent::Observe(_) | Intent::Delete)
+        self.is_leaving() || matches!(self.intent, Intent::Manage(_) | Intent::Observe(_) | Intent::Expire(Some(_)))
     }
 }
 
@@ -192,40 +203,11 @@ fn target_of<S: Claims>(object: &Object<S>, spec: &SpecOf<S>, provider: Result<&
     }
 }
 
-/// The provider's rules that allow the object's namespace and kind. Fails if there are none.
-fn rules_for<'a, S: Claims>(
-    object: &Object<S>,
-    provider: Result<&'a ProviderOf<S>>,
-    labels: Option<&Labels>,
-) -> Result<Vec<&'a RuleOf<S>>> {
-    let namespace = object.id.namespace.as_deref().unwrap_or_default();
-    // An object in a namespace that is not yet known does nothing, but what it declares must not be revoked meanwhile.
-    let admits = |rule: &&RuleOf<S>| labels.is_none_or(|labels| rule.as_ref().admits(namespace, labels));
-    let mut rules: Vec<_> = provider?.access().iter().filter(admits).collect();
-    let (kind, name) = (ProviderOf::<S>::NAMES.kind, object.provider());
-    if rules.is_empty() {
-        return Err(Problem::new(
-            Reason::NotPermitted,
-            format!("{kind} {name} does not allow namespace {namespace}. An administrator can add it to spec.access."),
-        ));
-    }
-    let own = object.id.names.kind;
-    rules.retain(|rule| rule.as_ref().allows_kind(own, object.kind.service()));
-    if rules.is_empty() {
-        let message = format!(
-            "{kind} {name} does not allow the kind {own} in namespace {namespace}. An administrator can add it to the \
-             kinds of a rule in spec.access."
-        );
-        return Err(Problem::new(Reason::NotPermitted, message));
-    }
-    Ok(rules)
-}
-
 fn claim_of<S: Claims>(
     object: &Object<S>,
     spec: &dyn Spec<Strategy = S>,
     target: &Result<S::Target>,
-    rules: &[&RuleOf<S>],
+    rules: &Rules<'_, S>,
     resolution: Option<&Resolution>,
 ) -> Result<Arc<S::Claim>> {
     let name = &object.id.name;
@@ -233,52 +215,15 @@ fn claim_of<S: Claims>(
     let target = match target {
         Ok(target) => target,
         Err(problem) if problem.reason == Reason::DependencyMissing => {
-            spec.check(name)?;
+            rules.permit(&spec.check(name)?)?;
             return Err(resolution.and_then(Resolution::unresolved).unwrap_or_else(|| problem.clone()));
         }
         Err(problem) => return Err(problem.clone()),
     };
-    let claim = spec.claim(name, target, rules)?;
+    let claim = spec.claim(name, target)?;
+    rules.permit(&spec.request(target, &claim))?;
     Ok(Arc::new(match resolution.and_then(Resolution::confirmed_values) {
-        Some(values) => S::limited_to(claim, || spec_with(object, Some(values))?.claim(name, target, rules))?,
+        Some(values) => S::limited_to(claim, || spec_with(object, Some(values))?.claim(name, target))?,
         None => claim,
     }))
-}
-
-fn intent_of<S: Claims>(
-    object: &Object<S>,
-    target: &Result<S::Target>,
-    claim: Result<Arc<S::Claim>>,
-) -> Intent<S::Claim> {
-    let permitted = claim.as_ref().err().is_none_or(|problem| problem.reason != Reason::NotPermitted);
-    let blocked = |problem| if permitted { Intent::Blocked(problem) } else { Intent::Denied(problem) };
-    let observes = object.common.management_policy == ManagementPolicy::Observe;
-    let deleted = object.deleted.is_some();
-    if deleted && !object.has_record() {
-        return Intent::Release;
-    }
-    if object.common.suspend || object.status_error.is_some() {
-        return match claim {
-            Err(problem) if !permitted => Intent::Denied(problem),
-            claim => Intent::Suspend(claim.ok().filter(|_| !deleted && !observes)),
-        };
-    }
-    if !deleted {
-        return match claim {
-            Ok(claim) if observes => Intent::Observe(claim),
-            Ok(claim) => Intent::Manage(claim),
-            Err(problem) if observes => Intent::Denied(problem),
-            Err(problem) => blocked(problem),
-        };
-    }
-    match (object.deletion_policy(), target) {
-        _ if observes => Intent::Release,
-        (DeletionPolicy::Orphan, _) => Intent::Release,
-        (DeletionPolicy::Prevent, _) => blocked(Problem::new(
-            Reason::DeletionPrevented,
-            "deletionPolicy is Prevent, so this object removes nothing. Set it to Delete or Orphan to let it go.",
-        )),
-        (DeletionPolicy::Delete, Ok(_)) => Intent::Delete,
-        (DeletionPolicy::Delete, Err(problem)) => blocked(problem.clone()),
-    }
 }

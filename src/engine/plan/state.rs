@@ -1,5 +1,7 @@
 use std::{fmt::Display, sync::Arc};
 
+use jiff::Timestamp;
+
 use crate::{
     api::{Difference, Reason},
     engine::error::Problem,
@@ -19,6 +21,11 @@ impl State {
 
     pub fn in_sync(target: impl Display) -> Self {
         Self { reason: Reason::InSync, message: format!("{target} is as declared.").into() }
+    }
+
+    pub fn expired(deadline: Option<Timestamp>) -> Self {
+        let deadline = deadline.unwrap_or_default();
+        Self::new(Reason::Expired, format!("This object expired at {deadline}, and grants nothing."))
     }
 
     pub fn drifted(target: impl Display, differences: &[Difference]) -> Self {

@@ -4,16 +4,22 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{report::Report, state::State};
+use super::{report::Report, resolved::ResolvedObject, state::State};
 use crate::{
     api::{CommonStatus, Condition, ConditionStatus, ConditionType, Difference, StateClass, Status},
-    engine::error::clip,
+    engine::{error::clip, kind::Claims},
 };
 
 const MOST_PENDING: usize = 20;
 const LONGEST_VALUE: usize = 300;
 
-pub fn derive(before: &Status, generation: i64, target: Option<&Arc<str>>, report: Report, now: Timestamp) -> Status {
+pub fn derive<S: Claims>(
+    object: &ResolvedObject<S>,
+    target: Option<&Arc<str>>,
+    report: Report,
+    now: Timestamp,
+) -> Status {
+    let (before, generation) = (&object.status, object.generation);
     let short = |value: Option<String>| value.map(|value| clip(&value, LONGEST_VALUE));
     let pending = report.pending.into_iter().take(MOST_PENDING).map(|each| Difference {
         field: clip(&each.field, LONGEST_VALUE),
@@ -25,6 +31,7 @@ pub fn derive(before: &Status, generation: i64, target: Option<&Arc<str>>, repor
         target: before.target.as_ref().or(target).filter(|_| !report.record.is_empty()).cloned(),
         references: if report.record.is_empty() { Box::default() } else { report.references },
         claimed: report.record,
+        expires_at: object.deadline(),
         pending_changes: pending.collect(),
         operation: report.operation,
         failed_changes: report.failed,

@@ -2,6 +2,7 @@
 
 use std::{cell::LazyCell, collections::HashMap, iter::repeat, sync::Arc};
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{planned, portable::Portable, world::Candidates};
@@ -110,11 +111,15 @@ where
     let mut object = Object::parse(kind, document.clone());
     // A suspended object would keep its faults to itself.
     object.common.suspend = false;
+    let now = Timestamp::now();
+    if object.created == Timestamp::default() {
+        object.created = now;
+    }
     let provider = providers.get(object.provider()).cloned().map(Ok);
     let provider = provider.unwrap_or_else(|| stand_in::<ProviderOf<S>>(object.provider(), &document.spec));
     let provider = provider.as_deref().map_err(|problem| not_ready::<ProviderOf<S>>(object.provider(), problem));
     let resolution = graph.resolve(&object);
-    ResolvedObject::resolve(Arc::new(object), provider, None, resolution)
+    ResolvedObject::resolve(Arc::new(object), provider, None, resolution, now)
 }
 
 fn stand_in<P: Portable>(name: &str, object: &Value) -> Result<Arc<P>> {

@@ -14,7 +14,7 @@ use super::{
     world::{Item, Verb, World},
 };
 use crate::{
-    api::{Action, ConditionType, Difference, FINALIZER, Reason, StateClass},
+    api::{Action, Difference, FINALIZER, Reason, StateClass},
     engine::{
         error::Problem,
         kube::{ObjectId, Uid},
@@ -234,17 +234,13 @@ impl<'a, S: Previewable> DryRun<'a, S> {
                     action.map(|(_, action)| Item::new(action, event.note.clone(), vec![object.id.to_string()])),
                 );
             }
-            let is_news = object
-                .status
-                .common
-                .condition(ConditionType::Ready)
-                .is_none_or(|it| *it.reason != report.state.reason.to_string());
+            let is_news = !object.says(report.state.reason);
             if is_concerned && is_news && report.state.reason.class() >= StateClass::Waiting {
                 self.affected.insert(object.id.uid.clone());
             }
             self.endings.insert(object.id.to_string(), self.ending(&self.objects[index], &report));
             has_moved |= report.record != object.status.claimed;
-            let status = status::derive(&object.status, object.generation, None, report, status::wall_clock());
+            let status = status::derive(&object, None, report, status::wall_clock());
             let finalizers = Vec::from_iter((!status.claimed.is_empty()).then(|| FINALIZER.to_owned()));
             self.objects[index].object = Arc::new(object.written(object.version + 1, finalizers, status));
         }
@@ -257,6 +253,8 @@ impl<'a, S: Previewable> DryRun<'a, S> {
         let is_done = object.deleted.is_some() && report.record.is_empty();
         let action = match reason.class() {
             _ if is_done || !self.affected.contains(&object.id.uid) => return None,
+            // Otherwise nothing would say why a new object grants nothing.
+            StateClass::Ready if *reason == Reason::Expired && object.is_changed() => Verb::Note,
             StateClass::Ready => return None,
             StateClass::Working if self.writers.contains(&object.id.uid) => return None,
             StateClass::Working => Verb::Wait,

@@ -6,6 +6,7 @@ use std::{
 };
 
 use futures::{StreamExt, future::LocalBoxFuture, stream};
+use jiff::Timestamp;
 
 use super::{
     dry_run::DryRun,
@@ -85,8 +86,13 @@ impl<'a, S: Previewable> Reader<'a, S> {
         for Known { object, is_affected, resolution, is_due } in &self.objects {
             let (none, provider) = (Labels::new(), self.connections.spec(object.provider()));
             let labels = object.id.namespace.as_deref().and_then(|name| self.world.namespaces.get(name));
-            let (target, object) =
-                ResolvedObject::resolve(object.clone(), provider, labels.or(Some(&none)), resolution.clone());
+            let (target, object) = ResolvedObject::resolve(
+                object.clone(),
+                provider,
+                labels.or(Some(&none)),
+                resolution.clone(),
+                Timestamp::now(),
+            );
             let (has_news, members) = targets.entry(target).or_default();
             *has_news |= *is_due;
             members.push((object, *is_affected));

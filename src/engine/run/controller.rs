@@ -7,7 +7,7 @@ use futures::{
     future::{BoxFuture, join_all},
 };
 use parking_lot::Mutex;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 use tracing::Instrument;
 
 use super::{
@@ -34,12 +34,10 @@ use crate::{
 };
 
 pub fn new<S: Strategy>(engine: &Arc<Engine>, number: usize, kinds: &[Arc<dyn Kind<S>>]) -> Arc<Controller<S>> {
-    let (targets, settled_at) =
-        (Targets::new(number, engine.queue.clone()), engine.started + engine.settings.settling_time);
     Arc::new(Controller {
         engine: engine.clone(),
         kinds: kinds.iter().map(|kind| (kind.clone(), WatchBarrier::new(kind.names()))).collect(),
-        index: Mutex::new(Index::new(kinds, targets, engine.references.clone(), settled_at)),
+        index: Mutex::new(Index::new(kinds, Targets::new(number, engine.queue.clone()), engine)),
     })
 }
 
@@ -78,7 +76,23 @@ pub async fn follow<S: Strategy>(
         }
     };
     let kinds: Vec<_> = (0..controller.kinds.len()).map(|kind| follow_kind(controller, kind)).collect();
-    tokio::join!(biased; surroundings, secrets, references, join_all(kinds));
+    tokio::join!(biased; surroundings, secrets, references, follow_deadlines(controller), join_all(kinds));
+}
+
+async fn follow_deadlines<S: Strategy>(controller: &Controller<S>) -> Infallible {
+    let moved = controller.index.lock().deadlines.moved.clone();
+    loop {
+        let wait = {
+            let (mut index, now) = (controller.index.lock(), controller.engine.cluster.now());
+            let passed = index.deadlines.passed(now);
+            index.resolve_again(passed);
+            index.deadlines.wait(now)
+        };
+        match wait {
+            Some(wait) => _ = timeout(wait, moved.notified()).await,
+            None => moved.notified().await,
+        }
+    }
 }
 
 async fn take_surroundings<S: Strategy>(

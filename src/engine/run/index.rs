@@ -11,6 +11,8 @@ use std::{
 use tokio::{sync::watch, time::Instant};
 
 use super::{
+    deadlines::Deadlines,
+    engine::Engine,
     heirs::wait_for_possible_heir,
     kinds::{Hidden, KindState, KindView, Listing},
     priority::Priority,
@@ -24,7 +26,7 @@ use crate::{
     api::Labels,
     engine::{
         kind::{Kind, ProviderOf},
-        kube::{Snapshot, TenantSecrets, Uid},
+        kube::{Cluster, Snapshot, TenantSecrets, Uid},
         plan::{self, ChangedKeys, Eligibility, Object, Obstacle, ResolvedObject},
         strategy::Strategy,
     },
@@ -47,6 +49,8 @@ pub struct Index<S: Strategy> {
     awaiting_listing: BTreeMap<Uid, &'static str>,
     /// The deleted objects that wait for one with no target to get one.
     awaiting_heir: BTreeSet<Uid>,
+    pub deadlines: Deadlines,
+    cluster: Arc<dyn Cluster>,
     /// Until when a write of the process before this one may land.
     settled_at: Instant,
 }
@@ -78,12 +82,11 @@ pub struct View<S: Strategy> {
 }
 
 impl<S: Strategy> Index<S> {
-    pub fn new(
-        kinds: &[Arc<dyn Kind<S>>],
-        mut targets: Targets<S>,
-        references: Arc<References>,
-        settled_at: Instant,
-    ) -> Self {
+    pub fn new(kinds: &[Arc<dyn Kind<S>>], mut targets: Targets<S>, engine: &Engine) -> Self {
+        for kind in kinds.iter().filter(|kind| kind.info().can_expire) {
+            // So that the series exists before the first grant is overdue.
+            METRICS.count_overdue(kind.names().kind, 0);
+        }
         let listing =
             |kind: &Arc<dyn Kind<S>>| KindView { kind: kind.clone(), state: KindState::Listing(Listing::default()) };
         targets.hold_until(Some(Instant::now() + FIRST_LISTINGS));
@@ -96,10 +99,12 @@ impl<S: Strategy> Index<S> {
             providers,
             namespaces,
             secrets,
-            references,
+            references: engine.references.clone(),
             awaiting_listing,
             awaiting_heir,
-            settled_at,
+            deadlines: Deadlines::default(),
+            cluster: engine.cluster.clone(),
+            settled_at: engine.started + engine.settings.settling_time,
         }
     }
 
@@ -199,13 +204,14 @@ impl<S: Strategy> Index<S> {
                 tracing::warn!(%object, target, "deleted without its finalizer; what it held is left behind");
             }
             self.references.remove(&object.id);
+            self.deadlines.remove(&object);
             self.member_changed(id);
             self.note_awaited_listing(uid, None);
             self.targets.leave(id, uid);
         }
     }
 
-    /// For objects whose referents or referrers have changed.
+    /// For objects whose referents or referrers have changed, or whose deadlines have passed.
     pub fn resolve_again(&mut self, objects: BTreeSet<Uid>) {
         for uid in objects {
             if let Some(slot) = self.slots.get(&uid) {
@@ -352,8 +358,13 @@ impl<S: Strategy> Index<S> {
             let mut unlisted = resolution.with(Obstacle::Listing);
             unlisted.find(|link| link.value.is_none() || object.is_changed()).map(|link| link.reference.kind)
         });
-        let (target, object) = ResolvedObject::resolve(object, provider, labels.map(Arc::as_ref), resolution);
-        let old = self.slots.remove(&uid).map(|slot| (slot.target, slot.floor, slot.is_inherited, slot.unready_since));
+        let now = self.cluster.now();
+        let (target, object) = ResolvedObject::resolve(object, provider, labels.map(Arc::as_ref), resolution, now);
+        let old = self.slots.remove(&uid);
+        let has_moved_on =
+            old.as_ref().is_some_and(|old| self.deadlines.remove(&old.object) && object.has_moved_on_from(&old.object));
+        self.deadlines.insert(&object, now);
+        let old = old.map(|slot| (slot.target, slot.floor, slot.is_inherited, slot.unready_since));
         let (old_target, floor, is_inherited, mut unready_since) = old.unwrap_or((None, 0, true, None));
         let name = object.id.names.kind;
         if !object.is_at_rest() {
@@ -368,7 +379,7 @@ impl<S: Strategy> Index<S> {
         self.slots.insert(uid.clone(), slot);
         self.note_awaited_listing(&uid, awaited);
         old_target.into_iter().for_each(|old| self.member_changed(old));
-        if resolves_anew {
+        if resolves_anew || has_moved_on {
             self.mark_dirty(&uid, Cause::Surroundings);
         }
         target

@@ -6,6 +6,7 @@
 
 mod barrier;
 mod controller;
+mod deadlines;
 mod definitions;
 mod engine;
 mod heirs;

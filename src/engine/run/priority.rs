@@ -3,7 +3,7 @@
 use tokio::sync::watch;
 
 use crate::{
-    api::{ConditionType, Reason},
+    api::Reason,
     engine::{
         plan::{Intent, ResolvedObject},
         strategy::Strategy,
@@ -27,18 +27,16 @@ tokio::task_local! {
 impl Priority {
     /// That of the work which an object has pending.
     pub fn of<S: Strategy>(object: &ResolvedObject<S>) -> Self {
-        let ready = object.status.common.condition(ConditionType::Ready);
-        let is_being_created = || ready.is_some_and(|ready| *ready.reason == Reason::Creating.to_string());
         // Only a record has references.
         let has_new_values = || object.has_record() && !object.has_settled_references();
         let is_idle = || object.is_at_rest() && !object.lacks_finalizer() && !has_new_values();
         match &object.intent {
             _ if object.is_released() || is_idle() => Self::DriftCheck,
-            Intent::Delete => Self::Revocation,
+            _ if object.is_leaving() => Self::Revocation,
             Intent::Manage(_) if S::revokes(object) => Self::Revocation,
             Intent::Manage(_) | Intent::Observe(_) if object.is_new() => Self::Creation,
             Intent::Manage(_) | Intent::Observe(_) if object.is_changed() => Self::Edit,
-            Intent::Manage(_) if !object.has_record() || is_being_created() => Self::Creation,
+            Intent::Manage(_) if !object.has_record() || object.says(Reason::Creating) => Self::Creation,
             _ => Self::Edit,
         }
     }

@@ -6,9 +6,9 @@ use tokio::time::Instant;
 
 use super::providers::{Outage, ProviderView};
 use crate::engine::{
-    kind::Provider,
+    kind::{Claims, Provider},
     kube::{ApiError, Uid},
-    plan::{RetryTime, WriteHistory, retry_delay},
+    plan::{ResolvedObject, RetryTime, WriteHistory, retry_delay},
 };
 
 /// How long the watch gets to deliver the version that a conflict has promised.
@@ -48,14 +48,26 @@ pub struct FailedWrite {
     pub error: ApiError,
     /// Once the object has another version, the failure says nothing about it.
     pub version: u64,
+    /// Whether its deadline had passed by then. If not, the deadline ends the pause.
+    was_overdue: bool,
     pub count: u32,
     pub retry: RetryTime,
 }
 
 impl FailedWrite {
-    pub fn new(error: ApiError, version: u64, earlier: u32) -> Self {
+    pub fn new<S: Claims>(error: ApiError, object: &ResolvedObject<S>, earlier: u32) -> Self {
         let least = if matches!(error, ApiError::Superseded) { CONFLICT_PATIENCE } else { Duration::ZERO };
         let retry = RetryTime::after(retry_delay(earlier).max(least), Instant::now());
-        Self { error, version, count: earlier.saturating_add(1), retry }
+        Self {
+            error,
+            version: object.version,
+            was_overdue: object.is_overdue(),
+            count: earlier.saturating_add(1),
+            retry,
+        }
+    }
+
+    pub fn is_due<S: Claims>(&self, object: &ResolvedObject<S>) -> bool {
+        self.retry.is_due(Instant::now()) || (object.is_overdue() && !self.was_overdue)
     }
 }

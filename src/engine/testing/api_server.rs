@@ -42,8 +42,18 @@ impl Stored {
 #[derive(Default)]
 pub struct ModelCluster(Mutex<State>);
 
+/// The moment of virtual time at which the cluster's clock showed the Unix epoch.
+struct Epoch(Instant);
+
+impl Default for Epoch {
+    fn default() -> Self {
+        Self(Instant::now())
+    }
+}
+
 #[derive(Default)]
 pub struct State {
+    epoch: Epoch,
     /// By kind, then `namespace/name`.
     objects: BTreeMap<(&'static str, String), Stored>,
     version: u64,
@@ -197,8 +207,9 @@ impl ModelCluster {
 }
 
 impl State {
+    /// No two versions have the same time.
     pub fn clock(&self) -> Timestamp {
-        Timestamp::from_second(self.version as i64).unwrap()
+        Timestamp::UNIX_EPOCH + self.epoch.0.elapsed() + Duration::from_nanos(self.version)
     }
 
     /// Returns the object as the API server would answer.
@@ -354,6 +365,10 @@ impl Cluster for Arc<ModelCluster> {
             let crd = state.objects.get(&(CRD, crd_name(names.kind)));
             Ok(crd.map_or(Some(Timestamp::MIN), |crd| crd.metadata.deletion_timestamp))
         })
+    }
+
+    fn now(&self) -> Timestamp {
+        self.state().clock()
     }
 
     fn is_leading(&self) -> bool {

@@ -90,7 +90,7 @@ impl Life {
         let kind: Arc<dyn Kind<K::Strategy>> = Arc::new(Typed::<K>(PhantomData));
         let object = Object::parse(&kind, Document { metadata, spec, status, ..Document::default() });
         let provider = serde_json::from_value(json!({"access": [{"namespaces": ["a"]}]})).unwrap();
-        ResolvedObject::resolve(Arc::new(object), Ok(&provider), Some(&Labels::new()), None).1
+        ResolvedObject::resolve(Arc::new(object), Ok(&provider), Some(&Labels::new()), None, Default::default()).1
     }
 }
 

@@ -13,9 +13,10 @@ use tokio::time::{Instant, sleep};
 
 use super::services::{self, Maker, Written};
 use crate::{
-    api::{AccessRule, Action, Key, Reason},
+    api::{AccessRule, Action, CommonSpec, Key, Patterns, Reason, Refusal},
     engine::{
-        ChangedKeys, Contents, Failure, KindInfo, Names, Problem, Provider, Result, Secrets, Spec, Target, TypedKind,
+        ChangedKeys, Contents, Failure, KindInfo, Names, Problem, Provider, Result, Rule, Secrets, Spec, Target,
+        TypedKind,
         grants::{self, GrantStrategy, Grants, Reading, Reply, Scope},
         preview::{Destination, LocalSecret, Portable},
     },
@@ -44,7 +45,7 @@ pub const fn names(kind: &'static str) -> Names {
 #[serde(default, rename_all = "camelCase")]
 pub struct ModelProvider {
     name: String,
-    access: Vec<AccessRule>,
+    access: Vec<ModelRule>,
     read_only: bool,
     /// Its reads of grants are refused.
     shut_out: bool,
@@ -52,6 +53,29 @@ pub struct ModelProvider {
     hangs: bool,
     drift_hours: Option<u64>,
     default_target: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct ModelRule {
+    #[serde(flatten)]
+    common: AccessRule,
+    #[serde(default)]
+    #[schemars(!default)]
+    entries: Patterns,
+}
+
+impl AsRef<AccessRule> for ModelRule {
+    fn as_ref(&self) -> &AccessRule {
+        &self.common
+    }
+}
+
+impl Rule for ModelRule {
+    type Request = Vec<String>;
+
+    fn check(&self, entries: &Vec<String>, _: &CommonSpec) -> Result<(), Refusal> {
+        self.entries.check("entries", entries)
+    }
 }
 
 impl ModelProvider {
@@ -67,10 +91,10 @@ impl ModelProvider {
 
 impl Provider for ModelProvider {
     const NAMES: &'static Names = &names("ModelProvider");
-    type Rule = AccessRule;
+    type Rule = ModelRule;
     type Client = Self;
 
-    fn access(&self) -> &[AccessRule] {
+    fn access(&self) -> &[ModelRule] {
         &self.access
     }
 
@@ -134,6 +158,7 @@ impl<const ATOMIC: bool> TypedKind for Grant<ATOMIC> {
     const INFO: &'static KindInfo = &KindInfo {
         names: names(if ATOMIC { "Member" } else { "Acl" }),
         contents: Contents::Settings,
+        can_expire: true,
         ..KindInfo::DEFAULTS
     };
     type Outputs = ();
@@ -147,8 +172,12 @@ impl<const ATOMIC: bool> Spec for Grant<ATOMIC> {
         Ok(Address(named.unwrap_or(if ATOMIC { "policy" } else { "acls" }).into()))
     }
 
-    fn claim(&self, _: &str, _: &Address<ATOMIC>, _: &[&AccessRule]) -> Result<grants::Claim<()>> {
+    fn claim(&self, _: &str, _: &Address<ATOMIC>) -> Result<grants::Claim<()>> {
         Ok(grants::Claim::of(keys(&self.entries)))
+    }
+
+    fn request(&self, _: &Address<ATOMIC>, _: &grants::Claim<()>) -> Vec<String> {
+        self.entries.iter().cloned().collect()
     }
 }
 
@@ -181,9 +210,14 @@ impl Spec for Authority {
         Ok(Address("policy".into()))
     }
 
-    fn claim(&self, _: &str, _: &Address<true>, _: &[&AccessRule]) -> Result<grants::Claim<()>> {
+    fn claim(&self, _: &str, _: &Address<true>) -> Result<grants::Claim<()>> {
         let scope = self.scope.as_deref().map_or(Scope::everything(), |start| Scope::under(&Key::new([start])));
         Ok(grants::Claim::authoritative(keys(&self.entries), scope))
+    }
+
+    fn request(&self, _: &Address<true>, _: &grants::Claim<()>) -> Vec<String> {
+        // It can remove any entry.
+        vec!["*".into()]
     }
 }
 

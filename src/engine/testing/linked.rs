@@ -14,7 +14,7 @@ use super::{
     things::{Fields, PART},
 };
 use crate::{
-    api::{AccessRule, Key, Outputs, Reason},
+    api::{Key, Outputs, Reason},
     engine::{
         Contents, HeldBy, KindInfo, Kinds, Problem, Reference, ReferenceValues, Registry, Result, Spec, TypedKind,
         grants::{self, Awaited, GrantStrategy, Scope},
@@ -79,7 +79,7 @@ impl Spec for Part {
         self.collection()
     }
 
-    fn claim(&self, object_name: &str, held: &Address<true>, _: &[&AccessRule]) -> Result<resources::Claim<Fields>> {
+    fn claim(&self, object_name: &str, held: &Address<true>) -> Result<resources::Claim<Fields>> {
         if self.collection().is_ok_and(|now| now != *held) {
             return Err(Problem::new(Reason::ImmutableField, "its parent has moved"));
         }
@@ -88,6 +88,10 @@ impl Spec for Part {
         let used = self.values.iter().filter(|(reference, _)| &*reference.field != "parentRef");
         fields.extend(used.map(|(reference, value)| (format!("uses:{}", reference.name), value.to_string())));
         Ok(resources::Claim { key: Key::new([self.name.as_deref().unwrap_or(object_name)]), desired: Arc::new(fields) })
+    }
+
+    fn request(&self, _: &Address<true>, _: &resources::Claim<Fields>) -> Vec<String> {
+        Vec::new()
     }
 
     fn references(&self) -> Vec<Reference> {
@@ -138,7 +142,7 @@ impl Spec for Access {
         Ok(Address(parent(self.parent_ref.as_ref(), &self.values)?.unwrap_or("policy".into())))
     }
 
-    fn claim(&self, _: &str, _: &Address<true>, _: &[&AccessRule]) -> Result<grants::Claim<()>> {
+    fn claim(&self, _: &str, _: &Address<true>) -> Result<grants::Claim<()>> {
         let value = |name: &String| self.values.get(&reference("memberRefs", name)).map(Arc::as_ref);
         let members = self.entries.iter().map(String::as_str).chain(self.member_refs.iter().filter_map(value));
         let entries = BTreeSet::from_iter(members).into_iter().map(|entry| (Key::new([entry]), ())).collect();
@@ -148,6 +152,10 @@ impl Spec for Access {
         };
         let unknown: Vec<_> = self.member_refs.iter().filter(|name| value(name).is_none()).cloned().collect();
         Ok(if unknown.is_empty() { claim } else { claim.awaiting(UnknownParts(unknown)) })
+    }
+
+    fn request(&self, _: &Address<true>, _: &grants::Claim<()>) -> Vec<String> {
+        Vec::new()
     }
 
     fn references(&self) -> Vec<Reference> {

@@ -14,6 +14,7 @@ mod unmarked;
 use std::{sync::Arc, time::Duration};
 
 use base64::{Engine as _, engine::general_purpose::STANDARD as BASE64};
+use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::{task::JoinSet, time::sleep};
 
@@ -95,6 +96,11 @@ impl Rig {
         spec["name"] = json!(name);
         spec["access"] = json!([{"namespaceSelector": {"matchLabels": {"admitted": "true"}}}]);
         self.cluster.apply("ModelProvider", name, spec);
+    }
+
+    /// So many seconds from now, to the second, as a spec has it.
+    pub fn time_in(&self, seconds: i64) -> Value {
+        json!(Timestamp::from_second(self.cluster.state().clock().as_second() + seconds).unwrap())
     }
 
     /// Sets the key `password` of the Secret `login`.

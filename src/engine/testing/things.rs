@@ -18,7 +18,7 @@ use super::{
     services::{self, Services, Written, services},
 };
 use crate::{
-    api::{AccessRule, Action, Difference, Key, OWNER_MARK, Operation, Reason},
+    api::{Action, Difference, Key, OWNER_MARK, Operation, Reason},
     engine::{
         Failure, HeldBy, KindInfo, Outcome, Problem, Result, Spec, TypedKind,
         resources::{
@@ -57,9 +57,13 @@ impl Spec for Thing {
         Ok(Address(self.collection.as_deref().or(self.name.as_deref()).unwrap_or("thing").into()))
     }
 
-    fn claim(&self, object_name: &str, _: &Address<true>, _: &[&AccessRule]) -> Result<Claim<Fields>> {
+    fn claim(&self, object_name: &str, _: &Address<true>) -> Result<Claim<Fields>> {
         let key = if self.collection.is_some() { object_name } else { "thing" };
         Ok(Claim { key: Key::new([key]), desired: Arc::new(self.fields.clone()) })
+    }
+
+    fn request(&self, _: &Address<true>, _: &Claim<Fields>) -> Vec<String> {
+        Vec::new()
     }
 }
 

@@ -15,7 +15,7 @@ use super::{
     services::{self, Maker},
 };
 use crate::{
-    api::{AccessRule, Action, Difference, Key, LocalSecretKeyRef, Reason},
+    api::{Action, Difference, Key, LocalSecretKeyRef, Reason},
     engine::{
         Failure, KindInfo, Outcome, Problem, Result, Spec, TypedKind,
         resources::{
@@ -47,8 +47,12 @@ impl Spec for Topic {
         Ok(Address("topics".into()))
     }
 
-    fn claim(&self, _: &str, _: &Address<false>, _: &[&AccessRule]) -> Result<Claim<Self>> {
+    fn claim(&self, _: &str, _: &Address<false>) -> Result<Claim<Self>> {
         Ok(Claim { key: Key::new([self.name.as_str()]), desired: Arc::new(self.clone()) })
+    }
+
+    fn request(&self, _: &Address<false>, _: &Claim<Self>) -> Vec<String> {
+        Vec::new()
     }
 }
 

@@ -39,6 +39,9 @@ pub struct Descriptor {
     pub terraform: Vec<String>,
     #[serde(default)]
     pub orphan: bool,
+    /// Whether any change to it changes what someone may do.
+    #[serde(default)]
+    pub grants_access: bool,
     /// What the CRD says of `name` and of `allowDataLoss`, where the usual words will not do.
     pub name: Option<String>,
     pub data_loss: Option<String>,

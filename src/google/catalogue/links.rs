@@ -9,8 +9,12 @@ const COMPUTE: &str = "https://www.googleapis.com/compute/v1";
 /// The path within a self-link or a full resource name. Anything else comes back as it is.
 pub fn path(name: &str) -> &str {
     let mut starts = [0].into_iter().chain(name.match_indices('/').map(|(at, _)| at + 1));
-    let start = starts.find(|at| ROOTS.iter().any(|root| name[*at..].starts_with(root)));
+    let start = starts.find(|at| is_rooted(&name[*at..]));
     start.map_or(name.trim_start_matches("gs://"), |at| &name[at..])
+}
+
+pub fn is_rooted(path: &str) -> bool {
+    ROOTS.iter().any(|root| path.starts_with(root))
 }
 
 pub fn variable(part: &str) -> Option<&str> {

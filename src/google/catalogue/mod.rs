@@ -20,6 +20,7 @@ mod import;
 mod import_ids;
 mod import_references;
 mod kind;
+mod limits;
 mod links;
 mod locks;
 mod manifest;

@@ -9,16 +9,16 @@ use super::{
     descriptor::{Descriptor, Holder, Scope},
     desired::{Approvals, Desired},
     identity::{NAME, Naming, PROJECT},
-    links,
+    limits, links,
     values::{RESOURCE_NAME, Reader},
 };
 use crate::{
-    api::{AccessRule, Key, OWNER_MARK, Outputs, Reason},
+    api::{Key, OWNER_MARK, Outputs, Reason},
     engine::{
         ObjectId, Problem, Reference, ReferenceValues, Result, Spec,
         resources::{Claim, ResourceStrategy},
     },
-    google::{names::last_part, provider::GoogleProvider},
+    google::{limits::Request, names::last_part, provider::GoogleProvider},
     json,
 };
 
@@ -144,7 +144,7 @@ impl Spec for CatalogueSpec {
         Naming { descriptor: self.written.descriptor, fields: &self.naming()? }.collection(|it| defaults.get(it))
     }
 
-    fn claim(&self, object_name: &str, collection: &Collection, _: &[&AccessRule]) -> Result<Claim<Desired>> {
+    fn claim(&self, object_name: &str, collection: &Collection) -> Result<Claim<Desired>> {
         let Written { descriptor, address, naming, inputs, approvals, .. } = &*self.written;
         self.check_parent(collection)?;
         let named = self.name_and_id(object_name, collection)?;
@@ -165,6 +165,10 @@ impl Spec for CatalogueSpec {
             approvals: *approvals,
         };
         Ok(Claim { key, desired: Arc::new(desired) })
+    }
+
+    fn request(&self, collection: &Collection, claim: &Claim<Desired>) -> Request {
+        limits::request(collection, &claim.desired)
     }
 
     fn allows_data_loss(&self) -> bool {

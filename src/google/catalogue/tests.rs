@@ -68,7 +68,7 @@ fn desired(descriptor: &'static Descriptor, sample: &Value) -> Arc<Desired> {
     let mut spec = json::overlay(&least(descriptor), sample);
     (spec["allowRestart"], spec["allowDataLoss"]) = (json!(true), json!(true));
     let spec = CatalogueSpec::parse(descriptor, &id, &spec).unwrap();
-    spec.claim("it", &collection(descriptor), &[]).unwrap().desired
+    spec.claim("it", &collection(descriptor)).unwrap().desired
 }
 
 fn every_sample() -> impl Iterator<Item = (&'static Descriptor, String, [Value; 2])> {
@@ -177,7 +177,7 @@ fn a_spec_that_cannot_work_is_refused_with_its_field() {
         let id = ObjectId { names: &descriptor.info().names, namespace: None, name: "it".into(), uid: "".into() };
         let provider = serde_json::from_value(json!({"project": "p", "region": "r"})).unwrap();
         let claim = CatalogueSpec::parse(descriptor, &id, &spec)
-            .and_then(|it| it.claim("it", &it.target("it", "", &provider)?, &[]));
+            .and_then(|it| it.claim("it", &it.target("it", "", &provider)?));
         let message = claim.err().unwrap_or_else(|| panic!("{spec} is accepted")).message;
         assert!(message.contains(complaint), "{spec}: {message}");
     }

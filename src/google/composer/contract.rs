@@ -99,7 +99,7 @@ fn recordings() -> Vec<(String, Vec<Exchange>)> {
 
 fn steps(spec: &Value, live: &Value) -> Vec<Step<masks::Patch>> {
     let target: Environment = live["name"].as_str().unwrap().parse().unwrap();
-    let claim = serde_json::from_value::<ComposerEnvironment>(spec.clone()).unwrap().claim("", &target, &[]).unwrap();
+    let claim = serde_json::from_value::<ComposerEnvironment>(spec.clone()).unwrap().claim("", &target).unwrap();
     masks::steps(&claim.desired, live, &Holding::new(None, &claim.key, &BTreeSet::new()))
 }
 

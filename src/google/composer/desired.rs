@@ -10,13 +10,22 @@ use super::{maps::Map, target::Environment};
 use crate::{
     api::OWNER_MARK,
     engine::{Problem, Result},
-    google::names,
+    google::{
+        limits::{account_name, bucket_name, full_name},
+        names,
+        service::Service,
+    },
     json::{self, get, set, take, text},
 };
 
 pub const NETWORK: &str = "config.nodeConfig.network";
 pub const SUBNETWORK: &str = "config.nodeConfig.subnetwork";
 pub const ATTACHMENT: &str = "config.nodeConfig.composerNetworkAttachment";
+const CONNECTION_SUBNETWORK: &str = "config.privateEnvironmentConfig.cloudComposerConnectionSubnetwork";
+const ACCOUNT: &str = "config.nodeConfig.serviceAccount";
+const KEY: &str = "config.encryptionConfig.kmsKeyName";
+pub const BUCKET: &str = "storageConfig.bucket";
+const SNAPSHOTS: &str = "config.recoveryConfig.scheduledSnapshotsConfig.snapshotLocation";
 pub const NETWORKING_TYPE: &str = "config.privateEnvironmentConfig.networkingType";
 pub const PRIVATE_FLAG: &str = "config.privateEnvironmentConfig.enablePrivateEnvironment";
 pub const IMAGE: &str = "config.softwareConfig.imageVersion";
@@ -55,6 +64,19 @@ impl Desired {
             }
         }
         Ok(Self { fields, maps })
+    }
+
+    /// The full names of the other resources that it names.
+    pub fn links(&self) -> Vec<String> {
+        let given = |path| Some(text(&self.fields, path)).filter(|name| !name.is_empty());
+        let compute = [NETWORK, SUBNETWORK, ATTACHMENT, CONNECTION_SUBNETWORK].into_iter().filter_map(given);
+        let folders = [BUCKET, SNAPSHOTS].into_iter().filter_map(given);
+        let buckets = folders.filter_map(|folder| folder.trim_start_matches("gs://").split('/').next());
+        (compute.map(|path| full_name(Service::Compute, path)))
+            .chain(given(KEY).map(|path| full_name(Service::Kms, path)))
+            .chain(given(ACCOUNT).map(account_name))
+            .chain(buckets.map(bucket_name))
+            .collect()
     }
 
     /// The body of a create call. The service refuses packages there, so they are patched in afterwards.
@@ -103,7 +125,7 @@ fn expand_names(fields: &mut Value, target: &Environment) -> Result<()> {
         (NETWORK, "global/networks"),
         (SUBNETWORK, &subnetworks),
         (ATTACHMENT, &format!("regions/{region}/networkAttachments")),
-        ("config.privateEnvironmentConfig.cloudComposerConnectionSubnetwork", &subnetworks),
+        (CONNECTION_SUBNETWORK, &subnetworks),
         ("config.nodeConfig.location", "zones"),
         ("config.nodeConfig.machineType", &format!("zones/{zone}/machineTypes")),
     ] {
@@ -122,10 +144,10 @@ fn expand_names(fields: &mut Value, target: &Environment) -> Result<()> {
     }
     type Shorten = fn(&str) -> &str;
     let shorten: [(&str, Shorten); 4] = [
-        ("config.nodeConfig.serviceAccount", |name| names::last_part(name).trim_start_matches("serviceAccount:")),
-        ("config.encryptionConfig.kmsKeyName", names::path),
+        (ACCOUNT, |name| names::last_part(name).trim_start_matches("serviceAccount:")),
+        (KEY, names::path),
         ("config.databaseConfig.zone", names::last_part),
-        ("storageConfig.bucket", |name| name.trim_start_matches("gs://").trim_end_matches('/')),
+        (BUCKET, |name| name.trim_start_matches("gs://").trim_end_matches('/')),
     ];
     for (path, shorten) in shorten {
         if let Some(short) = get(fields, path).as_str().map(|name| json!(shorten(name))) {

@@ -23,12 +23,14 @@ use self::{
     target::{COLLECTIONS, Environment},
 };
 use super::{
+    limits::Request,
     names::{Project, Region},
     object_ref::{Account, Attachment, Bucket, CryptoKey, Network, Referent, Subnetwork, Values},
     provider::GoogleProvider,
+    service::Service,
 };
 use crate::{
-    api::{AccessRule, Key},
+    api::Key,
     engine::{
         Column, Contents, HeldBy, KindInfo, Names, Reference, ReferenceValues, Result, Spec, TypedKind,
         resources::{Claim, ResourceStrategy},
@@ -105,10 +107,14 @@ impl Spec for ComposerEnvironment {
         provider.regional(COLLECTIONS, name, own).map(Environment)
     }
 
-    fn claim(&self, _: &str, target: &Environment, _: &[&AccessRule]) -> Result<Claim<Desired>> {
+    fn claim(&self, _: &str, target: &Environment) -> Result<Claim<Desired>> {
         let mut fields = serde_json::json!(self);
         references::fill_in(&mut fields, &self.references(), &self.values)?;
         Ok(Claim { key: Key::new(["environment"]), desired: Arc::new(Desired::new(fields, target)?) })
+    }
+
+    fn request(&self, target: &Environment, claim: &Claim<Desired>) -> Request {
+        Request { links: claim.desired.links(), ..Request::of(Service::Composer, &target.0) }
     }
 
     fn references(&self) -> Vec<Reference> {

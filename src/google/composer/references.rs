@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::desired::{ATTACHMENT, NETWORK, SUBNETWORK};
+use super::desired::{ATTACHMENT, BUCKET, NETWORK, SUBNETWORK};
 use crate::{
     engine::{Reference, Result},
     google::{
@@ -11,8 +11,6 @@ use crate::{
     },
     json::{get, set, take},
 };
-
-const BUCKET: &str = "storageConfig.bucket";
 
 /// Puts each reference's value in the field beside it. A field with no value yet is left out, and so left alone.
 pub fn fill_in(fields: &mut Value, references: &[Reference], values: &Values) -> Result<()> {

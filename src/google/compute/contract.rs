@@ -32,8 +32,7 @@ fn a_proxy_is_created_as_terraform_creates_it_and_then_reads_as_in_sync() {
         let (url_map, certificate) = (short(&sent["urlMap"]), short(&sent["sslCertificates"][0]));
         let spec = json!({"description": sent["description"], "urlMap": url_map, field: [certificate]});
         let proxy = Proxy("projects/acme/regions/us-central1/targetHttpsProxies/abc".into());
-        let claim =
-            serde_json::from_value::<ComputeRegionTargetHttpsProxy>(spec).unwrap().claim("", &proxy, &[]).unwrap();
+        let claim = serde_json::from_value::<ComputeRegionTargetHttpsProxy>(spec).unwrap().claim("", &proxy).unwrap();
         assert_eq!(claim.desired.creation(&proxy).body, sent, "{name}");
         assert!(claim.desired.diff(&Some(live), &Holding::nothing(&claim.key)).unwrap().is_empty(), "{name}");
     }

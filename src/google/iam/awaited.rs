@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use super::grant;
-use crate::{api::Key, engine::grants::Awaited};
+use crate::{api::Key, engine::grants::Awaited, google::names::fold_member};
 
 /// A binding whose role, or some of whose members, are not known yet.
 pub struct OpenBinding {
@@ -50,7 +50,7 @@ impl OpenBinding {
         let [title, description, expression] = &self.condition;
         let is_declared_role = self.role.is_none()
             && self.known_bindings.contains(&grant::binding_key([&role, title, description, expression]));
-        let is_dropped_member = dropped.iter().any(|it| grant::fold(&grant::member_of(it)) == member);
+        let is_dropped_member = dropped.iter().any(|it| fold_member(&grant::member_of(it)) == member);
         !is_dropped_role && !is_declared_role && (self.members.contains(&member) || (is_awaited && !is_dropped_member))
     }
 }

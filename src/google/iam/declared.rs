@@ -10,7 +10,10 @@ use super::{
 use crate::{
     api::Key,
     engine::{Problem, Reference, Result},
-    google::object_ref::{Values, exactly_one},
+    google::{
+        names::fold_member,
+        object_ref::{Values, exactly_one},
+    },
 };
 
 pub struct Declared<'a> {
@@ -36,19 +39,28 @@ impl Declared<'_> {
         self.role_ref.into_iter().chain(self.member_refs).collect()
     }
 
+    /// Its role, unless that is not known yet.
+    pub fn role<'s>(&'s self, values: &'s Values) -> Option<&'s str> {
+        let custom_role = || self.role_ref.as_ref().and_then(|role| values.get(role)).map(grant::role_of);
+        self.role.map(|role| &*role.0).or_else(custom_role)
+    }
+
+    /// Those that are known, as they are written.
+    pub fn members(&self, values: &Values) -> Vec<String> {
+        let accounts = self.member_refs.iter().filter_map(|account| values.get(account)).map(grant::member_of);
+        self.members.iter().map(|member| (*member).to_owned()).chain(accounts).collect()
+    }
+
     pub fn resolve(&self, parent: &Parent, values: &Values) -> Result<Resolved> {
         exactly_one(&format!("{}role", self.within), &self.role, &self.role_ref)?;
-        let custom_role = self.role_ref.as_ref().and_then(|role| values.get(role)).map(grant::role_of);
-        let role = self.role.map(|role| &*role.0).or(custom_role);
+        let (role, members) = (self.role(values), self.members(values));
         let [title, description, expression] = self.condition(role, parent)?;
-        let accounts = self.member_refs.iter().filter_map(|account| values.get(account)).map(grant::member_of);
-        let members: Vec<_> = self.members.iter().map(|member| (*member).to_owned()).chain(accounts).collect();
         let unknown = self.member_refs.iter().filter(|account| values.get(account).is_none());
         let unknown: Vec<_> = unknown.map(|account| account.name.clone()).collect();
         let open = (role.is_none() || !unknown.is_empty()).then(|| OpenBinding {
             role: role.map(str::to_owned),
             condition: [title, description, expression].map(|part| part.trim().to_owned()),
-            members: members.iter().map(|member| grant::fold(member)).collect(),
+            members: members.iter().map(|member| fold_member(member)).collect(),
             accounts: Accounts::Listed(unknown),
             known_bindings: Default::default(),
         });

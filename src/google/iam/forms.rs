@@ -1,4 +1,4 @@
-//! The three ways in which a kind declares grants: one member, all members of a role, or the whole policy.
+//! The ways in which a kind declares grants: one member, some bindings, all members of a role, or the whole policy.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -18,7 +18,11 @@ use crate::{
         Problem, Reference, Result,
         grants::{Claim, Scope},
     },
-    google::object_ref::{Account, CustomRole, ObjectRef, Values, exactly_one, one_of},
+    google::{
+        limits::{Reach, Request},
+        names::fold_member,
+        object_ref::{Account, CustomRole, ObjectRef, Values, exactly_one, one_of},
+    },
 };
 
 /// Google's limit for one policy.
@@ -32,11 +36,34 @@ pub enum Extent {
 }
 
 pub trait Form {
+    /// What it answers for. With `Member`, that is only the grants that it declares.
     const EXTENT: Extent;
 
-    fn rules() -> Vec<Value>;
-    fn references(&self) -> Vec<Reference>;
+    fn rules() -> Vec<Value> {
+        Vec::new()
+    }
+
+    fn bindings(&self) -> Vec<Declared<'_>>;
     fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>>;
+
+    fn references(&self) -> Vec<Reference> {
+        self.bindings().into_iter().flat_map(Declared::references).collect()
+    }
+
+    /// All but the resource.
+    fn request(&self, values: &Values) -> Request {
+        let bindings = self.bindings();
+        Request {
+            roles: bindings.iter().filter_map(|it| it.role(values)).map(str::to_owned).collect(),
+            members: bindings.iter().flat_map(|it| it.members(values)).map(|it| fold_member(&it)).collect(),
+            reach: match Self::EXTENT {
+                Extent::Member => Reach::None,
+                Extent::Binding => Reach::Binding,
+                Extent::Policy => Reach::Policy,
+            },
+            ..Request::default()
+        }
+    }
 }
 
 fn role_rules() -> Vec<Value> {
@@ -86,8 +113,8 @@ impl Form for OneMember {
         [role_rules(), vec![one_of("member")]].concat()
     }
 
-    fn references(&self) -> Vec<Reference> {
-        self.declared().references()
+    fn bindings(&self) -> Vec<Declared<'_>> {
+        vec![self.declared()]
     }
 
     fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
@@ -151,14 +178,14 @@ impl Form for Binding {
         [role_rules(), vec![members]].concat()
     }
 
-    fn references(&self) -> Vec<Reference> {
-        self.declared("").references()
+    fn bindings(&self) -> Vec<Declared<'_>> {
+        vec![self.declared("")]
     }
 
     fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
         let Resolved { start, entries, open } = self.resolve("", parent, values)?;
         let claim = match start {
-            Some(start) => authoritative(entries, Scope::under(&start))?,
+            Some(start) => many(entries, Some(Scope::under(&start)))?,
             None => Claim::of(Vec::new()),
         };
         Ok(awaiting(claim, Vec::from_iter(open)))
@@ -177,11 +204,11 @@ struct Bindings(#[schemars(length(max = 1000))] Vec<ListedBinding>);
 impl Bindings {
     const WITHIN: &str = "bindings.";
 
-    fn references(&self) -> Vec<Reference> {
-        self.0.iter().flat_map(|binding| binding.0.declared(Self::WITHIN).references()).collect()
+    fn declared(&self) -> Vec<Declared<'_>> {
+        self.0.iter().map(|binding| binding.0.declared(Self::WITHIN)).collect()
     }
 
-    fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
+    fn claim(&self, parent: &Parent, values: &Values, scope: Option<Scope>) -> Result<Claim<String>> {
         let (mut entries, mut open, mut known) = (BTreeMap::new(), Vec::new(), Vec::new());
         for binding in &self.0 {
             let resolved = binding.0.resolve(Self::WITHIN, parent, values)?;
@@ -191,7 +218,7 @@ impl Bindings {
         }
         let known = Arc::<[Key]>::from(known);
         open.iter_mut().for_each(|binding| binding.known_bindings = known.clone());
-        Ok(awaiting(authoritative(entries, Scope::everything())?, open))
+        Ok(awaiting(many(entries, scope)?, open))
     }
 }
 
@@ -202,16 +229,12 @@ struct ListedBinding(Binding);
 impl Form for WholePolicy {
     const EXTENT: Extent = Extent::Policy;
 
-    fn rules() -> Vec<Value> {
-        Vec::new()
-    }
-
-    fn references(&self) -> Vec<Reference> {
-        self.bindings.references()
+    fn bindings(&self) -> Vec<Declared<'_>> {
+        self.bindings.declared()
     }
 
     fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
-        self.bindings.claim(parent, values)
+        self.bindings.claim(parent, values, Some(Scope::everything()))
     }
 }
 
@@ -239,15 +262,33 @@ impl Form for GuardedPolicy {
         })]
     }
 
-    fn references(&self) -> Vec<Reference> {
-        self.bindings.references()
+    fn bindings(&self) -> Vec<Declared<'_>> {
+        self.bindings.declared()
     }
 
     fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
         if parent.traits == Traits::Hierarchy && !self.acknowledge_lockout_risk {
             return Err(Problem::invalid(format!("spec.resource: {LOCKOUT}.")));
         }
-        self.bindings.claim(parent, values)
+        self.bindings.claim(parent, values, Some(Scope::everything()))
+    }
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+pub struct SomeBindings {
+    /// The grants to add, by role. Other members of these roles are left alone.
+    bindings: Bindings,
+}
+
+impl Form for SomeBindings {
+    const EXTENT: Extent = Extent::Member;
+
+    fn bindings(&self) -> Vec<Declared<'_>> {
+        self.bindings.declared()
+    }
+
+    fn claim(&self, parent: &Parent, values: &Values) -> Result<Claim<String>> {
+        self.bindings.claim(parent, values, None)
     }
 }
 
@@ -255,7 +296,7 @@ fn awaiting(claim: Claim<String>, open: Vec<OpenBinding>) -> Claim<String> {
     if open.is_empty() { claim } else { claim.awaiting(open) }
 }
 
-fn authoritative(entries: BTreeMap<Key, String>, scope: Scope) -> Result<Claim<String>> {
+fn many(entries: BTreeMap<Key, String>, scope: Option<Scope>) -> Result<Claim<String>> {
     // The record repeats a condition for each member, and has to fit in the object.
     const LARGEST_RECORD: usize = 512 << 10;
     let size: usize = entries.keys().map(|key| key.as_str().len()).sum();
@@ -268,5 +309,9 @@ fn authoritative(entries: BTreeMap<Key, String>, scope: Scope) -> Result<Claim<S
             size.div_ceil(1 << 10)
         )));
     }
-    Ok(Claim::authoritative(entries.into_iter().collect(), scope))
+    let entries = entries.into_iter().collect();
+    Ok(match scope {
+        Some(scope) => Claim::authoritative(entries, scope),
+        None => Claim::of(entries),
+    })
 }

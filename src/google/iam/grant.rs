@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{api::Key, google::names::last_part};
+use crate::{
+    api::Key,
+    google::names::{fold_member, last_part},
+};
 
 #[derive(Clone, Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 256, "x-kubernetes-validations" = [{
@@ -58,7 +61,7 @@ pub fn binding_key([role, title, description, expression]: Binding<'_>) -> Key {
 }
 
 pub fn key(binding: Binding<'_>, member: &str) -> Key {
-    binding_key(binding).join(&Key::new([fold(member).as_str()]))
+    binding_key(binding).join(&Key::new([fold_member(member).as_str()]))
 }
 
 /// The member that a service account's full resource name stands for.
@@ -69,16 +72,6 @@ pub fn member_of(account: &str) -> String {
 /// The role that a custom role's full resource name stands for.
 pub fn role_of(custom_role: &str) -> &str {
     custom_role.trim_start_matches("//iam.googleapis.com/")
-}
-
-/// E-mail addresses and domains compare without case. Other identifiers do not, and a `deleted:` one is no longer ours.
-pub fn fold(member: &str) -> String {
-    match member.split_once(':') {
-        Some((kind @ ("user" | "group" | "serviceAccount" | "domain"), name)) => {
-            format!("{kind}:{}", name.to_lowercase())
-        }
-        _ => member.to_owned(),
-    }
 }
 
 /// The role and the type of member. Google stores an alias as the account's primary address, or primary domain.

@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use super::{
     dataset::{Dataset, MEMBER_FIELDS},
     forms::Extent,
-    grant,
     parent_names::{Database, ParentName, Resource},
     parents::{self, Id, Parent, SPANNER_DATABASE, Traits},
     target::IamPolicy,
@@ -19,7 +18,7 @@ use crate::{
     },
     google::{
         client::Client,
-        names::{last_part, path},
+        names::{fold_member, last_part, path},
         provider::GoogleProvider,
     },
     tfstate::{attribute, camel_case, items, text},
@@ -137,7 +136,7 @@ pub async fn live<P: ImportedParentName>(
     provider: &GoogleProvider,
     selection: &Selection,
 ) -> Result<Vec<Draft>> {
-    let (by_role, by_member) = (selection.get(Filter::Role).is_some(), selection.get(Filter::Member).map(grant::fold));
+    let (by_role, by_member) = (selection.get(Filter::Role).is_some(), selection.get(Filter::Member).map(fold_member));
     if (extent == Extent::Policy && by_role) || (extent != Extent::Member && by_member.is_some()) {
         return Err(Problem::invalid("This kind removes what it does not declare, so it cannot be imported in part."));
     }
@@ -152,7 +151,7 @@ pub async fn live<P: ImportedParentName>(
             && selection.allows(Filter::Condition, text(it, "condition.title"))
     });
     for members in bindings.iter_mut().filter_map(|binding| binding["members"].as_array_mut()) {
-        members.retain(|member| by_member.is_none() || member.as_str().map(grant::fold) == by_member);
+        members.retain(|member| by_member.is_none() || member.as_str().map(fold_member) == by_member);
     }
     Ok(drafts(extent, &P::naming(&policy), policy.parent.traits, bindings))
 }

@@ -1,4 +1,4 @@
-//! The six kinds: each is a way of naming a policy, and a way of declaring grants in it.
+//! The IAM kinds: each is a way of naming a policy, and a way of declaring grants in it.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
 use super::{
-    forms::{Binding, Extent, Form, GuardedPolicy, OneMember, WholePolicy},
+    forms::{Binding, Extent, Form, GuardedPolicy, OneMember, SomeBindings, WholePolicy},
     import::{self, ImportedParentName},
     import_references,
     parent_names::{Database, ParentName, Resource},
@@ -15,13 +15,13 @@ use super::{
     target::IamPolicy,
 };
 use crate::{
-    api::{AccessRule, Reason},
+    api::Reason,
     engine::{
         Column, Contents, KindInfo, Names, Problem, Reference, ReferenceValues, Result, Spec, TypedKind,
         grants::{Claim, GrantStrategy},
         preview::import::{Draft, Filter, Find, Identified, Importable, Selection},
     },
-    google::{client::Client, object_ref::Values, provider::GoogleProvider},
+    google::{client::Client, limits::Request, object_ref::Values, provider::GoogleProvider},
 };
 
 macro_rules! kinds {
@@ -63,7 +63,8 @@ macro_rules! kinds {
                 },
                 identity: $parent::IDENTITY,
                 contents: Contents::Settings,
-        ..KindInfo::DEFAULTS
+                can_expire: matches!($form::EXTENT, Extent::Member),
+                ..KindInfo::DEFAULTS
             };
             const ADOPTS: bool = !matches!($form::EXTENT, Extent::Member);
             const REFERS_TO: &[&[&str]] = $parent::REFERS_TO;
@@ -81,14 +82,18 @@ macro_rules! kinds {
                 self.parent.policy(provider.project.as_ref(), &self.values)
             }
 
-            fn claim(&self, _: &str, policy: &IamPolicy, _: &[&AccessRule]) -> Result<Claim<String>> {
+            fn claim(&self, _: &str, policy: &IamPolicy) -> Result<Claim<String>> {
                 check_unmoved(&self.parent, &self.values, policy)?;
                 policy.checked(self.claim_on(policy.parent)?)
             }
 
-            fn check(&self, _: &str) -> Result<()> {
+            fn request(&self, policy: &IamPolicy, _: &Claim<String>) -> Request {
+                Request { resource: Some(policy.to_string()), ..self.form.request(&self.values) }
+            }
+
+            fn check(&self, _: &str) -> Result<Request> {
                 // It takes every form of grant.
-                self.claim_on(&SPANNER_DATABASE).map(drop)
+                self.claim_on(&SPANNER_DATABASE).map(|_| self.form.request(&self.values))
             }
 
             fn references(&self) -> Vec<Reference> {
@@ -99,7 +104,11 @@ macro_rules! kinds {
                 Some(Arc::new(Self { values: Values::of(values), ..self.clone() }))
             }
         }
+    )+};
+}
 
+macro_rules! importable {
+    ($($kind:ident($parent:ident, $form:ident)),+) => {$(
         impl Importable for $kind {
             const FILTERS: &[Filter] = $parent::FILTERS;
 
@@ -154,4 +163,15 @@ kinds! {
     GoogleIamBinding(Resource, Binding), "googleiambindings", "giambinding", [ROLE];
     /// The whole IAM policy of a Google Cloud resource. Grants that no object declares are removed.
     GoogleIamPolicy(Resource, GuardedPolicy), "googleiampolicies", "giampolicy", [];
+    /// Grants many roles on a Google Cloud resource to many members, and leaves the rest of the policy alone.
+    GoogleIamPartialPolicy(Resource, SomeBindings), "googleiampartialpolicies", "giampartial", [];
+}
+
+importable! {
+    SpannerDatabaseIamMember(Database, OneMember),
+    SpannerDatabaseIamBinding(Database, Binding),
+    SpannerDatabaseIamPolicy(Database, WholePolicy),
+    GoogleIamMember(Resource, OneMember),
+    GoogleIamBinding(Resource, Binding),
+    GoogleIamPolicy(Resource, GuardedPolicy)
 }

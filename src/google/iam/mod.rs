@@ -16,6 +16,6 @@ mod policy;
 mod target;
 
 pub use kinds::{
-    GoogleIamBinding, GoogleIamMember, GoogleIamPolicy, SpannerDatabaseIamBinding, SpannerDatabaseIamMember,
-    SpannerDatabaseIamPolicy,
+    GoogleIamBinding, GoogleIamMember, GoogleIamPartialPolicy, GoogleIamPolicy, SpannerDatabaseIamBinding,
+    SpannerDatabaseIamMember, SpannerDatabaseIamPolicy,
 };

@@ -10,11 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use self::target::{CLIENT_ID, Desired, Entity, IP, USER};
-use super::{
-    provider::{KafkaAccessRule, KafkaProvider, permit},
-    targets::Quotas,
-    words::java_spelling,
-};
+use super::{limits::Request, provider::KafkaProvider, targets::Quotas, words::java_spelling};
 use crate::engine::{
     Column, Contents, KindInfo, Names, Problem, Result, Spec, TypedKind,
     resources::{Claim, ResourceStrategy},
@@ -131,7 +127,7 @@ impl Spec for KafkaQuota {
         Ok(Quotas::of_provider(provider_name))
     }
 
-    fn claim(&self, _: &str, _: &Quotas, rules: &[&KafkaAccessRule]) -> Result<Claim<Desired>> {
+    fn claim(&self, _: &str, _: &Quotas) -> Result<Claim<Desired>> {
         let not_an_address =
             |ip| Problem::invalid(format!("spec.ip: {ip:?} is not an IP address. Write one such as 192.0.2.1."));
         let ip = self.ip.as_deref().map(|ip| java_spelling(ip).ok_or_else(|| not_an_address(ip))).transpose()?;
@@ -142,7 +138,6 @@ impl Spec for KafkaQuota {
         ];
         let named = sides.into_iter().filter(|(_, name, default)| name.is_some() || *default == Some(true));
         let entity = Entity(named.map(|(side, name, _)| (side.to_owned(), name.clone())).collect());
-        permit(rules, self.user.as_deref(), format_args!("the quotas of {entity}"))?;
         let quotas = [
             ("producer_byte_rate", self.producer_byte_rate.map(|rate| rate as f64)),
             ("consumer_byte_rate", self.consumer_byte_rate.map(|rate| rate as f64)),
@@ -153,5 +148,9 @@ impl Spec for KafkaQuota {
         let quotas: BTreeMap<_, _> =
             quotas.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect();
         Ok(Claim { key: entity.key(), desired: Arc::new(Desired { entity, quotas }) })
+    }
+
+    fn request(&self, _: &Quotas, claim: &Claim<Desired>) -> Request {
+        Request::about_user(self.user.as_deref(), format!("the quotas of {}", claim.desired.entity))
     }
 }

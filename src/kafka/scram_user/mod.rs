@@ -9,11 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::target::{Credential, Desired};
-use super::{
-    client::Scram,
-    provider::{KafkaAccessRule, KafkaProvider, permit},
-    targets::Users,
-};
+use super::{client::Scram, limits::Request, provider::KafkaProvider, targets::Users};
 use crate::{
     api::LocalSecretKeyRef,
     engine::{
@@ -80,9 +76,8 @@ impl Spec for KafkaScramUser {
         Ok(Users::of_provider(provider_name))
     }
 
-    fn claim(&self, object_name: &str, _: &Users, rules: &[&KafkaAccessRule]) -> Result<Claim<Desired>> {
+    fn claim(&self, object_name: &str, _: &Users) -> Result<Claim<Desired>> {
         let username = self.username.as_deref().unwrap_or(object_name);
-        permit(rules, Some(username), format_args!("user {username}"))?;
         if !username.is_ascii() {
             let rule = "Kafka stores such a user, but its SCRAM login takes only ASCII. Choose another name";
             return Err(Problem::invalid(format!("spec.username: {username} could never log in. {rule}.")));
@@ -90,5 +85,10 @@ impl Spec for KafkaScramUser {
         let key = Credential { mechanism: self.mechanism, username: username.into() }.key();
         let desired = Desired { iterations: self.iterations, password: self.password_secret_ref.clone() };
         Ok(Claim { key, desired: Arc::new(desired) })
+    }
+
+    fn request(&self, _: &Users, claim: &Claim<Desired>) -> Request {
+        let username = Credential::from_key(&claim.key).map(|it| it.username).unwrap_or_default();
+        Request::about_user(Some(&username), format!("user {username}"))
     }
 }

@@ -12,10 +12,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    provider::{KafkaAccessRule, KafkaProvider, permit},
-    targets::Topics,
-};
+use super::{limits::Request, provider::KafkaProvider, targets::Topics};
 use crate::{
     api::{self, Key, Scalar},
     engine::{
@@ -108,9 +105,8 @@ impl Spec for KafkaTopic {
         Ok(Topics::of_provider(provider_name))
     }
 
-    fn claim(&self, object_name: &str, _: &Topics, rules: &[&KafkaAccessRule]) -> Result<Claim<Desired>> {
+    fn claim(&self, object_name: &str, _: &Topics) -> Result<Claim<Desired>> {
         let name = self.name.as_deref().unwrap_or(object_name);
-        permit(rules, Some(name), format_args!("topic {name}"))?;
         if name.len() > LONGEST_NAME {
             return Err(Problem::invalid(format!(
                 "spec.name: its default, metadata.name, has {} characters, and a topic's name has at most \
@@ -124,5 +120,10 @@ impl Spec for KafkaTopic {
             key: Key::new([name]),
             desired: Arc::new(Desired { name: name.into(), partitions, replication_factor, config }),
         })
+    }
+
+    fn request(&self, _: &Topics, claim: &Claim<Desired>) -> Request {
+        let name = &claim.desired.name;
+        Request { what: format!("topic {name}"), name: Some(name.to_string()), ..Request::default() }
     }
 }

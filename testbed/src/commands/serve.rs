@@ -37,7 +37,8 @@ pub fn run(parts: &Parts) -> Result<()> {
     let kafka = thread::spawn(move || with_kafka.then(|| Kafka::start(&[])).transpose());
     let cluster = Cluster::start()?;
     // The policies hold for the whole cluster, and would lock out a release or an operator that the user brings.
-    let no_policies = "--set=admissionPolicies.preventDeletion=false,admissionPolicies.protectStatus=false";
+    let no_policies =
+        r#"--set-json=admissionPolicies={"preventDeletion":false,"protectStatus":false,"protectDeadlines":false}"#;
     let launcher = Launcher::install_with(&cluster, &parts.binary, &google, &[no_policies, operator::EVERY_SERVICE])?;
     cluster.start_controllers()?;
     let kafka = kafka.join().map_err(|_| anyhow!("starting Kafka panicked"))??;

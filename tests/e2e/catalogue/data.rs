@@ -9,7 +9,8 @@ fn deleting(spec: Value) -> Value {
 /// Makes a resource, lets someone else put something into it, and deletes the object. Returns the key of that thing.
 fn filled_and_deleted(team: &Team, kind: &str) -> String {
     let (spec, path, body) = match kind {
-        BUCKET => (json!({}), "/storage/v1/b/full/o", json!({"name": "2026/receipt #1.pdf"})),
+        // Two tests share the cluster, and a bucket's name is global.
+        BUCKET => (json!({"name": team.name}), "/storage/v1/b/{}/o", json!({"name": "2026/receipt #1.pdf"})),
         "BigQueryDataset" => (
             json!({}),
             "/bigquery/v2/projects/{}/datasets/full/tables",

@@ -59,6 +59,15 @@ spec:
                       maxItems: 200
                       minItems: 1
                       type: array
+                    maxGrantDuration:
+                      description: >-
+                        Each grant needs an `expiresAt` at most this long after its object's creation,
+                        such as `8h`. What grants access and cannot expire is refused.
+                      maxLength: 20
+                      minLength: 2
+                      pattern: ^([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?$
+                      title: a time in hours, minutes and seconds, such as 30m, 8h or 720h
+                      type: string
                     namespaceSelector:
                       description: Namespaces that this rule admits, by label. `{}` is every namespace.
                       properties:
@@ -107,6 +116,37 @@ spec:
                         type: string
                       maxItems: 1000
                       type: array
+                    permissions:
+                      description: The permissions that policies may give, such as `view`.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        pattern: ^[^[:cntrl:]]*$
+                        type: string
+                      maxItems: 200
+                      type: array
+                    principals:
+                      description: Whom policies may name, such as `group/shop-*` or `gvc/shop/identity/*`.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        pattern: ^[^[:cntrl:]]*$
+                        type: string
+                      maxItems: 200
+                      type: array
+                    targetKinds:
+                      description: The kinds that policies may be about, such as `secret`.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        pattern: ^[^[:cntrl:]]*$
+                        type: string
+                      maxItems: 200
+                      type: array
+                  required:
+                  - permissions
+                  - principals
+                  - targetKinds
                   type: object
                   x-kubernetes-validations:
                   - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} allows every namespace"

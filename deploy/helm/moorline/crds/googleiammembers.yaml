@@ -38,6 +38,10 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.expiresAt
+      name: Expires
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       priority: 1
@@ -52,6 +56,10 @@ spec:
           spec:
             description: What is declared.
             properties:
+              adopt:
+                default: false
+                description: Allows taking over what already exists.
+                type: boolean
               condition:
                 description: >-
                   Limits the grant. The same role and member under another condition is another
@@ -82,6 +90,13 @@ spec:
                 - Delete
                 - Orphan
                 - Prevent
+                type: string
+              expiresAt:
+                description: >-
+                  When the object stops declaring its grants, such as `2030-01-31T12:00:00Z`.
+                  They are then revoked, unless another object declares them.
+                format: date-time
+                maxLength: 64
                 type: string
               managementPolicy:
                 default: Manage
@@ -269,6 +284,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              expiresAt:
+                description: "Part of the record: the deadline that holds. Only an edit that is valid and permitted moves it."
+                format: date-time
+                type: string
               lastHandledRequestedAt:
                 description: The last value of the annotation `moorline.dev/requested-at` that was acted on.
                 type: string

@@ -59,6 +59,15 @@ spec:
                       maxItems: 200
                       minItems: 1
                       type: array
+                    maxGrantDuration:
+                      description: >-
+                        Each grant needs an `expiresAt` at most this long after its object's creation,
+                        such as `8h`. What grants access and cannot expire is refused.
+                      maxLength: 20
+                      minLength: 2
+                      pattern: ^([0-9]{1,5}h)?([0-9]{1,5}m)?([0-9]{1,5}s)?$
+                      title: a time in hours, minutes and seconds, such as 30m, 8h or 720h
+                      type: string
                     namespaceSelector:
                       description: Namespaces that this rule admits, by label. `{}` is every namespace.
                       properties:
@@ -107,6 +116,15 @@ spec:
                         type: string
                       maxItems: 1000
                       type: array
+                    principals:
+                      description: Whom objects may give ACLs, logins and quotas, such as `User:shop-*`.
+                      items:
+                        maxLength: 1024
+                        minLength: 1
+                        pattern: ^[^[:cntrl:]]*$
+                        type: string
+                      maxItems: 200
+                      type: array
                     resourcePrefixes:
                       description: >-
                         Admits only the topics, groups, transactional ids and users whose names begin
@@ -119,6 +137,8 @@ spec:
                       maxItems: 100
                       minItems: 1
                       type: array
+                  required:
+                  - principals
                   type: object
                   x-kubernetes-validations:
                   - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} allows every namespace"

@@ -24,7 +24,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 
 {{/* The resources of the chosen families, read from the CRDs so that no rule can fall behind the kinds. */}}
 {{- define "moorline.resources" -}}
-{{- $found := dict "managed" list "providers" list "statuses" list "crds" list "providerKinds" dict }}
+{{- $found := dict "managed" list "providers" list "statuses" list "crds" list "expiring" list "providerKinds" dict }}
 {{- range $path, $_ := .Files.Glob "crds/*.yaml" }}
   {{- $crd := $.Files.Get $path | fromYaml }}
   {{- $family := index $crd.metadata.labels "moorline.dev/family" }}
@@ -36,6 +36,9 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
     {{- $_ := set $found $group (append (get $found $group) $crd.spec.names.plural) }}
     {{- $_ := set $found "statuses" (append $found.statuses (printf "%s/status" $crd.spec.names.plural)) }}
     {{- $_ := set $found "crds" (append $found.crds $crd.metadata.name) }}
+    {{- if (first $crd.spec.versions).schema.openAPIV3Schema.properties.status.properties.expiresAt }}
+      {{- $_ := set $found "expiring" (append $found.expiring $crd.spec.names.plural) }}
+    {{- end }}
   {{- end }}
 {{- end }}
 {{- /* Whatever googleServices says, since a CRD outlives its place on that list. Each file is named for its resource. */}}

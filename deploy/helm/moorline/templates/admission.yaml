@@ -3,6 +3,8 @@
 {{- $resources := include "moorline.resources" (dict "Files" $.Files "Subcharts" $.Subcharts "Values" (dict "families" (list $family))) | fromJson }}
 {{- $settings := $.Values.admissionPolicies }}
 {{- $policies := dict }}
+{{- $users := prepend $settings.restoreUsers (printf "system:serviceaccount:%s:%s" $.Release.Namespace (include "moorline.serviceAccount" $)) }}
+{{- $isTrusted := printf "request.userInfo.username in %s || request.userInfo.groups.exists(group, group in %s)" (toJson $users) (toJson $settings.restoreGroups) }}
 
 {{- if $settings.preventDeletion }}
 {{- /* A terminating namespace gets through, or the objects after this one would never be deleted. The finalizer then holds. */}}
@@ -14,12 +16,21 @@
 {{- end }}
 
 {{- if $settings.protectStatus }}
-{{- $users := prepend $settings.restoreUsers (printf "system:serviceaccount:%s:%s" $.Release.Namespace (include "moorline.serviceAccount" $)) }}
 {{- $_ := set $policies "protect-status" (dict
   "operation" "UPDATE"
   "resources" $resources.statuses
-  "expression" (printf "request.userInfo.username in %s || request.userInfo.groups.exists(group, group in %s)" (toJson $users) (toJson $settings.restoreGroups))
+  "expression" $isTrusted
   "message" "status records what Moorline may revoke, so only the operator writes it; list restore tools in the Helm value admissionPolicies.restoreUsers") }}
+{{- end }}
+
+{{- if and (dig "protectDeadlines" true $settings) $resources.expiring }}
+{{- $holds := "has(oldObject.status) && has(oldObject.status.expiresAt) && has(oldObject.status.claimed)" }}
+{{- $removes := "'moorline.dev/finalizer' in oldObject.metadata.?finalizers.orValue([]) && !('moorline.dev/finalizer' in object.metadata.?finalizers.orValue([]))" }}
+{{- $_ := set $policies "protect-deadlines" (dict
+  "operation" "UPDATE"
+  "resources" $resources.expiring
+  "expression" (printf "!(%s && %s) || %s" $holds $removes $isTrusted)
+  "message" "this object has grants that must be revoked at its expiresAt, so only the operator removes its finalizer; delete the object to revoke them now") }}
 {{- end }}
 
 {{- range $suffix, $policy := $policies }}

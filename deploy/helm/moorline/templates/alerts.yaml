@@ -37,6 +37,12 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: {{ "{{ $value }} {{ $labels.kind }} objects are {{ $labels.reason }}, and need a person." | quote }}
+        - alert: MoorlineGrantsOverdue
+          expr: sum by (kind) (moorline_grants_overdue{ {{- $ours }}}) > 0
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: {{ "{{ $value }} grants of {{ $labels.kind }} objects have expired and are not yet revoked. Their status says why." | quote }}
         - alert: MoorlineCrdOutdated
           expr: max by (kind) (moorline_crd_outdated{ {{- $ours }}}) == 1
           for: 5m

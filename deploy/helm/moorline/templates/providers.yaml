@@ -1,14 +1,13 @@
 {{- $kinds := (include "moorline.resources" . | fromJson).providerKinds }}
 {{- range $family := .Values.families }}
 {{- range $name, $spec := get $.Values.providers $family }}
-{{- /* A CRD from before `kinds` would prune it, and the rule would then allow more than it says. */}}
+{{- /* An older CRD would prune a limit, and the rule would then allow more than it says. */}}
+{{- $crdName := printf "%ss.moorline.dev" (get $kinds $family | lower) }}
 {{- range $rule := $spec.access }}
-  {{- if hasKey $rule "kinds" }}
-    {{- $crdName := printf "%ss.moorline.dev" (get $kinds $family | lower) }}
-    {{- $crd := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" $crdName }}
-    {{- range dig "spec" "versions" list $crd }}
-      {{- if not (dig "schema" "openAPIV3Schema" "properties" "spec" "properties" "access" "items" "properties" "kinds" "" .) }}
-        {{- fail (printf "providers.%s.%s has a rule with kinds, which the installed CRD %s would drop. First run: helm show crds CHART | kubectl apply --server-side --force-conflicts -f -" $family $name $crdName) }}
+  {{- range $field := without (keys $rule) "namespaces" "namespaceSelector" "resourcePrefixes" }}
+    {{- range dig "spec" "versions" list (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" $crdName) }}
+      {{- if not (dig "schema" "openAPIV3Schema" "properties" "spec" "properties" "access" "items" "properties" $field "" .) }}
+        {{- fail (printf "providers.%s.%s has a rule with %s, which the installed CRD %s would drop. Check its spelling, and first run: helm show crds CHART | kubectl apply --server-side --force-conflicts -f -" $family $name $field $crdName) }}
       {{- end }}
     {{- end }}
   {{- end }}

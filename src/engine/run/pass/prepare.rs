@@ -60,7 +60,7 @@ impl<S: Strategy> Pass<'_, S> {
                 continue;
             };
             match failed.error {
-                _ if !failed.retry.is_due(Instant::now()) => {
+                _ if !failed.is_due(object) => {
                     if object.eligibility == Eligibility::Now {
                         let is_unknown = matches!(failed.error, ApiError::Unknown(_));
                         object.eligibility = if is_unknown { Eligibility::Stale } else { Eligibility::Unwritable };
@@ -99,7 +99,7 @@ impl<S: Strategy> Pass<'_, S> {
                 Err(error) => ApiError::Unknown(error.to_string()),
             };
             let failures = self.tally.retried.get(&uid).copied().unwrap_or_default();
-            self.state.failed_writes.insert(uid, FailedWrite::new(error, version, failures));
+            self.state.failed_writes.insert(uid, FailedWrite::new(error, object, failures));
         }
     }
 
@@ -128,7 +128,7 @@ impl<S: Strategy> Pass<'_, S> {
         let is_retried = |object: &ResolvedObject<S>| retried.contains_key(&object.id.uid);
         let is_fresh_revocation = |it: &ResolvedObject<S>| {
             it.eligibility == Eligibility::Now
-                && it.is_changed()
+                && (it.is_changed() || it.is_overdue())
                 && !is_retried(it)
                 && Priority::of(it) == Priority::Revocation
         };
@@ -141,11 +141,12 @@ impl<S: Strategy> Pass<'_, S> {
         {
             object.eligibility = Eligibility::OverBudget;
         }
+        let is_overdue = self.objects.iter().any(|it| it.eligibility == Eligibility::Now && it.is_overdue());
         let changed = self.objects.iter_mut().filter(|it| it.eligibility == Eligibility::Now && it.is_changed());
         let (mut holding, mut new): (Vec<_>, Vec<_>) = changed.partition(|object| object.has_record());
         holding.sort_by_cached_key(|object| (retried.get(&object.id.uid), Priority::of(object)));
         new.sort_by_key(|object| (retried.get(&object.id.uid), object.created));
-        let room = if holding.is_empty() { PASS_BUDGET } else { LEAST_NEW };
+        let room = if holding.is_empty() && !is_overdue { PASS_BUDGET } else { LEAST_NEW };
         for object in holding.iter_mut().skip(PASS_BUDGET).chain(new.iter_mut().skip(room)) {
             object.eligibility = Eligibility::OverBudget;
         }

@@ -47,7 +47,7 @@ impl<S: Strategy> Pass<'_, S> {
                 let started = self.state.history.started.get(&object.id.uid).filter(|_| !report.record.is_empty());
                 report.operation = started.cloned().map(Box::new).or(report.operation);
             }
-            match StatusWrite::of(&object.object, self.name.as_ref(), report) {
+            match StatusWrite::of(object, self.name.as_ref(), report) {
                 Some(write) if writes.len() < MOST_REPORTS || object.is_changed() => {
                     let failures = self.tally.retried.get(&object.id.uid).copied().unwrap_or_default();
                     writes.push((index, write, object.id.namespace.clone(), Priority::of(object), failures));
@@ -86,7 +86,7 @@ impl<S: Strategy> Pass<'_, S> {
             let is_refused = matches!(error, ApiError::Refused(_));
             object.eligibility = if is_refused { Eligibility::Unwritable } else { Eligibility::Stale };
             self.tally.has_progressed |= failures == 0;
-            self.state.failed_writes.insert(uid, FailedWrite::new(error, object.version, failures));
+            self.state.failed_writes.insert(uid, FailedWrite::new(error, object, failures));
         }
     }
 

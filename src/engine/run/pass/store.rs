@@ -7,7 +7,7 @@ use crate::{
     api::{FINALIZER, ManagementPolicy, Reason, Status},
     engine::{
         kube::{ApiError, Document, Event, Write},
-        plan::{Object, Report, State, events, status},
+        plan::{Object, Report, ResolvedObject, State, events, status},
         run::targets::TargetId,
         strategy::Strategy,
     },
@@ -24,11 +24,11 @@ pub struct StatusWrite<S: Strategy> {
 
 impl<S: Strategy> StatusWrite<S> {
     /// `None` if the object already says it all.
-    pub fn of(object: &Arc<Object<S>>, target: Option<&Arc<str>>, mut report: Report) -> Option<Self> {
+    pub fn of(object: &ResolvedObject<S>, target: Option<&Arc<str>>, mut report: Report) -> Option<Self> {
         let mut events = std::mem::take(&mut report.events);
         events.extend(events::failure(&object.status.common, &report.state));
-        let status = status::derive(&object.status, object.generation, target, report, status::wall_clock());
-        let write = Self { object: object.clone(), status, events };
+        let status = status::derive(object, target, report, status::wall_clock());
+        let write = Self { object: object.object.clone(), status, events };
         (write.status != object.status || write.needs_finalizer() != object.has_finalizer()).then_some(write)
     }
 

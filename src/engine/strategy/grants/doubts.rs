@@ -68,7 +68,11 @@ impl<'a, T: Grants> Doubts<'a, T> {
                 // One that has gone and comes back may be the work of a later write.
                 Some(before) => Before(present().filter(|hash| before.0.contains(hash)).collect()),
                 // Unless a reply has shown it stored as declared, this is how an earlier release left an alias.
-                None if was_held && is_leaving && is_not_converging(object) && !tried.was_accepted(&addition) => {
+                None if was_held
+                    && is_leaving
+                    && object.says(Reason::NotConverging)
+                    && !tried.was_accepted(&addition) =>
+                {
                     Before::default()
                 }
                 // The repair of an entry that has been seen as declared needs no record.
@@ -141,9 +145,4 @@ impl<'a, T: Grants> Doubts<'a, T> {
         });
         groups.get(group).into_iter().flatten()
     }
-}
-
-fn is_not_converging<T: Grants>(object: &Member<T>) -> bool {
-    let ready = object.status.common.condition(ConditionType::Ready);
-    ready.is_some_and(|ready| *ready.reason == Reason::NotConverging.to_string())
 }

@@ -3,6 +3,7 @@
 
 mod authoritative;
 mod doubts;
+mod expiry;
 mod handover;
 mod planner;
 mod record;

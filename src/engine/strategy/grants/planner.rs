@@ -1,6 +1,9 @@
 //! Plans the grants and removals of one target.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, HashMap, HashSet},
+};
 
 use super::{
     doubts::Doubts,
@@ -10,7 +13,7 @@ use super::{
     target::{Claim, Edit, GrantStrategy, Grants, Member},
 };
 use crate::{
-    api::{Action, ConditionType, Difference, Key, Reason},
+    api::{Action, Difference, Key, Reason},
     engine::{
         error::Problem,
         plan::{
@@ -36,6 +39,8 @@ pub struct Planner<'a, T: Grants> {
     pub incomplete: Incomplete<'a, T>,
     pub tried: &'a ProviderHistory,
     in_sync: State,
+    /// The entries that some object holds, or is about to. Only deadlines need them.
+    pub answered_for: OnceCell<HashSet<&'a Key>>,
     /// Changes that nothing stands in the way of. An entry is either added or removed, never both.
     pub wanted: BTreeMap<Key, Change<Edit<T::Spelling>>>,
     pub plan: Plan<Edit<T::Spelling>>,
@@ -65,6 +70,7 @@ impl<'a, T: Grants> Planner<'a, T> {
             incomplete: Incomplete::among(input.objects),
             tried: history.of(input.provider),
             in_sync: State::in_sync(input.target),
+            answered_for: OnceCell::new(),
             wanted: BTreeMap::new(),
             plan: Plan::default(),
         }
@@ -85,6 +91,10 @@ impl<'a, T: Grants> Planner<'a, T> {
         let mut report = Report::empty(object, self.in_sync.clone());
         let mut replacements = Replacements::default();
         for (key, spelling) in claim {
+            if let Some(problem) = self.standing_grant(object, key) {
+                report.worsen(problem);
+                continue;
+            }
             report.record.insert(key.clone());
             if self.is_present(key) {
                 if self.handovers.must_prove(object, key) {
@@ -267,14 +277,13 @@ impl<'a, T: Grants> Planner<'a, T> {
         Some(self.about(&task.key, &obstacle))
     }
 
-    fn about(&self, key: &Key, problem: &Problem) -> Problem {
+    pub fn about(&self, key: &Key, problem: &Problem) -> Problem {
         problem.about(format_args!("{}: {}", self.input.target, T::describe(key)))
     }
 
     pub fn working(&self, index: usize, doing: String) -> State {
         let object = &self.input.objects[index];
-        let ready = object.status.common.condition(ConditionType::Ready);
-        let creating = !object.has_record() || ready.is_some_and(|ready| *ready.reason == Reason::Creating.to_string());
+        let creating = !object.has_record() || (object.says(Reason::Creating) && !object.is_leaving());
         let reason = match object.deleted {
             Some(_) => Reason::Deleting,
             None if creating => Reason::Creating,

@@ -12,7 +12,7 @@ use crate::{
     engine::{
         error::{Problem, Result},
         kind::ClientOf,
-        plan::{Change, Entries, Intent, Outcome, Pace, Plan, PlanInput, Report, WriteHistory},
+        plan::{Change, Entries, Intent, Outcome, Pace, Plan, PlanInput, Report, State, WriteHistory},
         strategy::{Previewable, Strategy},
     },
 };
@@ -46,7 +46,13 @@ impl<T: Grants> Strategy for GrantStrategy<T> {
                     None if planner.has_no_news(object, &claim.entries) => continue,
                     None => planner.manage(index, object, &claim.entries),
                 },
-                Intent::Delete => planner.manage(index, object, &[]),
+                Intent::Delete => {
+                    let mut report = planner.manage(index, object, &[]);
+                    report.worsen(planner.working(index, "its grants are revoked".into()));
+                    report
+                }
+                Intent::Expire(_) if !object.needs_remote() => continue,
+                Intent::Expire(ended) => planner.expire(index, object, ended.as_deref()),
                 Intent::Observe(claim) => planner.observe(object, claim),
                 Intent::Suspend(claim) => {
                     planner.suspend(index, object, claim.as_deref().map_or(&[], |it| &it.entries))
@@ -94,12 +100,16 @@ fn without_parent<T: Grants>(input: &PlanInput<'_, GrantStrategy<T>>, problem: &
     let mut plan = Plan::default();
     for (index, object) in input.acting().filter(|(_, object)| object.needs_remote()) {
         let mut report = Report::empty(object, problem.about(input.target).into());
-        if let Intent::Manage(_) = object.intent {
-            report.record = object.status.claimed.clone();
+        match object.intent {
+            Intent::Manage(_) => report.record = object.status.claimed.clone(),
+            Intent::Expire(_) => report.state = State::expired(object.deadline()),
+            _ => {}
         }
         plan.reports.push((index, report));
     }
-    plan.wake.paced(Pace::Retry);
+    if plan.reports.iter().any(|(_, report)| report.state.reason != Reason::Expired) {
+        plan.wake.paced(Pace::Retry);
+    }
     plan
 }
 

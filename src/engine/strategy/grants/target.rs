@@ -11,7 +11,7 @@ use super::{
     unresolved::{Awaited, Unresolved},
 };
 use crate::{
-    api::Key,
+    api::{Key, digest},
     engine::{
         error::{Failure, Problem, Result},
         kind::{Claims, ClientOf, Target},
@@ -139,6 +139,17 @@ impl<T: Grants> Claims for GrantStrategy<T> {
         Record(record).has_doubts()
     }
 
+    fn covers(claim: &Self::Claim, record: &BTreeSet<Key>) -> bool {
+        let mut declared: BTreeSet<_> = claim.entries.iter().map(|(key, _)| key).collect();
+        let rewrites: BTreeMap<_, _> = Record(record).rewrites().collect();
+        declared.extend(claim.entries.iter().filter_map(|(key, _)| rewrites.get(&digest(key.as_str()))));
+        Record(record).entries().all(|key| declared.contains(key))
+    }
+
+    fn count(record: &BTreeSet<Key>) -> usize {
+        Record(record).entries().count().saturating_sub(Record(record).rewrites().count())
+    }
+
     fn limited_to(mut claim: Self::Claim, confirmed: impl FnOnce() -> Result<Self::Claim>) -> Result<Self::Claim> {
         let confirmed: BTreeSet<_> = confirmed()?.entries.into_iter().map(|(key, _)| key).collect();
         let others = claim.entries.iter().map(|(key, _)| key).filter(|key| !confirmed.contains(key));
@@ -156,7 +167,7 @@ impl<T: Grants> Member<T> {
     pub(super) fn given_up(&self) -> impl Iterator<Item = &Key> {
         self.record().entries().filter(|key| match &self.intent {
             Intent::Manage(claim) => !claim.declares(key) && !self.may_replace(claim, key),
-            Intent::Delete => true,
+            Intent::Delete | Intent::Expire(_) => true,
             _ => false,
         })
     }

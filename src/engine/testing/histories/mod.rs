@@ -6,6 +6,7 @@ mod judge;
 mod references;
 mod refusals;
 mod server_ids;
+mod tenants;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -67,9 +68,14 @@ fn histories_with_rare_races_keep_every_invariant() {
 }
 
 fn play(seed: u64, world: World) {
+    on_virtual_time(seed, History::run(seed, world));
+}
+
+/// `history` gives its verdict, and its story.
+fn on_virtual_time(seed: u64, history: impl Future<Output = (Result<(), String>, Vec<String>)>) {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
     fastrand::seed(seed);
-    let (verdict, story) = runtime.block_on(History::run(seed, world));
+    let (verdict, story) = runtime.block_on(history);
     if let Err(broken) = verdict {
         panic!("seed {seed}: {broken}\n{}", story.join("\n"));
     }

@@ -10,7 +10,7 @@ use tokio::time::sleep;
 
 use super::{Rig, change_weather, seconds, seeds};
 use crate::{
-    api::{AccessRule, Key, OWNER_MARK},
+    api::{Key, OWNER_MARK},
     engine::{
         HeldBy, KindInfo, Kinds, Outcome, Registry, Result, Spec, Target, TypedKind,
         resources::{
@@ -46,8 +46,12 @@ impl Spec for Alert {
         Ok(Alerts)
     }
 
-    fn claim(&self, object_name: &str, _: &Alerts, _: &[&AccessRule]) -> Result<Claim<Self>> {
+    fn claim(&self, object_name: &str, _: &Alerts) -> Result<Claim<Self>> {
         Ok(Claim { key: Key::new([object_name]), desired: Arc::new(Self {}) })
+    }
+
+    fn request(&self, _: &Alerts, _: &Claim<Self>) -> Vec<String> {
+        Vec::new()
     }
 }
 

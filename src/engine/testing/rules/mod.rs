@@ -5,6 +5,7 @@ mod authority;
 mod collections;
 mod definitions;
 mod deleting;
+mod expiry;
 mod in_use;
 mod isolation;
 mod lasting_refusals;

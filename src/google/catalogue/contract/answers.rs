@@ -46,7 +46,7 @@ impl Object {
     pub fn parse(collection: &Collection, spec: &Value) -> Result<Self, String> {
         let descriptor = collection.descriptor;
         let id = ObjectId { names: &descriptor.info().names, namespace: None, name: "object".into(), uid: "1".into() };
-        let claim = CatalogueSpec::parse(descriptor, &id, spec).and_then(|it| it.claim("object", collection, &[]));
+        let claim = CatalogueSpec::parse(descriptor, &id, spec).and_then(|it| it.claim("object", collection));
         let claim = claim.map_err(|problem| format!("the manifest is refused: {problem}"))?;
         let keys = claim.desired.owned_keys().into_iter().map(|(section, name)| claim.key.child(section, &name));
         Ok(Self { record: keys.chain([claim.key.clone()]).collect(), desired: claim.desired })

@@ -28,6 +28,15 @@ impl Collection {
     }
 }
 
+/// For a link as `Collection::link` gives it.
+pub fn full_name(link: &str) -> String {
+    match link {
+        _ if link.starts_with("//") => link.to_owned(),
+        _ if link.contains("/serverTlsPolicies/") => format!("//networksecurity.googleapis.com/{link}"),
+        _ => format!("//compute.googleapis.com/{link}"),
+    }
+}
+
 /// Whatever host and version the service puts in front. It may also give a project by its number, which is taken to
 /// be the declared project's.
 pub fn same(live: &str, declared: &str) -> bool {

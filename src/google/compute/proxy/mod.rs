@@ -14,14 +14,16 @@ use self::{
     target::{COLLECTIONS, Desired, Outputs, Proxy},
 };
 use crate::{
-    api::{AccessRule, Key},
+    api::Key,
     engine::{
         Column, Contents, KindInfo, Names, Problem, Result, Spec, TypedKind,
         resources::{Claim, ResourceStrategy},
     },
     google::{
+        limits::Request,
         names::{Project, Region},
         provider::GoogleProvider,
+        service::Service,
     },
 };
 
@@ -95,7 +97,7 @@ impl Spec for ComputeRegionTargetHttpsProxy {
         provider.regional(COLLECTIONS, name, own).map(Proxy)
     }
 
-    fn claim(&self, _: &str, proxy: &Proxy, _: &[&AccessRule]) -> Result<Claim<Desired>> {
+    fn claim(&self, _: &str, proxy: &Proxy) -> Result<Claim<Desired>> {
         let link = |field, collection: &Collection, link: &Link| collection.link(field, &link.0, proxy);
         let optional =
             |field, collection, given: &Option<Link>| given.as_ref().map(|it| link(field, collection, it)).transpose();
@@ -120,5 +122,11 @@ impl Spec for ComputeRegionTargetHttpsProxy {
             http_keep_alive_timeout_sec: self.http_keep_alive_timeout_sec,
         };
         Ok(Claim { key: Key::new(["proxy"]), desired: Arc::new(desired) })
+    }
+
+    fn request(&self, proxy: &Proxy, claim: &Claim<Desired>) -> Request {
+        let Desired { url_map, ssl_certificates, ssl_policy, server_tls_policy, .. } = &*claim.desired;
+        let named = [url_map].into_iter().chain(ssl_certificates).chain(ssl_policy).chain(server_tls_policy);
+        Request { links: named.map(|link| links::full_name(link)).collect(), ..Request::of(Service::Compute, &proxy.0) }
     }
 }

@@ -11,11 +11,12 @@ use self::{
     search::{Criterion, Search},
 };
 use crate::{
-    api::AccessRule,
     engine::{Column, Contents, KindInfo, Names, Problem, Result, Spec, TypedKind, lookup::LookupStrategy},
     google::{
+        limits::Request,
         names::{Ids, Project, Region, path},
         provider::GoogleProvider,
+        service::Service,
     },
 };
 
@@ -92,8 +93,17 @@ impl Spec for ComputeInstanceTemplateLookup {
         Ok(Search { scope: self.scope(field, scope, provider)?, criterion })
     }
 
-    fn claim(&self, _: &str, _: &Search, _: &[&AccessRule]) -> Result<()> {
+    fn claim(&self, _: &str, _: &Search) -> Result<()> {
         Ok(())
+    }
+
+    fn request(&self, search: &Search, (): &()) -> Request {
+        let name = match &search.criterion {
+            Criterion::Named(name) => name,
+            // It reads the whole collection.
+            Criterion::Filter { .. } => "*",
+        };
+        Request::of(Service::Compute, &format!("{}/instanceTemplates/{name}", search.scope))
     }
 }
 

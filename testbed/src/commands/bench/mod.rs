@@ -5,6 +5,7 @@ mod apply;
 mod buckets;
 mod crossplane;
 mod drift;
+mod expiry;
 mod footprint;
 mod idle;
 mod isolation;
@@ -44,7 +45,7 @@ pub struct Options {
     /// Make no release build, to try a benchmark out. Its times and memory then mean little
     #[arg(long)]
     debug: bool,
-    /// How often to run each [default: 3, and 1 for revocation, isolation, footprint, apply and drift]
+    /// How often to run each [default: 3, and 1 for revocation, expiry, isolation, footprint, apply and drift]
     #[arg(long)]
     runs: Option<usize>,
 }
@@ -63,6 +64,9 @@ struct Sizes {
     /// How many targets wait, in `revocation`
     #[arg(long, value_delimiter = ',', default_value = "5000")]
     waiting: Vec<usize>,
+    /// How many objects are pending, in `expiry`
+    #[arg(long, value_delimiter = ',', default_value = "10000")]
+    pending: Vec<usize>,
     /// How many targets hang, in `isolation`
     #[arg(long, value_delimiter = ',', default_value = "1000")]
     hung: Vec<usize>,
@@ -89,6 +93,8 @@ enum Benchmark {
     Crossplane,
     /// Revocations while other targets wait on the same provider
     Revocation,
+    /// Revocations at a deadline while other objects are pending
+    Expiry,
     /// Edits and drift repairs while another provider's targets hang
     Isolation,
     /// Memory and open files with many objects that are each a target
@@ -108,7 +114,7 @@ impl Benchmark {
         match self {
             Self::Acls | Self::Targets | Self::Members | Self::Crossplane | Self::Stack | Self::Idle => 3,
             // These take several samples in one run, or a peak over thousands of targets.
-            Self::Revocation | Self::Isolation | Self::Footprint | Self::Apply => 1,
+            Self::Revocation | Self::Expiry | Self::Isolation | Self::Footprint | Self::Apply => 1,
             // It counts calls, which do not vary.
             Self::Drift => 1,
         }
@@ -122,6 +128,7 @@ impl Benchmark {
             Self::Members => each(&sizes.members, |size| members::measure(binary, size, results)),
             Self::Crossplane => crossplane::measure(binary, &options.peer, results),
             Self::Revocation => each(&sizes.waiting, |size| revocation::measure(binary, size, sampling, results)),
+            Self::Expiry => each(&sizes.pending, |size| expiry::measure(binary, size, sampling, results)),
             Self::Isolation => each(&sizes.hung, |size| isolation::measure(binary, size, sampling, results)),
             Self::Footprint => each(&sizes.buckets, |size| footprint::measure(binary, size, results)),
             Self::Apply => each(&sizes.members, |size| apply::measure(binary, size, sampling, results)),

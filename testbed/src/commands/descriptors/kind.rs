@@ -77,6 +77,7 @@ impl Source<'_> {
             "reference": format!("{}/{}", self.overlay.reference, kind.at[0]),
             "terraform": kind.terraform,
             "orphan": kind.orphan,
+            "grantsAccess": kind.grants_access.then_some(true),
             "name": kind.describe.get("name"),
             "dataLoss": kind.data_loss,
             "readsSecrets": !kind.secret.is_empty(),

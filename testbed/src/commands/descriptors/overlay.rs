@@ -30,6 +30,7 @@ pub struct Kind {
     pub parent: Option<String>,
     pub terraform: Vec<String>,
     pub orphan: bool,
+    pub grants_access: bool,
     pub id: Id,
     pub mark: Option<String>,
     pub holder: Option<Holder>,

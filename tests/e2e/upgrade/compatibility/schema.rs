@@ -29,6 +29,7 @@ const WIDENED: &[(&str, &str)] = &[
 const ABOUT_NEW_FIELDS: &[&str] = &[
     "self.enabled || !(has(self.serverName) || has(self.insecureSkipVerify))",
     "self.mechanism == 'OAUTHBEARER' || !(has(self.awsMskIam) || has(self.tokenFile))",
+    "!has(self.expiresAt) || self.permissionType.lowerAscii().replace('_', '') != 'deny'",
     // The secret was required.
     "has(self.clientSecretRef) != has(self.clientAssertion)",
     "has(self.clientSecretRef) || !has(self.clientSecretIn)",

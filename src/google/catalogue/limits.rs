@@ -1,0 +1,89 @@
+//! What an object of a catalogue kind asks for, in the terms of an access rule's limits.
+
+use serde_json::Value;
+
+use super::{
+    collection::Collection,
+    descriptor,
+    desired::Desired,
+    field::{Field, Form, Link, Trait, Type},
+    links,
+    values::within,
+};
+use crate::{
+    engine::resources::Desired as _,
+    google::limits::{Reach, Request, account_name, full_name},
+    json,
+};
+
+pub fn request(collection: &Collection, desired: &Desired) -> Request {
+    let descriptor = collection.descriptor;
+    // Only a rule that allows the whole collection allows an id which Google is yet to pick.
+    let id = if desired.is_named_by_service() { "*".to_owned() } else { desired.key.parts().concat() };
+    let request = Request {
+        resource: Some(collection.resource_name(&id)),
+        project: desired.project.clone(),
+        reach: if descriptor.grants_access { Reach::Kind(&descriptor.kind) } else { Reach::None },
+        ..Request::default()
+    };
+    let mut walk = Walk { collection, request };
+    walk.field(descriptor.inputs(), &desired.value, "");
+    walk.request
+}
+
+struct Walk<'a> {
+    collection: &'a Collection,
+    request: Request,
+}
+
+impl Walk<'_> {
+    fn field(&mut self, field: &Field, value: &Value, path: &str) {
+        match value {
+            Value::Null => {}
+            // What it names are members, and no links.
+            _ if field.is(Trait::Grants) => self.request.reach = Reach::Field(path.to_owned()),
+            Value::Object(fields) if field.r#type == Type::Object => {
+                let known = fields.iter().filter_map(|(name, value)| Some((name, field.fields.get(name)?, value)));
+                known.for_each(|(name, inner, value)| self.field(inner, value, &within(path, name)));
+            }
+            Value::Object(entries) if field.item().r#type == Type::Object || field.item().link.is_some() => {
+                entries.values().for_each(|value| self.field(field.item(), value, path));
+            }
+            Value::Array(_) => json::items(value).iter().for_each(|item| self.field(field.item(), item, path)),
+            Value::String(text) if !text.is_empty() => {
+                let link = field.link.as_ref().map(|link| self.linked(link, text));
+                self.request.links.extend(link.or_else(|| self.unmarked(text)));
+            }
+            _ => {}
+        }
+    }
+
+    /// `sent` is as the API takes it.
+    fn linked(&self, link: &Link, sent: &str) -> String {
+        let referent = link.kind.as_deref().and_then(descriptor::find).unwrap_or(self.collection.descriptor);
+        let path = match link.form {
+            Form::Path | Form::Url => links::path(sent).to_owned(),
+            Form::Name if sent.contains('@') => return account_name(sent),
+            Form::Name => {
+                // Cloud SQL takes `PROJECT:NAME`.
+                let (project, name) = sent.rsplit_once(':').map_or((None, sent), |(it, name)| (Some(it), name));
+                let id = |variable: &str| project.filter(|_| variable == "project").or(self.collection.id(variable));
+                format!("{}/{name}", links::fill(&link.at, id).unwrap_or_else(|_| link.at.clone()))
+            }
+        };
+        full_name(referent.api, &path)
+    }
+
+    /// A path counts as a link in any field, so that one which the overlay does not mark is no way round.
+    fn unmarked(&self, text: &str) -> Option<String> {
+        let path = links::path(text);
+        if !links::is_rooted(path) || text.contains(char::is_whitespace) {
+            return None;
+        }
+        let host = text.trim_start_matches("https:").trim_start_matches("//").split('/').next();
+        Some(match host.filter(|host| host.ends_with(".googleapis.com") && !host.starts_with("www.")) {
+            Some(host) => format!("//{host}/{path}"),
+            None => full_name(self.collection.descriptor.api, path),
+        })
+    }
+}
