@@ -71,7 +71,7 @@ async fn the_deadline_holds_whatever_is_done_to_the_object() {
         (|rig| rig.cluster.set("Acl", "a/one", "expiresAt", Value::Null), "NotPermitted"),
         (|rig| rig.acl_until("a/one", &["x"], 3600), "NotPermitted"),
         // Another rule permits the new spec with no deadline, but has not seen what is on record.
-        (|rig| rig.cluster.apply("Acl", "a/one", json!({"entries": ["own"], "suspend": true})), "Suspended"),
+        (|rig| rig.cluster.apply("Acl", "a/one", json!({"entries": ["own"], "suspend": true})), "Expired"),
         (|rig| rig.cluster.edit("Acl", "a/one", |it| it.metadata.finalizers.clear()), "Expired"),
         (
             |rig| {
