@@ -7,6 +7,7 @@
 //! - Any other block, and any command that the test leaves out, fails the test.
 
 mod page;
+mod temporary_access;
 
 use std::{
     collections::{BTreeSet, VecDeque},
