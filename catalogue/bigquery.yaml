@@ -21,7 +21,10 @@ kinds:
     grants: [access]
     filled: [access]
     keep: [defaultTableExpirationMs, defaultPartitionExpirationMs, maxTimeTravelHours, defaultEncryptionConfiguration, storageBillingModel]
-    link: {defaultEncryptionConfiguration.kmsKeyName: KmsCryptoKey, access.userByEmail: IamServiceAccount as name}
+    link:
+      defaultEncryptionConfiguration.kmsKeyName: KmsCryptoKey
+      replicas.replicaOptions.defaultKmsKeyName: KmsCryptoKey
+      access.userByEmail: IamServiceAccount as name
     same:
       ignoringCase: [location, access.userByEmail, access.groupByEmail, access.domain]
     alias:

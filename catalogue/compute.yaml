@@ -178,7 +178,7 @@ kinds:
     immutable: [connectionPreference]
     # Composer adds its own project.
     additive: {producerAcceptLists: null}
-    grants: [producerAcceptLists]
+    grantsAccess: true
     set: [producerRejectLists, subnetworks]
     link: {subnetworks: ComputeSubnetwork}
     defaults: {description: ""}

@@ -53,7 +53,7 @@ kinds:
       [settings.databaseFlags, settings.ipConfiguration.authorizedNetworks, "**.allowedConsumerProjects",
        "**.pscAutoConnections", settings.ipConfiguration.customSubjectAlternativeNames, settings.connectionPoolConfig.flags]
     closed: [settings.ipConfiguration.authorizedNetworks]
-    grants: [settings.ipConfiguration.authorizedNetworks]
+    grants: [settings.ipConfiguration.authorizedNetworks, settings.ipConfiguration.pscConfig.allowedConsumerProjects]
     keep:
       [databaseVersion, maintenanceVersion, nodeCount, sqlNetworkArchitecture, settings.tier, settings.edition,
        settings.activationPolicy, settings.availabilityType, settings.backupConfiguration, settings.finalBackupConfig,
@@ -75,13 +75,14 @@ kinds:
        settings.insightsConfig.queryStringLength, settings.insightsConfig.queryPlansPerMinute, settings.dataDiskType]
     link:
       masterInstanceName: SqlInstance as name
+      replicationCluster.failoverDrReplicaName: SqlInstance as name
       diskEncryptionConfiguration.kmsKeyName: KmsCryptoKey
       settings.ipConfiguration.privateNetwork: ComputeNetwork
       settings.ipConfiguration.pscConfig.networkAttachmentUri: ComputeNetworkAttachment
       settings.ipConfiguration.pscConfig.pscAutoConnections.consumerNetwork: ComputeNetwork
     same:
       ip: [settings.ipConfiguration.authorizedNetworks.value]
-      link: [replicationCluster.failoverDrReplicaName, failoverReplica.name]
+      link: [failoverReplica.name]
     zero: {settings.dataApiAccess: DISALLOW_DATA_API, "**.serverCertificateRotationMode": NO_AUTOMATIC_ROTATION}
     initial: {region: "{region}"}
     filled: [maintenanceVersion, sqlNetworkArchitecture, settings.locationPreference, settings.replicationLagMaxSeconds]

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::links;
 use crate::{
-    api::{AccessRule, CommonSpec, Patterns, Refusal},
+    api::{AccessRule, CommonSpec, ManagementPolicy, Patterns, Refusal},
     engine::Rule,
 };
 
@@ -16,15 +16,12 @@ pub struct CplnAccessRule {
     common: AccessRule,
     /// Whom policies may name, such as `group/shop-*` or `gvc/shop/identity/*`.
     #[serde(default)]
-    #[schemars(!default)]
     principals: Patterns,
     /// The kinds that policies may be about, such as `secret`.
     #[serde(default)]
-    #[schemars(!default)]
     target_kinds: Patterns,
     /// The permissions that policies may give, such as `view`.
     #[serde(default)]
-    #[schemars(!default)]
     permissions: Patterns,
 }
 
@@ -56,8 +53,13 @@ impl Rule for CplnAccessRule {
         self.permissions.check("permissions", &request.permissions)?;
         let limits =
             [("targetKinds", &self.target_kinds), ("principals", &self.principals), ("permissions", &self.permissions)];
-        if let Some((name, limit)) = limits.into_iter().find(|(_, limit)| common.adopt && limit.restricts()) {
-            return Err(Refusal::outside(name, limit.all(), "adopt, which can replace any policy's bindings"));
+        // No limit says which policies an object may name.
+        let reach = match common.management_policy {
+            ManagementPolicy::Observe => Some("Observe, which can read any policy"),
+            ManagementPolicy::Manage => common.adopt.then_some("adopt, which can replace any policy's bindings"),
+        };
+        if let Some(((name, limit), reach)) = limits.into_iter().find(|(_, limit)| limit.restricts()).zip(reach) {
+            return Err(Refusal::outside(name, limit.all(), reach));
         }
         self.common.check_standing("a CplnPolicy")
     }

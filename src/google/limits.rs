@@ -15,19 +15,15 @@ pub struct GoogleAccessRule {
     common: AccessRule,
     /// What objects may manage, read or grant on, such as `//spanner.googleapis.com/projects/shop-prod/*`.
     #[serde(default)]
-    #[schemars(!default)]
     resources: Patterns,
     /// What objects may name beside `resources`, such as a shared network. It counts only once `resources` is set.
     #[serde(default)]
-    #[schemars(!default)]
     links: Patterns,
     /// The roles that objects may grant, such as `roles/spanner.database*`.
     #[serde(default)]
-    #[schemars(!default)]
     roles: Patterns,
     /// Whom objects may grant to, such as `serviceAccount:*@shop-prod.iam.gserviceaccount.com`.
     #[serde(default)]
-    #[schemars(!default)]
     members: Patterns,
 }
 
@@ -82,15 +78,21 @@ pub fn bucket_name(bucket: &str) -> String {
 /// The project is `-` for an account whose address does not tell it.
 pub fn account_name(email: &str) -> String {
     let email = email.to_lowercase();
-    let home = email.strip_suffix(".iam.gserviceaccount.com").and_then(|rest| rest.rsplit_once('@'));
-    full_name(Service::Iam, &format!("projects/{}/serviceAccounts/{email}", home.map_or("-", |(_, home)| home)))
+    let own = email.strip_suffix(".iam.gserviceaccount.com").and_then(|rest| Some(rest.rsplit_once('@')?.1));
+    let home = own.or(email.strip_suffix("@appspot.gserviceaccount.com")).filter(|home| !home.contains('/'));
+    full_name(Service::Iam, &format!("projects/{}/serviceAccounts/{email}", home.unwrap_or("-")))
 }
 
 impl Rule for GoogleAccessRule {
     type Request = Request;
 
     fn check(&self, request: &Request, common: &CommonSpec) -> Result<(), Refusal> {
-        self.resources.check("resources", request.resource.as_slice())?;
+        // Google finds an account by its address, whatever project is written before it.
+        let resource = request.resource.as_ref().map(|name| match name.split_once("/serviceAccounts/") {
+            Some((_, email)) if email.contains('@') && name.starts_with("//iam.") => account_name(email),
+            _ => name.clone(),
+        });
+        self.resources.check("resources", resource.as_slice())?;
         self.check_links(request)?;
         self.roles.check("roles", &request.roles)?;
         self.members.check_as("members", &request.members, fold_member)?;

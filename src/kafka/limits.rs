@@ -19,7 +19,6 @@ pub struct KafkaAccessRule {
     resource_prefixes: Option<Vec<String>>,
     /// Whom objects may give ACLs, logins and quotas, such as `User:shop-*`.
     #[serde(default)]
-    #[schemars(!default)]
     principals: Patterns,
 }
 

@@ -98,6 +98,14 @@ fn an_extension_that_is_not_permitted_does_not_keep_it() {
 }
 
 #[test]
+fn a_deadline_before_the_year_one_ends_it_at_once() {
+    let team = granted(Team::new("expiry-ancient"));
+    team.edit(MEMBER, "one", json!({"expiresAt": "0000-01-01T00:00:00+01:00"}));
+    team.wait(MEMBER, "one", "Expired");
+    assert!(!team.grants("ann"));
+}
+
+#[test]
 fn losing_access_does_not_keep_it() {
     assert_ends_despite("expiry-access", |team| team.edit("GoogleProvider", team.name, json!({"access": []})));
 }

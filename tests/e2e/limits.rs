@@ -100,6 +100,10 @@ fn no_spelling_reference_or_second_rule_leads_round_the_limits_on_google_grants(
           kind: GoogleIamMember
           spec: {<<: *within, resource: 'gs://Bank', role: roles/storage.objectViewer}
           says: not //storage.googleapis.com/projects/_/buckets/bank
+        default-account:
+          kind: GoogleIamMember
+          spec: {<<: *within, resource: '//iam.googleapis.com/projects/{}/serviceAccounts/9-compute@developer.gserviceaccount.com'}
+          says: not //iam.googleapis.com/projects/-/serviceAccounts/9-compute@
         short-names:
           kind: SpannerDatabaseIamMember
           spec: {instance: main, database: orders, role: roles/pubsub.publisher, member: 'group:shop@example.com'}
@@ -155,7 +159,9 @@ fn no_field_link_or_adoption_leads_round_the_limits_on_google_resources() {
         provider,
         "
         within: {kind: PubSubTopic, spec: {labels: {note: plain}}}
-        linked-within: {kind: PubSubSubscription, spec: {topicRef: {name: within}}}
+        linked-within:
+          kind: PubSubSubscription
+          spec: {topicRef: {name: within}, pushConfig: {pushEndpoint: 'https://example.com/projects/42/hook'}}
         {}-files: {kind: StorageBucket, spec: {project: '{}', location: US}}
         other-project: {kind: PubSubTopic, spec: {project: bank}, says: not //pubsub.googleapis.com/projects/bank/topics/}
         path-as-name:
@@ -309,7 +315,8 @@ fn the_principals_kinds_and_permissions_of_control_plane_policies_are_limited() 
           kind: CplnPolicy
           spec: {<<: *within, bindings: [{permissions: [view], principalLinks: [//serviceaccount/shop-web]}]}
           says: not /org/{}/serviceaccount/shop-web
-        adopting: {kind: CplnPolicy, spec: {<<: *within, adopt: true}, says: not adopt}",
+        adopting: {kind: CplnPolicy, spec: {<<: *within, adopt: true}, says: not adopt}
+        observing: {kind: CplnPolicy, spec: {<<: *within, managementPolicy: Observe}, says: not Observe}",
     );
     assert_eq!(matching(team.cpln.calls(), "POST").len(), 1);
 }

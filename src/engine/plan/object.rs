@@ -41,7 +41,8 @@ impl<S: Claims> Object<S> {
         let (common, own) = split(spec, &CommonSpec::FIELDS);
         // Apart from the common fields, so that a time which cannot be read does not hide the provider's name.
         let (expiry, own) = split(own, if kind.info().can_expire { &[Expiry::FIELD] } else { &[] });
-        let expiry = parse_spec::<Expiry>(&expiry).map(|it| it.expires_at);
+        // In UTC, an earlier time can have a negative year, which the API server would refuse in status.
+        let expiry = parse_spec::<Expiry>(&expiry).map(|it| it.expires_at.map(|at| at.max(Timestamp::UNIX_EPOCH)));
         let mut common = parse_spec::<CommonSpec>(&common);
         if let Ok(CommonSpec { provider_ref, .. }) = &mut common {
             provider_ref.name = shared::text(provider_ref.name.clone());

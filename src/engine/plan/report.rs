@@ -86,9 +86,11 @@ impl Report {
             // It is done, and its target need not outlast it.
             None
         } else if problem.reason == Reason::PermissionDenied && object.deleted.is_some() {
-            let advice = "A project or other parent that has been deleted can answer like this too. If so, set \
-                          deletionPolicy: Orphan to let the object go.";
-            Some(Self::answered(object, &Problem::new(problem.reason, format!("{problem} {advice}"))))
+            let message = format!(
+                "{problem} A project or other parent that has been deleted can answer like this too. If so, {}.",
+                object.way_to_let_go()
+            );
+            Some(Self::answered(object, &Problem::new(problem.reason, message)))
         } else if !problem.reason.is_outage() {
             Some(Self::answered(object, problem))
         } else if !object.is_at_rest() {

@@ -94,6 +94,14 @@ impl<S: Claims> ResolvedObject<S> {
         matches!(self.intent, Intent::Expire(_)) && self.has_record()
     }
 
+    /// For a message: how to be rid of it with no remote write.
+    pub fn way_to_let_go(&self) -> &'static str {
+        match self.deadline {
+            Some(_) => "have an administrator remove the object's finalizer",
+            None => "set deletionPolicy: Orphan to let the object go",
+        }
+    }
+
     /// Whether all of its record is to be removed.
     pub fn is_leaving(&self) -> bool {
         matches!(self.intent, Intent::Delete) || self.is_overdue()

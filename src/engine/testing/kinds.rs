@@ -60,7 +60,6 @@ pub struct ModelRule {
     #[serde(flatten)]
     common: AccessRule,
     #[serde(default)]
-    #[schemars(!default)]
     entries: Patterns,
 }
 

@@ -80,10 +80,13 @@ impl Walk<'_> {
         if !links::is_rooted(path) || text.contains(char::is_whitespace) {
             return None;
         }
-        let host = text.trim_start_matches("https:").trim_start_matches("//").split('/').next();
-        Some(match host.filter(|host| host.ends_with(".googleapis.com") && !host.starts_with("www.")) {
-            Some(host) => format!("//{host}/{path}"),
-            None => full_name(self.collection.descriptor.api, path),
-        })
+        let before = text.strip_suffix(path)?.trim_start_matches("https:").trim_start_matches("//");
+        match before.split('/').next().unwrap_or_default() {
+            "" | "www.googleapis.com" => Some(full_name(self.collection.descriptor.api, path)),
+            host if host.ends_with(".googleapis.com") => Some(format!("//{host}/{path}")),
+            // Someone else's URL, such as a push endpoint.
+            host if host.contains(['.', ':']) && text.starts_with("http") => None,
+            _ => Some(full_name(self.collection.descriptor.api, path)),
+        }
     }
 }

@@ -143,10 +143,6 @@ spec:
                         type: string
                       maxItems: 200
                       type: array
-                  required:
-                  - permissions
-                  - principals
-                  - targetKinds
                   type: object
                   x-kubernetes-validations:
                   - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} allows every namespace"

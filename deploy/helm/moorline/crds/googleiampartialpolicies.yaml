@@ -11,6 +11,7 @@ spec:
   names:
     categories:
     - moorline
+    - moorline-objects
     kind: GoogleIamPartialPolicy
     plural: googleiampartialpolicies
     shortNames:

@@ -158,11 +158,6 @@ spec:
                         type: string
                       maxItems: 200
                       type: array
-                  required:
-                  - links
-                  - members
-                  - resources
-                  - roles
                   type: object
                   x-kubernetes-validations:
                   - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} allows every namespace"

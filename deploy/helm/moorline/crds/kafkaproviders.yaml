@@ -137,8 +137,6 @@ spec:
                       maxItems: 100
                       minItems: 1
                       type: array
-                  required:
-                  - principals
                   type: object
                   x-kubernetes-validations:
                   - message: "give each rule either namespaces or namespaceSelector; namespaceSelector: {} allows every namespace"

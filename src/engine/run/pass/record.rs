@@ -6,7 +6,7 @@ use super::context::Pass;
 use crate::{
     api::Key,
     engine::{
-        plan::{Change, Eligibility, Plan, Report, ResolvedObject},
+        plan::{Change, Eligibility, Entries, Plan, Report, ResolvedObject},
         strategy::Strategy,
     },
 };
@@ -29,9 +29,12 @@ impl<S: Strategy> Pass<'_, S> {
         let comes_first = |(index, report): &mut (usize, Report)| {
             let object = &self.objects[*index];
             let unprotected = !report.record.is_empty() && !object.has_finalizer();
+            // A revocation must not depend on a status write that it does not need.
+            let only_revokes = S::ENTRIES == Entries::Grants && object.is_leaving();
             unprotected
                 || !report.record.is_subset(&object.status.claimed)
                 || (writers.contains(index)
+                    && !only_revokes
                     && (report.record != object.status.claimed || report.references != object.status.references))
         };
         let mut first: Vec<_> = plan.reports.extract_if(.., comes_first).collect();

@@ -45,7 +45,7 @@ impl<'a, T: Grants> Doubts<'a, T> {
     /// Why an object cannot let go of this entry.
     pub fn problem(&self, object: &Member<T>, key: &Key) -> Option<Problem> {
         let group = self.group_if_unseen(key).filter(|group| !self.has_chosen(object, group))?;
-        self.stall(key, &group, &object.record().before(&group)?)
+        self.stall(object, key, &group, &object.record().before(&group)?)
     }
 
     /// Keeps on record what the groups were like, for as long as a write to one of them is unaccounted for.
@@ -79,7 +79,7 @@ impl<'a, T: Grants> Doubts<'a, T> {
                 None if is_being_added(key) && !object.is_at_rest() => Before(present().collect()),
                 None => continue,
             };
-            let stall = self.stall(key, &group, &before);
+            let stall = self.stall(object, key, &group, &before);
             let may_land = is_being_added(key) || self.history.unsettled_until(key, self.input.now).is_some();
             // A candidate that another object declares is one again if that object goes before it has recorded it.
             let may_return = was_swallowed && present().any(|hash| !before.0.contains(&hash));
@@ -95,16 +95,19 @@ impl<'a, T: Grants> Doubts<'a, T> {
         report.record.extend(doubts.iter().map(|(group, before)| before.key(group)).chain(unseen.key()));
     }
 
+    /// Whether the entry is a candidate that the object has just been edited to declare.
+    pub fn is_chosen(&self, object: &Member<T>, key: &Key) -> bool {
+        is_candidate(object, key) && T::rewrite_group(key).is_some_and(|group| self.has_chosen(object, &group))
+    }
+
     /// Whether the object has just been edited to declare a candidate that its status names, for each entry in doubt.
     fn has_chosen(&self, object: &Member<T>, group: &Key) -> bool {
-        let ready = object.status.common.condition(ConditionType::Ready);
-        let named = ready.and_then(|ready| ready.message.split_once(CANDIDATES)).map_or("", |(_, named)| named);
-        let is_named = |key: &Key| named.trim_end_matches('.').split("; ").any(|it| it == T::describe(key));
         let declared = object.declared().into_iter().flat_map(|claim| &claim.entries).map(|(key, _)| key);
         let is_alike = |key: &Key| T::rewrite_group(key).as_ref() == Some(group);
-        let chosen = || declared.filter(|key| !object.records(key) && is_alike(key) && is_named(key)).count();
+        let chosen =
+            || declared.filter(|key| !object.records(key) && is_alike(key) && is_candidate(object, key)).count();
         let in_doubt = || object.given_up().filter(|key| self.group_if_unseen(key).as_ref() == Some(group)).count();
-        !named.is_empty() && chosen() >= in_doubt().max(1)
+        !candidates(object).is_empty() && chosen() >= in_doubt().max(1)
     }
 
     /// `None` if the entry is known to have been stored as it is.
@@ -117,14 +120,15 @@ impl<'a, T: Grants> Doubts<'a, T> {
         self.history.written(key, self.input.now).map(|written| written.effect)
     }
 
-    fn stall(&self, key: &Key, group: &Key, before: &Before) -> Option<Problem> {
+    fn stall(&self, object: &Member<T>, key: &Key, group: &Key, before: &Before) -> Option<Problem> {
         let candidates = self.existing(group).filter(|it| !it.is_claimed && !before.0.contains(&it.hash));
         let candidates: Vec<_> = candidates.map(|it| T::describe(&it.key)).collect();
         let message = format!(
             "{}: {} may have been stored under another name, and nothing is revoked on a guess. Declare the right one \
-             in this object. Or revoke it by hand, and delete the object with deletionPolicy: Orphan. {CANDIDATES}{}.",
+             in this object. Or revoke it by hand, delete the object, and {}. {CANDIDATES}{}.",
             self.input.target,
             T::describe(key),
+            object.way_to_let_go(),
             candidates.join("; "),
         );
         (!candidates.is_empty()).then(|| Problem::new(Reason::NotConverging, message))
@@ -145,4 +149,16 @@ impl<'a, T: Grants> Doubts<'a, T> {
         });
         groups.get(group).into_iter().flatten()
     }
+}
+
+/// Those that its status names.
+fn candidates<T: Grants>(object: &Member<T>) -> &str {
+    let ready = object.status.common.condition(ConditionType::Ready);
+    ready.and_then(|ready| ready.message.split_once(CANDIDATES)).map_or("", |(_, named)| named)
+}
+
+fn is_candidate<T: Grants>(object: &Member<T>, key: &Key) -> bool {
+    candidates(object)
+        .split_terminator("; ")
+        .any(|it| it.trim_end_matches('.') == T::describe(key).trim_end_matches('.'))
 }

@@ -46,12 +46,20 @@ impl<T: Grants> Planner<'_, T> {
 
     /// Why an object may not put an entry on its record: the deadline would take away access that it did not give.
     pub fn standing_grant(&mut self, object: &Member<T>, key: &Key) -> Option<Problem> {
-        let may_take = object.deadline().is_none() || object.common.adopt || object.records(key);
+        let may_take = object.deadline().is_none() || object.common.adopt || self.has_made(object, key);
         (!may_take && self.is_undeclared(key)).then(|| {
             let why = "it exists already, and expiresAt would revoke it. Take it out of this object, or set adopt: true \
                        to let it expire.";
             self.about(key, &Problem::new(Reason::AlreadyExists, why))
         })
+    }
+
+    /// Whether the entry is on its record, or is what the service has made of one that is.
+    fn has_made(&self, object: &Member<T>, key: &Key) -> bool {
+        let mut rewrites = object.declared().into_iter().flat_map(|claim| &claim.rewrites);
+        object.records(key)
+            || rewrites.any(|it| it.stored == *key && object.records(&it.declared))
+            || self.doubts.is_chosen(object, key)
     }
 
     /// Whether the entry exists, and no object answers for it.
@@ -65,9 +73,10 @@ impl<T: Grants> Planner<'_, T> {
 }
 
 /// A declaration with a deadline does not count, or two such objects would vouch for each other. Nor does another
-/// provider's, which may have no right to write here.
+/// provider's, which may have no right to write here, or the record of an object that keeps no grant alive.
 fn answered_for<'a, T: Grants>(objects: &'a [Member<T>], provider: &str) -> HashSet<&'a Key> {
-    let holders = objects.iter().filter(|it| !matches!(it.intent, Intent::Release | Intent::Observe(_)));
+    let holders =
+        objects.iter().filter(|it| !matches!(it.intent, Intent::Release | Intent::Observe(_) | Intent::Denied(_)));
     let standing = objects.iter().filter(|it| it.deadline().is_none() && **it.provider() == *provider);
     let declared = standing.filter_map(Member::declared).flat_map(|claim| &claim.entries).map(|(key, _)| key);
     holders.flat_map(|it| &it.status.claimed).chain(declared).collect()

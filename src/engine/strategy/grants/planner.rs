@@ -35,7 +35,7 @@ pub struct Planner<'a, T: Grants> {
     pub history: &'a WriteHistory,
     scopes: &'a HashMap<usize, ScopeStatus<'a>>,
     pub handovers: Handovers<'a, T>,
-    doubts: Doubts<'a, T>,
+    pub doubts: Doubts<'a, T>,
     pub incomplete: Incomplete<'a, T>,
     pub tried: &'a ProviderHistory,
     in_sync: State,
@@ -306,7 +306,7 @@ impl<'a, T: Grants> Planner<'a, T> {
         }
     }
 
-    /// Picks one batch. Suspects and known culprits go after the others, and apart from them.
+    /// Picks one batch. Overdue removals go first. Suspects and known culprits go after the others, and apart from them.
     pub fn finish(mut self) -> Plan<Edit<T::Spelling>> {
         let batch_group = |change: &Change<_>| self.tried.batch_group(&change.task);
         let group_of_add =
@@ -317,7 +317,16 @@ impl<'a, T: Grants> Planner<'a, T> {
                 group_of_add(key).is_some_and(|theirs| theirs == batch_group(change) && theirs != BatchGroup::Alone)
             }),
         };
-        let ready: Vec<_> = self.wanted.values().filter(can_go).collect();
+        let mut ready: Vec<_> = self.wanted.values().filter(can_go).collect();
+        // Beside additions, it could be made a suspect by a bad one, and then wait behind each new change.
+        let is_overdue = |change: &&Change<Edit<_>>| {
+            matches!(&change.payload, Edit::Remove { after } if after.is_empty())
+                && batch_group(change) != BatchGroup::Alone
+                && change.objects.iter().any(|&index| self.input.objects[index].is_overdue())
+        };
+        if ready.iter().any(is_overdue) {
+            ready.retain(is_overdue);
+        }
         let first = ready.iter().map(|change| batch_group(change)).min();
         let size = if first == Some(BatchGroup::Alone) { 1 } else { usize::MAX };
         let batch = ready.iter().filter(|change| Some(batch_group(change)) == first).take(size);

@@ -10,7 +10,7 @@ use crate::{
     engine::{
         kube::{ApiError, Write},
         testing::{
-            Rig, seconds,
+            Mishap, Rig, seconds,
             services::{Maker, services},
         },
     },
@@ -161,8 +161,7 @@ async fn after_a_restart_across_the_deadline_the_revocation_is_the_first_write()
     seconds(100).await;
     rig.start();
     seconds(60).await;
-    let before: Vec<_> = log().into_iter().skip(1).take_while(|write| write != "Delete x").collect();
-    assert!(before.len() <= 20, "it shares its batch with few others: {before:?}");
+    assert_eq!(log()[..2], ["Create x", "Delete x"]);
     assert_eq!(rig.reason("Acl", "a/one"), "Expired");
 }
 
@@ -241,4 +240,74 @@ async fn deleting_the_crd_orphans_a_grant_with_a_deadline() {
     rig.cluster.delete("Acl", "a/one");
     seconds(600).await;
     assert_eq!(acls(), ["x"]);
+}
+
+fn alias_for_a_minute(rig: &Rig) {
+    rig.cluster.apply("Member", "a/one", json!({"entries": ["m|alias-of-ann"], "expiresAt": rig.time_in(60)}));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_grant_under_another_name_expires_though_the_object_was_touched_during_the_write() {
+    let rig = Rig::new();
+    alias_for_a_minute(&rig);
+    while log().is_empty() {
+        tokio::time::sleep(Duration::from_millis(1)).await;
+    }
+    rig.cluster.edit("Member", "a/one", |_| {});
+    seconds(30).await;
+    assert_eq!(rig.reason("Member", "a/one"), "InSync");
+    seconds(31).await;
+    assert_eq!(services().entries("policy"), NONE);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_grant_under_another_name_expires_though_its_status_cannot_be_written() {
+    let rig = Rig::new();
+    alias_for_a_minute(&rig);
+    seconds(30).await;
+    rig.cluster.state().webhook = Some(|_, _| Some(ApiError::Refused("no".into())));
+    seconds(31).await;
+    assert_eq!(services().entries("policy"), NONE);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_candidate_that_is_declared_after_a_lost_reply_expires() {
+    let rig = Rig::new();
+    services().script.push_back(Mishap::LostReply);
+    let deadline = rig.time_in(600);
+    rig.cluster.apply("Member", "a/one", json!({"entries": ["m|alias-of-ann"], "expiresAt": deadline}));
+    seconds(120).await;
+    assert_eq!(rig.reason("Member", "a/one"), "NotConverging");
+    rig.cluster.set("Member", "a/one", "entries", json!(["m|ann"]));
+    seconds(60).await;
+    assert_eq!(rig.reason("Member", "a/one"), "InSync");
+    seconds(421).await;
+    assert_eq!(services().entries("policy"), NONE);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_record_of_an_object_that_is_no_longer_permitted_lets_no_deadline_take_its_grant() {
+    let rig = Rig::new();
+    rig.acl("a/standing", &["x"]);
+    seconds(5).await;
+    rig.allow(json!([{"namespaces": ["a"], "maxGrantDuration": "10m"}]));
+    seconds(1).await;
+    rig.acl_until("a/one", &["x"], 60);
+    seconds(5).await;
+    assert_eq!(rig.reason("Acl", "a/one"), "AlreadyExists");
+    seconds(120).await;
+    assert_eq!(acls(), ["x"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stream_of_bad_additions_does_not_put_off_the_revocation() {
+    let rig = Rig::new();
+    services().latency = Duration::from_millis(100);
+    rig.cluster.apply("Member", "a/one", json!({"entries": ["x"], "expiresAt": rig.time_in(10)}));
+    seconds(9).await;
+    for number in 0..100 {
+        rig.member("a/stream", &[&format!("bad-{number}")]);
+        tokio::time::sleep(Duration::from_millis(30)).await;
+    }
+    assert_eq!(services().entries("policy"), NONE);
 }

@@ -310,8 +310,25 @@ spec:
                       description: Fixed at creation.
                       properties:
                         defaultKmsKeyName:
-                          description: Fixed at creation.
+                          description: Names a KmsCryptoKey. Fixed at creation.
                           type: string
+                        defaultKmsKeyNameRef:
+                          description: A KmsCryptoKey in this namespace, for `defaultKmsKeyName`.
+                          properties:
+                            kind:
+                              description: It can be left out.
+                              enum:
+                              - KmsCryptoKey
+                              maxLength: 63
+                              type: string
+                            name:
+                              description: The object's name.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
                       type: object
                   type: object
                 maxItems: 5000

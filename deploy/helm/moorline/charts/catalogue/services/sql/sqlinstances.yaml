@@ -331,8 +331,25 @@ spec:
                 description: Taking it out of the spec changes nothing.
                 properties:
                   failoverDrReplicaName:
-                    description: Taking it out of the spec changes nothing.
+                    description: Names a SqlInstance. Taking it out of the spec changes nothing.
                     type: string
+                  failoverDrReplicaNameRef:
+                    description: A SqlInstance in this namespace, for `failoverDrReplicaName`.
+                    properties:
+                      kind:
+                        description: It can be left out.
+                        enum:
+                        - SqlInstance
+                        maxLength: 63
+                        type: string
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
                 type: object
               rootPasswordSecretRef:
                 description: >-
