@@ -44,13 +44,15 @@ impl Team {
 
     /// The ServiceAccount `tenant`, with only the role `edit` in the team's namespace, which its context names.
     pub fn tenant(&self) -> Account {
-        let (cluster, name) = (self.cluster(), self.name);
+        self.apply_all(&[self.binding("RoleBinding", "edit")]);
+        self.tenant_of(self.name)
+    }
+
+    /// As `tenant`, where someone else binds the role.
+    pub fn tenant_of(&self, name: &str) -> Account {
+        let (cluster, metadata) = (self.cluster(), json!({"name": "tenant", "namespace": name}));
         cluster.aggregate_roles().unwrap();
-        let metadata = json!({"name": "tenant", "namespace": name});
-        self.apply_all(&[
-            json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}),
-            self.binding("RoleBinding", "edit"),
-        ]);
+        self.apply_all(&[json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata})]);
         let token = cluster.service_account_token(name, "tenant").unwrap();
         let own = format!("/api/v1/namespaces/{name}");
         self.eventually("the role to apply", || cluster.request_as(&token, Method::GET, &own, None));

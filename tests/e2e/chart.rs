@@ -124,6 +124,7 @@ fn values_are_checked_and_every_option_renders() {
         json!({"families": []}),
         json!({"image": {"digest": null}}),
         json!({"providers": {"gcp": {}}}),
+        json!({"rbac": {"providerReaders": ["shop-team"]}}),
     ] {
         assert!(helm(cluster, "template", wrong.clone()).unwrap_err().to_string().contains("schema"), "{wrong}");
     }
@@ -138,7 +139,8 @@ fn values_are_checked_and_every_option_renders() {
         "serviceAccount": {"annotations": {"iam.gke.io/gcp-service-account": "a@b"}},
         "image": {"digest": format!("sha256:{}", "0".repeat(64))},
         "extraEnv": [{"name": "A", "value": "b"}], "extraArgs": ["--settling-time=1m"], "podLabels": {"a": "b"},
-        "readTenantSecrets": true, "rbac": {"configMaps": false}, "flowSchema": on,
+        "readTenantSecrets": true, "flowSchema": on,
+        "rbac": {"configMaps": false, "providerReaders": [{"kind": "ServiceAccount", "name": "a", "namespace": "b"}]},
         "extraVolumes": [{"name": "v", "emptyDir": {}}], "extraVolumeMounts": [{"name": "v", "mountPath": "/v"}],
         "nodeSelector": {"a": "b"}, "tolerations": [{"operator": "Exists"}], "priorityClassName": "high",
     });

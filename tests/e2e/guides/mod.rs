@@ -8,6 +8,7 @@
 
 mod page;
 mod temporary_access;
+mod tenancy;
 
 use std::{
     collections::{BTreeSet, VecDeque},
@@ -38,7 +39,6 @@ pub struct Guide<'a> {
     pub folder: Scratch,
 }
 
-#[allow(dead_code)]
 impl<'a> Guide<'a> {
     pub fn open(name: &str, team: &'a Team) -> Self {
         Self::of(&fs::read_to_string(repository().join(format!("docs/guides/{name}.md"))).unwrap(), team)
@@ -122,6 +122,18 @@ impl Drop for Guide<'_> {
             assert!(self.steps.is_empty(), "the test leaves out {:#?}", self.steps);
             assert!(self.unused.is_empty(), "no command uses {:?}", self.unused);
         }
+    }
+}
+
+#[test]
+fn each_guide_has_a_test() {
+    let here = repository().join("tests/e2e/guides");
+    for page in fs::read_dir(repository().join("docs/guides")).unwrap() {
+        let name = page.unwrap().path().file_stem().unwrap().display().to_string();
+        let module = name.replace('-', "_");
+        assert_contains(include_str!("mod.rs"), &format!("\nmod {module};"));
+        let test = fs::read_to_string(here.join(format!("{module}.rs"))).unwrap();
+        assert_contains(&test, &format!("Guide::open({name:?}"));
     }
 }
 
