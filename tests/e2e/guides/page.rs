@@ -51,8 +51,8 @@ fn commands(block: &[&str], prompt: &str) -> Result<Vec<Step>, String> {
 pub fn shows(shown: &str, output: &str) -> bool {
     let is_age = |word: &str| word.strip_suffix('s').is_some_and(|number| number.parse::<u8>().is_ok());
     let pattern = |word: &str| if is_age(word) { r"\d+[ms](\d+s)?".into() } else { regex::escape(word) };
-    let words: Vec<_> = shown.split_whitespace().map(pattern).collect();
-    let whole = words.join(" ").replace(r" \.\.\.", r"\.\.\.").replace(r"\.\.\. ", r"\.\.\.").replace(r"\.\.\.", ".*");
+    let part = |text: &str| Vec::from_iter(text.split_whitespace().map(pattern)).join(" ");
+    let whole = Vec::from_iter(shown.split("...").map(part)).join(".*");
     Regex::new(&format!("^{whole}$")).unwrap().is_match(&Vec::from_iter(output.split_whitespace()).join(" "))
 }
 
@@ -81,6 +81,7 @@ fn the_output_has_to_be_what_the_page_shows() {
         ("a 6s", "a 1m12s", true),
         ("a\n...\nd", "a\nb\nc\nd", true),
         ("a ... b", "a b", true),
+        ("a. ... c", "a. b c", true),
         ("until 20...Z", "until 2030-01-01T00:00:00Z", true),
         ("a", "a b", false),
         ("a.c", "abc", false),
