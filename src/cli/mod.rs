@@ -1,5 +1,6 @@
 //! The command line.
 
+mod access;
 mod catalogue;
 mod cluster;
 mod crds;
@@ -56,6 +57,12 @@ enum Command {
     /// Show the providers that a namespace may use, and their limits
     #[command(after_help = "Example:\n  moorline providers -n shop")]
     Providers(rules::Options),
+    /// Show who has access, and which objects declare it. Changes nothing
+    #[command(after_help = "Examples:\n  moorline access --topic orders\n  \
+                            moorline access --resource //pubsub.googleapis.com/projects/acme/topics/orders\n  \
+                            moorline access --principal User:checkout --output csv\n  \
+                            moorline access --undeclared")]
+    Access(Box<access::Options>),
     /// Print a script that completes this command in a shell
     #[command(after_help = "Example:\n  source <(moorline completions bash)")]
     Completions { shell: Shell },
@@ -77,7 +84,7 @@ impl From<Problem> for Error {
 #[derive(Clone, Copy)]
 enum Exit {
     Clean = 0,
-    /// Something is invalid, or would change.
+    /// Something is invalid, would change, or is undeclared.
     Found = 1,
     Trouble = 2,
 }
@@ -95,6 +102,7 @@ pub fn main() -> ExitCode {
         Command::Plan(options) => block_on(plan::run(&options)),
         Command::Import(options) => block_on(import::run(&options)),
         Command::Providers(options) => block_on(rules::run(&options)),
+        Command::Access(options) => block_on(access::run(&options)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "moorline", &mut script);

@@ -73,11 +73,7 @@ pub async fn run(options: &Options) -> Result<Exit> {
     let (catalogue, manifests) = (Catalogue::new(), options.files.read()?);
     let cluster = Reader::connect(&options.kubeconfig).await?;
     let namespace = options.namespace.as_ref().unwrap_or(&cluster.namespace);
-    let mut given = validate::check(&catalogue, &manifests, namespace);
-    given.retain(|it| it.kind.is_some_and(|kind| kind.is_provider));
-    if let Some(fault) = given.iter().flat_map(validate::Checked::report).next() {
-        return Err(Error(fault));
-    }
+    let given = validate::providers(&catalogue, &manifests, namespace)?;
     let mut view = View::new(&cluster, []);
     let labels = view.labels(&BTreeSet::from([namespace.clone()])).await?.remove(namespace);
     let labels = labels.ok_or_else(|| Error(format!("there is no namespace {namespace}")))?;

@@ -14,6 +14,9 @@ use super::{Error, Result};
 pub const ALARM: Style = AnsiColor::Red.on_default().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default();
 
+/// A longer cell sticks out, so that one name cannot widen every row of a table.
+const WIDEST_COLUMN: usize = 160;
+
 pub fn print(text: &str) -> Result<()> {
     match anstream::stdout().write_all(text.as_bytes()) {
         // The reader has seen all that it wants, as with `| head`.
@@ -30,6 +33,10 @@ pub fn warning(message: &impl Display) {
     say(CAUTION, "warning", message);
 }
 
+pub fn note(message: &impl Display) {
+    say(Style::new(), "note", message);
+}
+
 /// A line of a list under a warning.
 pub fn detail(text: &str) {
     let _ = writeln!(anstream::stderr(), "  {}", one_line(text));
@@ -39,12 +46,16 @@ fn say(style: Style, label: &str, message: &impl Display) {
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", one_line(&message.to_string()));
 }
 
-/// Escapes whatever could start another line, steer a terminal, hide, or turn the direction of writing.
+/// Whether it could start another line, steer a terminal, hide, or turn the direction of writing.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
+}
+
+/// Escapes whatever is unsafe.
 pub fn one_line(text: &str) -> String {
-    let is_unsafe = |c: char| {
-        c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
-    };
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    let mut line = String::with_capacity(text.len());
+    text.chars().for_each(|c| if is_unsafe(c) { line.extend(c.escape_default()) } else { line.push(c) });
+    line
 }
 
 /// Columns as kubectl prints them. The cells may hold any text.
@@ -55,8 +66,7 @@ pub fn table<const N: usize>(head: [&str; N], rows: &[[String; N]]) -> String {
     for cells in lines() {
         widths.iter_mut().zip(cells).for_each(|(width, cell)| *width = cell.chars().count().max(*width));
     }
-    // A width in a format string panics past 65,535.
-    let padded = |(cell, width): (&String, usize)| cell.clone() + &" ".repeat(width + 3 - cell.chars().count());
+    let padded = |(cell, width): (&String, usize)| format!("{cell:0$}   ", width.min(WIDEST_COLUMN));
     lines().map(|cells| cells.iter().zip(widths).map(padded).collect::<String>().trim_end().to_owned() + "\n").collect()
 }
 

@@ -17,7 +17,8 @@ use tokio::{sync::Mutex, time::Instant};
 use crate::{
     api::Reason,
     engine::{Failure, Problem, Result},
-    net::{Body, Endpoint, Http, Limiter, Rate, Reply, is_refusal},
+    json::{items, text},
+    net::{Body, Endpoint, Http, Limiter, MOST_PAGES, Rate, Reply, is_refusal},
 };
 
 const PERMISSIONS_KEPT: Duration = Duration::from_mins(10);
@@ -79,6 +80,21 @@ impl Client {
             Some(Value::Object(_)) if status == StatusCode::NOT_FOUND => Ok(None),
             _ => Err(failure(status, &body.unwrap_or_default())),
         }
+    }
+
+    /// The org's policies, as far as the key may view them.
+    pub async fn policies(&self) -> Result<Vec<Value>> {
+        let (mut link, mut policies) = (format!("/org/{}/policy", self.org), Vec::new());
+        for _ in 0..MOST_PAGES {
+            let mut page = self.call(Method::GET, &link, None).await?.unwrap_or_default();
+            let listed = page.get_mut("items").and_then(Value::as_array_mut);
+            policies.append(listed.ok_or_else(|| Problem::retrying("the response lists no policies."))?);
+            match items(&page["links"]).iter().find(|link| link["rel"] == "next") {
+                Some(next) => link = text(next, "href").to_owned(),
+                None => return Ok(policies),
+            }
+        }
+        Err(Problem::retrying(format!("the listing has more than {MOST_PAGES} pages.")))
     }
 
     /// The permissions that exist for a kind. Empty if the service has none for it, and `None` if it will not say.

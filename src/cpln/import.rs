@@ -1,16 +1,14 @@
 //! Makes CplnPolicy objects from policies that exist.
 
-use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{client::Client, policy::CplnPolicy, provider::CplnProvider};
 use crate::{
     api::OWNER_MARK,
     engine::{
-        Problem, Result,
+        Result,
         preview::import::{Draft, Filter, Identified, Importable, Name, Selection},
     },
-    net::MOST_PAGES,
     tfstate::{attribute, items, text},
 };
 
@@ -22,21 +20,9 @@ impl Importable for CplnPolicy {
     const FILTERS: &[Filter] = &[Filter::Name, Filter::Prefix];
 
     async fn live(client: &Client, provider: &CplnProvider, selection: &Selection) -> Result<Vec<Draft>> {
-        let (org, mut drafts) = (format!("/org/{}/", provider.org), Vec::new());
-        let mut link = format!("{org}policy");
-        for _ in 0..MOST_PAGES {
-            let page = client.call(Method::GET, &link, None).await?.unwrap_or_default();
-            let policies =
-                page["items"].as_array().ok_or_else(|| Problem::retrying("the response lists no policies."))?;
-            let is_wanted =
-                |policy: &&Value| policy["origin"] != "builtin" && selection.allows_name(text(policy, "name"));
-            drafts.extend(policies.iter().filter(is_wanted).map(|policy| draft(policy, &org)));
-            match page["links"].as_array().into_iter().flatten().find(|link| link["rel"] == "next") {
-                Some(next) => link = text(next, "href").to_owned(),
-                None => return Ok(drafts),
-            }
-        }
-        Err(Problem::retrying(format!("the listing has more than {MOST_PAGES} pages.")))
+        let org = format!("/org/{}/", provider.org);
+        let is_wanted = |policy: &&Value| policy["origin"] != "builtin" && selection.allows_name(text(policy, "name"));
+        Ok(client.policies().await?.iter().filter(is_wanted).map(|policy| draft(policy, &org)).collect())
     }
 
     fn from_id(id: &str) -> Result<Identified> {

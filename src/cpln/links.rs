@@ -2,7 +2,13 @@
 //!
 //! The service stores a wrong link without complaint, and it then grants nothing. So each is checked here.
 
-use crate::engine::{Problem, Result};
+use serde_json::Value;
+
+use crate::{
+    api::Scalar,
+    engine::{Problem, Result},
+    json::items,
+};
 
 const IN_A_GVC: [&str; 4] = ["identity", "workload", "volumeset", "dbcluster"];
 const PRINCIPALS: [&str; 4] = ["user", "group", "serviceaccount", "identity"];
@@ -65,6 +71,10 @@ impl Links<'_> {
 pub fn fold(org: &str, link: &str) -> String {
     let full = link.strip_prefix("//").map_or_else(|| link.to_owned(), |rest| format!("/org/{org}/{rest}"));
     if full.starts_with(&format!("/org/{org}/user/")) { full.to_lowercase() } else { full }
+}
+
+pub fn fold_all(org: &str, links: &Value) -> impl Iterator<Item = String> {
+    items(links).iter().map(move |link| fold(org, &Scalar::text_of(link)))
 }
 
 #[cfg(test)]

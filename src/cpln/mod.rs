@@ -1,6 +1,8 @@
 //! Control Plane (controlplane.com).
 
+mod audit;
 mod client;
+mod grants;
 mod import;
 mod limits;
 mod links;
@@ -12,5 +14,7 @@ mod target;
 use crate::engine::{Family, Kinds, Registry};
 
 pub fn family() -> impl Family {
-    Registry::<provider::CplnProvider>::new().group(Kinds::new().importable::<policy::CplnPolicy>())
+    Registry::<provider::CplnProvider>::new()
+        .group(Kinds::new().importable::<policy::CplnPolicy>())
+        .auditor(audit::PolicyAuditor)
 }

@@ -24,6 +24,9 @@ use crate::{
     },
 };
 
+/// The one entry of a target.
+pub const ENTRY: &str = "policy";
+
 /// A Control Plane policy: who has which permissions on which objects.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -152,7 +155,7 @@ impl Spec for CplnPolicy {
             target_query: target_query.transpose()?.unwrap_or_default(),
             bindings: self.bindings.iter().flatten().map(binding).collect::<Result<_>>()?,
         };
-        Ok(Claim { key: Key::new(["policy"]), desired: Arc::new(desired) })
+        Ok(Claim { key: Key::new([ENTRY]), desired: Arc::new(desired) })
     }
 
     fn request(&self, _: &Policy, claim: &Claim<Desired>) -> Request {

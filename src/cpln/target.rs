@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::{
     client::{Client, Permissions},
+    grants::{self, PolicyGrants},
     links,
     policy::Desired,
     provider::CplnProvider,
@@ -136,6 +137,10 @@ impl Resources for Policy {
         }
     }
 
+    fn grants_at(&self, _: &Key) -> Option<String> {
+        Some(self.to_string())
+    }
+
     fn entry(&self, remote: &Remote, _: &Key) -> Entry {
         let Some(policy) = &remote.policy else { return Entry::Absent };
         let text = |value: &Value| value.as_str().map(str::to_owned);
@@ -203,6 +208,10 @@ impl resources::Desired<Policy> for Desired {
         Ok(Vec::from_iter(step.map(|step| step.removing(removes))))
     }
 
+    fn grants(&self, _: &Policy) -> Vec<Key> {
+        PolicyGrants::of(&self.org, &self.target_kind, &access(self)).keys()
+    }
+
     fn owned_keys(&self) -> Vec<MapKey> {
         self.tags.keys().map(|key| (TAGS, key.clone())).collect()
     }
@@ -251,20 +260,11 @@ fn access(desired: &Desired) -> Value {
 }
 
 fn access_differences(org: &str, live: &Value, wanted: &Value) -> Vec<Difference> {
-    let links = |links: &Value| -> Vec<_> {
-        items(links).iter().map(|link| links::fold(org, &Scalar::text_of(link))).collect()
-    };
     // However the service groups and orders them, what counts is which link is covered and who has which permission.
     let entries = |policy: &Value| -> BTreeSet<_> {
-        let mut entries =
-            BTreeSet::from_iter(links(&policy["targetLinks"]).iter().map(|link| format!("targetLinks[{link}]")));
-        for binding in items(&policy["bindings"]).iter() {
-            for principal in links(&binding["principalLinks"]) {
-                let permissions = items(&binding["permissions"]).iter().map(Scalar::text_of);
-                entries.extend(permissions.map(|permission| format!("bindings[{permission} for {principal}]")));
-            }
-        }
-        entries
+        let covered = links::fold_all(org, &policy["targetLinks"]).map(|link| format!("targetLinks[{link}]"));
+        let rights = grants::rights(org, policy).into_iter();
+        covered.chain(rights.map(|(principal, permission)| format!("bindings[{permission} for {principal}]"))).collect()
     };
     let (current, desired) = (entries(live), entries(wanted));
     let scopes = [

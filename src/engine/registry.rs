@@ -13,6 +13,7 @@ use super::{
     plan::{Graph, Visibility},
     preview::{
         self, Candidates, Connections, Destination, LocalSecret, Portable, Preview, Previewer, Reader, World,
+        audit::{self, Audit, Auditor, Declarations, Declarer, Findings, Question, Sight},
         import::{Importable, Importer, TypedImporter},
     },
     run::{Engine, Settings, Startup},
@@ -32,6 +33,9 @@ pub trait Family: Send + Sync {
     /// What is wrong with `objects`, by their indexes, as far as that shows with no cluster and no service.
     fn check(&self, objects: &Candidates<'_>) -> Vec<(usize, Problem)>;
     fn preview<'a>(&'a self, world: &'a World<'a>) -> LocalBoxFuture<'a, Vec<Preview>>;
+    /// See [`Auditor::is_asked`].
+    fn is_asked(&self, question: &Question) -> Result<bool>;
+    fn audit<'a>(&'a self, world: &'a World<'a>, question: &'a Question, sight: Sight) -> LocalBoxFuture<'a, Findings>;
     fn destinations(&self, provider: &Value) -> Result<Vec<Destination>>;
     fn localise(&self, provider: &mut Value, local: &mut LocalSecret<'_>) -> Result<()>;
     fn implicit_provider(&self, local: &LocalSecret<'_>) -> Option<Value>;
@@ -72,11 +76,28 @@ pub struct Registry<P: Provider> {
     definitions: Vec<Arc<dyn Definition>>,
     importers: Vec<Box<dyn Importer>>,
     groups: Vec<Box<dyn Group<P>>>,
+    auditor: Option<Box<dyn Auditor<P>>>,
 }
 
 impl<P: Portable> Registry<P> {
     pub fn new() -> Self {
-        Self { definitions: vec![Arc::new(TypedProvider::<P>(PhantomData))], importers: Vec::new(), groups: Vec::new() }
+        Self {
+            definitions: vec![Arc::new(TypedProvider::<P>(PhantomData))],
+            importers: Vec::new(),
+            groups: Vec::new(),
+            auditor: None,
+        }
+    }
+
+    pub fn auditor(self, auditor: impl Auditor<P> + 'static) -> Self {
+        Self { auditor: Some(Box::new(auditor)), ..self }
+    }
+
+    fn graph_of(&self, world: &World<'_>) -> Graph {
+        Graph::new(&self.definitions, |kind| match world.missing_kinds.contains(&kind) {
+            true => Visibility::NotInstalled,
+            false => Visibility::Complete,
+        })
     }
 
     pub fn group<S: Previewable<Target: Target<Provider = P>>>(mut self, Kinds { kinds, importers }: Kinds<S>) -> Self {
@@ -121,12 +142,24 @@ impl<P: Portable> Family for Registry<P> {
     fn preview<'a>(&'a self, world: &'a World<'a>) -> LocalBoxFuture<'a, Vec<Preview>> {
         Box::pin(async move {
             let connections = Connections::<P>::new(world);
-            let mut graph = Graph::new(&self.definitions, |kind| match world.missing_kinds.contains(&kind) {
-                true => Visibility::NotInstalled,
-                false => Visibility::Complete,
-            });
+            let mut graph = self.graph_of(world);
             let previewers = self.groups.iter().map(|group| group.previewer(world, &connections, &mut graph)).collect();
             preview::in_rounds(previewers, graph).await
+        })
+    }
+
+    fn is_asked(&self, question: &Question) -> Result<bool> {
+        self.auditor.as_ref().map_or(Ok(false), |auditor| auditor.is_asked(question))
+    }
+
+    fn audit<'a>(&'a self, world: &'a World<'a>, question: &'a Question, sight: Sight) -> LocalBoxFuture<'a, Findings> {
+        Box::pin(async move {
+            let Some(auditor) = &self.auditor else { return Findings::default() };
+            let (connections, mut graph) = (&Connections::<P>::new(world), self.graph_of(world));
+            let declarers: Vec<_> = self.groups.iter().map(|it| it.declarer(world, connections, &mut graph)).collect();
+            let mut declarations = Declarations::default();
+            declarers.into_iter().for_each(|declare| declare(&graph, &mut declarations));
+            Audit { question, declarations, sight, world, connections }.by(&**auditor).await
         })
     }
 
@@ -154,6 +187,7 @@ trait Group<P: Provider>: Send + Sync {
         to: &'a Connections<'a, P>,
         graph: &mut Graph,
     ) -> Box<dyn Previewer + 'a>;
+    fn declarer<'a>(&self, world: &'a World<'a>, to: &'a Connections<'a, P>, graph: &mut Graph) -> Declarer<'a>;
 }
 
 impl<P: Portable, S: Previewable<Target: Target<Provider = P>>> Group<P> for Vec<Arc<dyn Kind<S>>> {
@@ -176,5 +210,9 @@ impl<P: Portable, S: Previewable<Target: Target<Provider = P>>> Group<P> for Vec
         graph: &mut Graph,
     ) -> Box<dyn Previewer + 'a> {
         Box::new(Reader::new(self, world, to, graph))
+    }
+
+    fn declarer<'a>(&self, world: &'a World<'a>, to: &'a Connections<'a, P>, graph: &mut Graph) -> Declarer<'a> {
+        audit::declarer(self, world, to, graph)
     }
 }

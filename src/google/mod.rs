@@ -32,4 +32,5 @@ pub fn family() -> impl Family {
         .group(Kinds::new().importable::<compute::ComputeRegionTargetHttpsProxy>())
         .group(Kinds::new().typed::<compute::ComputeInstanceTemplateLookup>())
         .group(catalogue::kinds())
+        .auditor(iam::IamAuditor)
 }

@@ -1,11 +1,16 @@
 //! The ACLs of one cluster, as a target.
 
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt,
+};
 
 use kafka_protocol::{
     messages::{
-        CreateAclsRequest, DeleteAclsRequest, DescribeAclsRequest, create_acls_request::AclCreation,
+        CreateAclsRequest, DeleteAclsRequest, DescribeAclsRequest,
+        create_acls_request::AclCreation,
         delete_acls_request::DeleteAclsFilter,
+        describe_acls_response::{AclDescription, DescribeAclsResource},
     },
     protocol::StrBytes,
 };
@@ -67,6 +72,25 @@ impl<'a> Acl<'a> {
         })
     }
 
+    /// `None` if it has a code that we do not know.
+    pub fn described(resource: &'a DescribeAclsResource, entry: &'a AclDescription) -> Option<Self> {
+        Some(Self {
+            resource_type: ResourceType::from_code(resource.resource_type)?,
+            pattern_type: PatternType::from_code(resource.pattern_type)?,
+            resource_name: &resource.resource_name,
+            principal: &entry.principal,
+            host: &entry.host,
+            operation: Operation::from_code(entry.operation)?,
+            permission_type: PermissionType::from_code(entry.permission_type)?,
+        })
+    }
+
+    /// What it is on, in words.
+    pub fn resource(&self) -> String {
+        let prefix = if self.pattern_type == PatternType::Prefixed { "prefix " } else { "" };
+        format!("{} {prefix}{}", self.resource_type, self.resource_name)
+    }
+
     fn creation(&self) -> AclCreation {
         AclCreation::default()
             .with_resource_type(self.resource_type as i8)
@@ -90,9 +114,44 @@ impl<'a> Acl<'a> {
     }
 }
 
+impl fmt::Display for Acl<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { permission_type, principal, operation, .. } = self;
+        let host = if self.host == "*" { String::new() } else { format!(" from {}", self.host) };
+        write!(f, "{permission_type} {principal}{host} to {operation} {}", self.resource())
+    }
+}
+
 fn in_common<'a>(mut values: impl Iterator<Item = &'a str>) -> Option<StrBytes> {
     let first = values.next()?;
     values.all(|value| value == first).then(|| text(first))
+}
+
+/// The cluster's ACLs. If some are `wanted`, others may be left out.
+pub async fn describe(client: &Client, wanted: &[Acl<'_>]) -> Result<Vec<DescribeAclsResource>> {
+    let principal = match client.dialect {
+        Dialect::Apache => in_common(wanted.iter().map(|acl| acl.principal)),
+        // With any other filter, it gives service accounts by their old numeric ids.
+        Dialect::ConfluentCloud => Some(text("UserV2:*")),
+    };
+    let filter = DescribeAclsRequest::default()
+        .with_resource_type_filter(ANY)
+        .with_pattern_type_filter(ANY)
+        .with_resource_name_filter(in_common(wanted.iter().map(|acl| acl.resource_name)))
+        .with_principal_filter(principal)
+        .with_host_filter(None)
+        .with_operation(ANY)
+        .with_permission_type(ANY);
+    let mut response = client.read(&filter).await?;
+    check(response.error_code, response.error_message.as_ref(), "Describe")?;
+    if client.dialect == Dialect::ConfluentCloud {
+        for entry in response.resources.iter_mut().flat_map(|resource| &mut resource.acls) {
+            if let Some(id) = entry.principal.strip_prefix("UserV2:") {
+                entry.principal = text(&format!("User:{id}"));
+            }
+        }
+    }
+    Ok(response.resources)
 }
 
 impl Grants for Acls {
@@ -103,39 +162,11 @@ impl Grants for Acls {
     async fn read(&self, client: &Client, focus: Option<&ChangedKeys>) -> Result<Reading<HashSet<Key>>> {
         let wanted: Vec<_> = focus.into_iter().flatten().map(Key::parts).collect();
         let wanted: Vec<_> = wanted.iter().filter_map(|parts| Acl::from_parts(parts)).collect();
-        let principal = match client.dialect {
-            Dialect::Apache => in_common(wanted.iter().map(|acl| acl.principal)),
-            // With any other filter, it gives service accounts by their old numeric ids.
-            Dialect::ConfluentCloud => Some(text("UserV2:*")),
-        };
-        let filter = DescribeAclsRequest::default()
-            .with_resource_type_filter(ANY)
-            .with_pattern_type_filter(ANY)
-            .with_resource_name_filter(in_common(wanted.iter().map(|acl| acl.resource_name)))
-            .with_principal_filter(principal)
-            .with_host_filter(None)
-            .with_operation(ANY)
-            .with_permission_type(ANY);
-        let response = client.read(&filter).await?;
-        check(response.error_code, response.error_message.as_ref(), "Describe")?;
         // An ACL with a code that we do not know cannot be one of ours.
         // The response is freed as it is read, since it can hold every ACL of the cluster.
-        let keys = response.resources.into_iter().flat_map(|mut resource| {
-            std::mem::take(&mut resource.acls).into_iter().filter_map(move |acl| {
-                let renamed =
-                    acl.principal.strip_prefix("UserV2:").filter(|_| client.dialect == Dialect::ConfluentCloud);
-                let renamed = renamed.map(|id| format!("User:{id}"));
-                let acl = Acl {
-                    resource_type: ResourceType::from_code(resource.resource_type)?,
-                    pattern_type: PatternType::from_code(resource.pattern_type)?,
-                    resource_name: &resource.resource_name,
-                    principal: renamed.as_deref().unwrap_or(&acl.principal),
-                    host: &acl.host,
-                    operation: Operation::from_code(acl.operation)?,
-                    permission_type: PermissionType::from_code(acl.permission_type)?,
-                };
-                Some(acl.key())
-            })
+        let keys = describe(client, &wanted).await?.into_iter().flat_map(|mut resource| {
+            let entries = std::mem::take(&mut resource.acls).into_iter();
+            entries.filter_map(move |entry| Some(Acl::described(&resource, &entry)?.key()))
         });
         Ok(Reading::Found(keys.collect()))
     }
@@ -149,12 +180,7 @@ impl Grants for Acls {
     }
 
     fn describe(key: &Key) -> String {
-        let parts = key.parts();
-        let Some(acl) = Acl::from_parts(&parts) else { return key.to_string() };
-        let Acl { permission_type, principal, operation, resource_type, resource_name, .. } = acl;
-        let prefix = if acl.pattern_type == PatternType::Prefixed { "prefix " } else { "" };
-        let host = if acl.host == "*" { String::new() } else { format!(" from {}", acl.host) };
-        format!("{permission_type} {principal}{host} to {operation} {resource_type} {prefix}{resource_name}")
+        Acl::from_parts(&key.parts()).map_or_else(|| key.to_string(), |acl| acl.to_string())
     }
 
     fn restricts(key: &Key) -> bool {

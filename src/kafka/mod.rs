@@ -3,6 +3,7 @@
 mod acl;
 mod acl_import;
 mod acl_target;
+mod audit;
 mod batch;
 mod client;
 mod import_id;
@@ -23,4 +24,5 @@ pub fn family() -> impl Family {
         .group(Kinds::new().importable::<topic::KafkaTopic>())
         .group(Kinds::new().importable::<quota::KafkaQuota>())
         .group(Kinds::new().importable::<scram_user::KafkaScramUser>())
+        .auditor(audit::AclAuditor)
 }

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeSet,
+    ffi::OsStr,
     net::TcpStream,
     path::PathBuf,
     process::Command,
@@ -211,6 +212,30 @@ impl Kafka {
         let mut list = self.script("kafka-topics");
         list.args(["--bootstrap-server", &format!("127.0.0.1:{}", self.ports.sasl), "--list", "--command-config"]);
         output(list.arg(settings), "").map(drop)
+    }
+
+    /// Adds ACLs with Kafka's own client, each in the form that [`Self::acls`] gives. Returns once the broker shows them.
+    pub fn add_acls(&self, acls: &[String]) -> Result<()> {
+        self.acl_client(&["add", &self.bootstrap()], &acls.join("\n")).map(drop)
+    }
+
+    /// Logs in as each user with Kafka's own client, and asks what it may do on each resource, such as `TOPIC orders`.
+    /// Returns lines such as `alice TOPIC orders WRITE`. The topics are created first.
+    pub fn permitted(&self, users: &[&str], resources: &[String]) -> Result<BTreeSet<String>> {
+        let mut arguments = vec!["ask".to_owned(), self.bootstrap(), format!("127.0.0.1:{}", self.ports.sasl)];
+        for user in users {
+            let settings = self.scratch.write(&format!("{user}.properties"), client_properties(user))?;
+            arguments.extend([(*user).to_owned(), settings.display().to_string()]);
+        }
+        Ok(self.acl_client(&arguments, &resources.join("\n"))?.lines().map(str::to_owned).collect())
+    }
+
+    fn acl_client(&self, arguments: &[impl AsRef<OsStr>], input: &str) -> Result<String> {
+        let folder = Scratch::new()?;
+        let (source, libs) =
+            (folder.write("AclClient.java", include_str!("AclClient.java"))?, self.install.libs.join("*"));
+        let mut java = Command::new(tools::javac()?.with_file_name("java"));
+        output(java.args(JAVA_OPTIONS).arg("-cp").arg(libs).arg(source).args(arguments), input)
     }
 
     /// Sends one record with Kafka's own producer, as `user`.

@@ -1,5 +1,6 @@
 //! The operator as a process, on a real API server and real Kafka, with Google and Control Plane emulated.
 
+mod access;
 mod accounts;
 mod api_gate;
 mod api_server;

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 pub use self::rules::broken_rules;
 use self::{shown::Place, structure::Checker};
 use super::{
-    Exit, Result,
+    Error, Exit, Result,
     catalogue::{Catalogue, Entry, did_you_mean},
     input::{self, Files, Manifest},
     terminal::{self, ALARM, counted, one_line},
@@ -98,6 +98,14 @@ pub fn run(options: &Options) -> Result<Exit> {
     };
     terminal::print(&report)?;
     Ok(if invalid == 0 { Exit::Clean } else { Exit::Found })
+}
+
+/// Only the providers. Fails if one is invalid.
+pub fn providers<'a>(catalogue: &'a Catalogue, manifests: &'a [Manifest], namespace: &str) -> Result<Vec<Checked<'a>>> {
+    let mut given = check(catalogue, manifests, namespace);
+    given.retain(|it| it.kind.is_some_and(|kind| kind.is_provider));
+    let fault = given.iter().flat_map(Checked::report).next();
+    fault.map_or(Ok(given), |fault| Err(Error(fault)))
 }
 
 /// Passes over what is not ours. Strimzi has a KafkaTopic too, so the kind alone does not tell.

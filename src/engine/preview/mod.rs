@@ -1,6 +1,7 @@
-//! What the commands ask of the engine: to check objects, to preview passes, and to import. Nothing here writes
-//! anywhere.
+//! What the commands ask of the engine: to check objects, to preview passes, to import and to audit. Nothing here
+//! writes anywhere.
 
+pub mod audit;
 mod check;
 mod dry_run;
 pub mod import;

@@ -12,7 +12,7 @@ use super::{
     dry_run::DryRun,
     portable::Connections,
     rounds::{Forecast, Previewer},
-    world::{Item, Preview, Verb, World},
+    world::{Candidate, Item, Preview, Verb, World},
 };
 use crate::{
     api::Labels,
@@ -55,9 +55,7 @@ impl<'a, S: Previewable> Reader<'a, S> {
         graph: &mut Graph,
     ) -> Self {
         let (mut objects, mut unreadable) = (Vec::new(), Vec::new());
-        for candidate in world.objects {
-            let Some(kind) = kinds.iter().find(|kind| kind.names().kind == candidate.kind) else { continue };
-            let object = Arc::new(Object::parse(kind, candidate.document()));
+        for (candidate, object) in parsed(kinds, world) {
             if let Some(error) = object.status_error.as_ref().filter(|_| candidate.is_affected) {
                 let subject = format!("Its status cannot be read: {error}");
                 unreadable.push(Item::new(Verb::Unknown, subject, vec![object.id.to_string()]));
@@ -84,15 +82,7 @@ impl<'a, S: Previewable> Reader<'a, S> {
         }
         let mut targets = HashMap::<_, (bool, Members<S>)>::new();
         for Known { object, is_affected, resolution, is_due } in &self.objects {
-            let (none, provider) = (Labels::new(), self.connections.spec(object.provider()));
-            let labels = object.id.namespace.as_deref().and_then(|name| self.world.namespaces.get(name));
-            let (target, object) = ResolvedObject::resolve(
-                object.clone(),
-                provider,
-                labels.or(Some(&none)),
-                resolution.clone(),
-                Timestamp::now(),
-            );
+            let (target, object) = resolved(object.clone(), self.world, self.connections, resolution.clone());
             let (has_news, members) = targets.entry(target).or_default();
             *has_news |= *is_due;
             members.push((object, *is_affected));
@@ -139,6 +129,28 @@ impl<S: Previewable> Previewer for Reader<'_, S> {
         let previews = self.previews.into_values().map(|(_, preview)| preview);
         previews.chain([Preview::without_target(self.unreadable)]).collect()
     }
+}
+
+/// The world's objects of these kinds.
+pub fn parsed<'a, S: Previewable>(
+    kinds: &'a [Arc<dyn Kind<S>>],
+    world: &'a World<'a>,
+) -> impl Iterator<Item = (&'a Candidate, Arc<Object<S>>)> {
+    world.objects.iter().filter_map(|candidate| {
+        let kind = kinds.iter().find(|kind| kind.names().kind == candidate.kind)?;
+        Some((candidate, Arc::new(Object::parse(kind, candidate.document()))))
+    })
+}
+
+pub fn resolved<S: Previewable>(
+    object: Arc<Object<S>>,
+    world: &World<'_>,
+    connections: &Connections<'_, ProviderOf<S>>,
+    resolution: Option<Arc<Resolution>>,
+) -> (Option<S::Target>, ResolvedObject<S>) {
+    let (none, provider) = (Labels::new(), connections.spec(object.provider()));
+    let labels = object.id.namespace.as_deref().and_then(|name| world.namespaces.get(name));
+    ResolvedObject::resolve(object, provider, labels.or(Some(&none)), resolution, Timestamp::now())
 }
 
 async fn read<S: Previewable>(

@@ -1,5 +1,7 @@
 //! What a pass, and a preview, ask of a strategy.
 
+use std::collections::BTreeSet;
+
 use crate::{
     api::{Difference, Key, Reason, RecordedReference},
     engine::{
@@ -63,10 +65,23 @@ pub fn plan<S: Strategy>(
     plan
 }
 
-/// What only `moorline plan` needs.
+/// An object's part in the grants of one place.
+pub struct Stake {
+    /// The name of what the grants are in.
+    pub place: String,
+    pub declared: BTreeSet<Key>,
+    pub recorded: BTreeSet<Key>,
+}
+
+/// What only `moorline plan` and `moorline access` need.
 pub trait Previewable: Strategy {
     /// What to call an entry.
     fn describe(target: &Self::Target, key: &Key) -> String;
+
+    /// `None` if the object has nothing to do with access.
+    fn stake(_target: &Self::Target, _object: &ResolvedObject<Self>) -> Option<Stake> {
+        None
+    }
 
     /// Amends an observation by what a change would do, where the history does not tell.
     fn assume(_observed: &mut Self::Observation, _task: &Task) {}

@@ -17,6 +17,7 @@ use crate::{
         Problem, Result,
         resources::{self, Creation, Holding, MapKey, Step},
     },
+    google::iam,
     json,
 };
 
@@ -91,6 +92,10 @@ impl resources::Desired<Collection> for Desired {
         let mut body = self.value.clone();
         self.project.iter().for_each(|project| body["project"] = project.as_str().into());
         Creation { later_keys, ..body.into() }
+    }
+
+    fn grants(&self, collection: &Collection) -> Vec<Key> {
+        iam::grants_in(&collection.resource_name(&Values::of(collection, &self.key).id), &self.value)
     }
 
     fn diff(&self, observed: &Observed, holding: &Holding<'_>) -> Result<Vec<Step<Patch>>> {

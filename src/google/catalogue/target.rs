@@ -18,7 +18,7 @@ use crate::{
         Outcome, Problem, Result,
         resources::{Entry, Existing, Phase, Progress, Resources, Search, Sought, Write},
     },
-    google::client::Client,
+    google::{client::Client, iam},
     json,
 };
 
@@ -53,6 +53,10 @@ impl Resources for Collection {
             self.find_unnamed(client, observed, unnamed).await;
         }
         Ok(())
+    }
+
+    fn grants_at(&self, key: &Key) -> Option<String> {
+        iam::policy_of(&self.resource_name(key.parts().first()?))
     }
 
     fn is_locked(&self, observed: &Observed, key: &Key) -> bool {

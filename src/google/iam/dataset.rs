@@ -102,7 +102,7 @@ impl<'a> Dataset<'a> {
         }
     }
 
-    fn key(self, entry: &Value) -> Option<Key> {
+    pub fn key(self, entry: &Value) -> Option<Key> {
         let binding = self.binding(entry)?;
         Some(grant::key(binding_of(&binding), binding["members"][0].as_str()?))
     }

@@ -1,5 +1,6 @@
 //! Makes objects of the six kinds from policies that exist.
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -128,6 +129,12 @@ impl ImportedParentName for Resource {
 fn policy_at<P: ImportedParentName>(place: &Value, provider: &GoogleProvider) -> Result<IamPolicy> {
     let parent = P::deserialize(place).map_err(|error| Problem::invalid(error.to_string()))?;
     parent.policy(provider.project.as_ref(), &Default::default())
+}
+
+/// By any name that `import --resource` takes.
+pub fn policy_named(resource: &str) -> Result<IamPolicy> {
+    let place = Resource::selected(&Resource::identify(resource))?;
+    Resource::deserialize(place).map_err(|error| Problem::invalid(error.to_string()))?.policy(None, &Default::default())
 }
 
 pub async fn live<P: ImportedParentName>(

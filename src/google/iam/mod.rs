@@ -1,5 +1,7 @@
 //! IAM allow policies. One policy is one target, whatever it is attached to and whichever kinds name it.
 
+mod ancestry;
+mod audit;
 mod awaited;
 #[cfg(test)]
 mod contract;
@@ -15,6 +17,7 @@ mod parents;
 mod policy;
 mod target;
 
+pub use audit::{IamAuditor, grants_in, policy_of};
 pub use kinds::{
     GoogleIamBinding, GoogleIamMember, GoogleIamPartialPolicy, GoogleIamPolicy, SpannerDatabaseIamBinding,
     SpannerDatabaseIamMember, SpannerDatabaseIamPolicy,

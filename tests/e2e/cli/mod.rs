@@ -103,7 +103,7 @@ impl Team {
 
 #[test]
 fn each_command_has_an_example() {
-    for command in ["validate", "plan", "import", "providers", "completions", "run", "crds"] {
+    for command in ["validate", "plan", "import", "access", "providers", "completions", "run", "crds"] {
         offline(&[command, "--help"], "").exits(0).says(&["Example"]).hides("\x1b");
     }
 }
@@ -115,9 +115,15 @@ fn shells_can_complete_the_flags() {
 
 #[test]
 fn a_command_that_cannot_run_says_so_and_exits_with_2() {
-    for wrong in
-        ["validate", "plan -f - --prune", "import", "import KafkaAcl --id x --name y", "import Nothing", "plan -f -"]
-    {
+    for wrong in [
+        "validate",
+        "plan -f - --prune",
+        "import",
+        "access",
+        "import KafkaAcl --id x --name y",
+        "import Nothing",
+        "plan -f -",
+    ] {
         offline(&wrong.split(' ').collect::<Vec<_>>(), "").exits(2).says(&["error"]);
     }
 }

@@ -6,6 +6,7 @@
 //! - The output that a `console` block shows has to be the real one; see `page::shows`.
 //! - Any other block, and any command that the test leaves out, fails the test.
 
+mod auditing;
 mod page;
 mod temporary_access;
 mod tenancy;

@@ -3,7 +3,10 @@
 //! Once a reply has shown the stored entry, the plan treats each object as if it had declared that one. So it is
 //! shared, kept and revoked like any other.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use super::{
     record::Rewrite,
@@ -36,6 +39,14 @@ pub fn as_stored<T: Grants>(
         object
     };
     (!known.is_empty()).then(|| input.objects.iter().cloned().map(amend).collect())
+}
+
+/// The entries that an object declares, and those that its record says the service has made of them.
+pub fn declared_or_stored<T: Grants>(object: &Member<T>) -> BTreeSet<Key> {
+    let stored: HashMap<_, _> = object.record().rewrites().collect();
+    let stored_as = |key: &Key| Some(&stored).filter(|it| !it.is_empty())?.get(&digest(key.as_str()));
+    let declared = object.declared().into_iter().flat_map(|claim| &claim.entries);
+    declared.flat_map(|(key, _)| [Some(key), stored_as(key)]).flatten().cloned().collect()
 }
 
 fn rewritten<S: Clone>(claim: &Claim<S>, known: &HashMap<String, Key>) -> Claim<S> {

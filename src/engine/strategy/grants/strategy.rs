@@ -13,7 +13,7 @@ use crate::{
         error::{Problem, Result},
         kind::ClientOf,
         plan::{Change, Entries, Intent, Outcome, Pace, Plan, PlanInput, Report, State, WriteHistory},
-        strategy::{Previewable, Strategy},
+        strategy::{Previewable, Stake, Strategy},
     },
 };
 
@@ -89,6 +89,11 @@ impl<T: Grants> Strategy for GrantStrategy<T> {
 impl<T: Grants> Previewable for GrantStrategy<T> {
     fn describe(_: &T, key: &Key) -> String {
         T::describe(key)
+    }
+
+    fn stake(target: &T, object: &Member<T>) -> Option<Stake> {
+        let recorded = object.record().entries().cloned().collect();
+        Some(Stake { place: target.to_string(), declared: rewrites::declared_or_stored(object), recorded })
     }
 
     fn creations(claim: &Self::Claim) -> Vec<(Key, Self::Payload)> {

@@ -18,7 +18,7 @@ use crate::{
         error::Result,
         kind::ClientOf,
         plan::{Change, Eligibility, Intent, Outcome, Pace, Plan, PlanInput, Report, State, Task, WriteHistory},
-        strategy::{Previewable, Strategy},
+        strategy::{Previewable, Stake, Strategy},
     },
 };
 
@@ -138,6 +138,14 @@ async fn secret_for<T: Resources>(
 impl<T: Resources> Previewable for ResourceStrategy<T> {
     fn describe(target: &T, key: &Key) -> String {
         target.describe(key)
+    }
+
+    /// Only the holder of a resource has a say in the access that it gives.
+    fn stake(target: &T, object: &Member<T>) -> Option<Stake> {
+        let key = entry_of(&object.status.claimed)?;
+        let place = target.grants_at(&key)?;
+        let declared = object.declared().into_iter().flat_map(|claim| claim.desired.grants(target)).collect();
+        Some(Stake { place, declared, recorded: [key].into() })
     }
 
     fn assume(observed: &mut Observation<T>, task: &Task) {

@@ -69,6 +69,11 @@ pub trait Resources: Target {
         async { Ok(None) }
     }
 
+    /// The name under which an audit finds the grants in or on a resource, if it can have any.
+    fn grants_at(&self, _key: &Key) -> Option<String> {
+        None
+    }
+
     /// What messages call an entry.
     fn describe(&self, _key: &Key) -> String {
         self.to_string()
@@ -94,6 +99,11 @@ pub trait Desired<T: Resources>: Send + Sync {
     /// Its name, where the service allows no two resources for which this is the same.
     fn collides_as(&self) -> Option<String> {
         None
+    }
+
+    /// The grants that it declares at [`Resources::grants_at`].
+    fn grants(&self, _target: &T) -> Vec<Key> {
+        Vec::new()
     }
 
     /// The map keys that it sets.

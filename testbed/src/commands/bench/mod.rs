@@ -2,6 +2,7 @@
 
 mod acls;
 mod apply;
+mod audit;
 mod buckets;
 mod crossplane;
 mod drift;
@@ -45,7 +46,7 @@ pub struct Options {
     /// Make no release build, to try a benchmark out. Its times and memory then mean little
     #[arg(long)]
     debug: bool,
-    /// How often to run each [default: 3, and 1 for revocation, expiry, isolation, footprint, apply and drift]
+    /// How often to run each [default: 3, and 1 for revocation, expiry, isolation, footprint, apply, drift and audit]
     #[arg(long)]
     runs: Option<usize>,
 }
@@ -79,6 +80,9 @@ struct Sizes {
     /// How many resources each of the 20 collections has, in `drift`
     #[arg(long, value_delimiter = ',', default_value = "100")]
     per_collection: Vec<usize>,
+    /// How many ACLs, in `audit`
+    #[arg(long, value_delimiter = ',', default_value = "100000")]
+    audited: Vec<usize>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -107,6 +111,8 @@ enum Benchmark {
     Drift,
     /// Memory with no objects, with every Google service installed and with none
     Idle,
+    /// `moorline access` over many ACLs, beside a bare client that reads them and their objects
+    Audit,
 }
 
 impl Benchmark {
@@ -114,7 +120,7 @@ impl Benchmark {
         match self {
             Self::Acls | Self::Targets | Self::Members | Self::Crossplane | Self::Stack | Self::Idle => 3,
             // These take several samples in one run, or a peak over thousands of targets.
-            Self::Revocation | Self::Expiry | Self::Isolation | Self::Footprint | Self::Apply => 1,
+            Self::Revocation | Self::Expiry | Self::Isolation | Self::Footprint | Self::Apply | Self::Audit => 1,
             // It counts calls, which do not vary.
             Self::Drift => 1,
         }
@@ -134,6 +140,7 @@ impl Benchmark {
             Self::Apply => each(&sizes.members, |size| apply::measure(binary, size, sampling, results)),
             Self::Stack => each(&sizes.operation_seconds, |seconds| stack::measure(binary, seconds, results)),
             Self::Drift => each(&sizes.per_collection, |size| drift::measure(binary, size, results)),
+            Self::Audit => each(&sizes.audited, |size| audit::measure(binary, size, sampling, results)),
             Self::Idle => idle::measure(binary, results),
         }
     }

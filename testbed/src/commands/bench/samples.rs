@@ -9,7 +9,7 @@ use super::stand::poll_within;
 
 #[derive(Args, Clone, Copy)]
 pub struct Sampling {
-    /// How many revocations, edits, repairs or applies to measure in one run
+    /// How many revocations, edits, repairs, applies or audits to measure in one run
     #[arg(long, default_value = "9", value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     pub samples: usize,
     /// How long to wait for one revocation, edit or repair. A series ends with the first that takes longer

@@ -99,6 +99,10 @@ impl Google {
         }
         match request.segments().as_slice() {
             ["v1", "projects", "-", "serviceAccounts", call] => self.auth.impersonate(call, request),
+            ["v1", "billingAccounts", id] if request.method == "GET" => {
+                let name = format!("billingAccounts/{id}");
+                Ok(json!({"parent": self.resources.hierarchy.get(&name).map_or("", String::as_str), "name": name}))
+            }
             ["compute", "v1", "projects", project, rest @ ..] => self.compute.answer(project, rest, request),
             ["v1", "projects", project, "locations", region, rest @ ..] => {
                 self.check_composer_links(project, request)?;

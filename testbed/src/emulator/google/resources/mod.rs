@@ -18,7 +18,10 @@ mod schema;
 mod store;
 mod write;
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use serde_json::Value;
 
@@ -47,6 +50,8 @@ pub struct Resources {
     pub read_lag: Duration,
     /// The most items in a page of a list, whatever the caller asks for.
     pub largest_page: usize,
+    /// What each project, folder or billing account is in, such as `folders/1` for `projects/demo`.
+    pub hierarchy: BTreeMap<String, String>,
     store: Store,
     operations: Operations,
     projects: Projects,
@@ -59,6 +64,7 @@ impl Default for Resources {
             operation_time: Duration::from_millis(200),
             read_lag: Duration::ZERO,
             largest_page: 500,
+            hierarchy: BTreeMap::new(),
             store: Store::default(),
             operations: Operations::default(),
             projects: Projects::default(),

@@ -1,5 +1,5 @@
 service: cloudresourcemanager
 version: v3
 roots: [/v3/]
-serves: projects/[^/]+
+serves: projects/[^/]+|folders/[0-9]+
 collections: {}
