@@ -67,6 +67,7 @@ spec:
                         maxLength: 1024
                         minLength: 1
                         pattern: ^[^[:cntrl:]]*$
+                        title: text with no control characters
                         type: string
                       maxItems: 200
                       type: array
@@ -87,6 +88,7 @@ spec:
                         maxLength: 1024
                         minLength: 1
                         pattern: ^[^[:cntrl:]]*$
+                        title: text with no control characters
                         type: string
                       maxItems: 200
                       type: array
@@ -146,6 +148,7 @@ spec:
                         maxLength: 1024
                         minLength: 1
                         pattern: ^[^[:cntrl:]]*$
+                        title: text with no control characters
                         type: string
                       maxItems: 200
                       type: array
@@ -155,6 +158,7 @@ spec:
                         maxLength: 1024
                         minLength: 1
                         pattern: ^[^[:cntrl:]]*$
+                        title: text with no control characters
                         type: string
                       maxItems: 200
                       type: array

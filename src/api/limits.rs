@@ -33,10 +33,11 @@ impl Refusal {
 
 // One limit of a rule. If it is absent it allows everything, and if it is empty nothing.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-pub struct Patterns(
-    #[schemars(length(max = 200), inner(length(min = 1, max = 1024), regex(pattern = "^[^[:cntrl:]]*$")))]
-    pub  Option<Vec<String>>,
-);
+#[schemars(extend("maxItems" = 200, "items" = {
+    "type": "string", "minLength": 1, "maxLength": 1024,
+    "pattern": "^[^[:cntrl:]]*$", "title": "text with no control characters",
+}))]
+pub struct Patterns(pub Option<Vec<String>>);
 
 impl Patterns {
     pub fn is_set(&self) -> bool {

@@ -15,7 +15,7 @@ use super::{
     target::Policy,
 };
 use crate::{
-    api::Key,
+    api::{Key, Reason},
     engine::{
         Problem, Provider, Result,
         preview::audit::{Attribution, Audit, Auditor, Findings, Question, Row, Standing, Subject},
@@ -131,6 +131,10 @@ async fn list(
     let (mut policies, source) = (BTreeMap::new(), format!("/org/{org}/policy"));
     for provider in providers {
         match async { audit.client(provider).await?.policies().await }.await {
+            // Every org has built-in policies.
+            Ok(listed) if listed.is_empty() => {
+                findings.unread(&source, &Problem::new(Reason::PermissionDenied, "the key may view no policy."));
+            }
             Ok(listed) => {
                 findings.sources_read += 1;
                 policies.extend(listed.into_iter().map(|it| (format!("{source}/{}", text(&it, "name")), it)));

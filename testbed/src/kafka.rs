@@ -238,6 +238,14 @@ impl Kafka {
         output(java.args(JAVA_OPTIONS).arg("-cp").arg(libs).arg(source).args(arguments), input)
     }
 
+    /// With Kafka's own script, as `user`.
+    pub fn delete_topic(&self, user: &str, topic: &str) -> Result<()> {
+        let settings = self.scratch.write(&format!("{user}.properties"), client_properties(user))?;
+        let mut script = self.script("kafka-topics");
+        script.args(["--bootstrap-server", &format!("127.0.0.1:{}", self.ports.sasl), "--delete", "--topic", topic]);
+        output(script.arg("--command-config").arg(settings), "").map(drop)
+    }
+
     /// Sends one record with Kafka's own producer, as `user`.
     pub fn produce(&self, user: &str, topic: &str) -> Result<()> {
         let settings = self.scratch.write(&format!("{user}.properties"), client_properties(user))?;

@@ -11,6 +11,7 @@ use crate::{
         catalogue::Catalogue,
         cluster::Reader,
         providers::{Connecting, HOW_TO_SEE},
+        terminal,
         validate::Checked,
         view::View,
     },
@@ -21,7 +22,7 @@ use crate::{
             audit::{Findings, Question, Sight},
         },
     },
-    json::text,
+    json::{items, text},
 };
 
 pub struct Inventory<'a> {
@@ -32,6 +33,8 @@ pub struct Inventory<'a> {
     installed: Option<Vec<Value>>,
     providers: BTreeMap<String, Access>,
     namespaces: BTreeMap<String, Labels>,
+    /// The namespaces whose labels may not be read.
+    hidden_labels: BTreeSet<String>,
     missing_kinds: Vec<&'static str>,
     sight: Sight,
 }
@@ -62,6 +65,7 @@ impl<'a> Inventory<'a> {
             installed: view.gaps.providers.is_empty().then_some(installed),
             providers: BTreeMap::new(),
             namespaces: view.labels(&namespaces).await?,
+            hidden_labels: view.gaps.labels.clone(),
             missing_kinds,
             sight: if view.gaps.hides_objects() { Sight::SomeNamespaces } else { Sight::Cluster },
         })
@@ -74,6 +78,12 @@ impl<'a> Inventory<'a> {
         let all = installed.iter().cloned().chain(given.map(|it| it.object.value()));
         let mut all: BTreeMap<_, _> = all.map(|it| (text(&it, "metadata.name").to_owned(), it)).collect();
         if let Some(implicit) = how.implicit(family).filter(|_| all.is_empty()) {
+            if self.installed.is_none() {
+                let kind = family.provider().names().kind;
+                terminal::warning(&format!(
+                    "the {kind}s are out of view, so the environment stands in, with no limits"
+                ));
+            }
             let chosen = question.provider.clone().unwrap_or_else(|| "default".into());
             all.extend(self.objects.keys().cloned().chain([chosen]).map(|name| (name, implicit.clone())));
         }
@@ -83,15 +93,9 @@ impl<'a> Inventory<'a> {
     }
 
     pub async fn audit(mut self, question: &Question) -> Findings {
-        let (mut findings, kind) = (Findings::default(), self.family.provider().names().kind);
-        // The engine would take a provider that is out of view for one that does not exist.
-        let is_hidden = |name: &String, _: &mut _| self.installed.is_none() && !self.providers.contains_key(name);
-        for (name, _) in self.objects.extract_if(.., is_hidden) {
-            if question.may_use(&name) {
-                let problem = Problem::new(Reason::NotPermitted, format!("it is out of view. {HOW_TO_SEE}"));
-                findings.unread(format_args!("{kind} {name}"), &problem);
-            }
-        }
+        let mut findings = Findings::default();
+        self.set_aside_hidden_providers(question, &mut findings);
+        self.name_hidden_labels(&mut findings);
         let world = World {
             objects: &Vec::from_iter(self.objects.into_values().flatten()),
             providers: self.providers,
@@ -103,5 +107,35 @@ impl<'a> Inventory<'a> {
         };
         findings.extend(self.family.audit(&world, question, self.sight).await);
         findings
+    }
+
+    /// The engine would take a provider that is out of view for one that does not exist.
+    fn set_aside_hidden_providers(&mut self, question: &Question, findings: &mut Findings) {
+        if self.installed.is_some() {
+            return;
+        }
+        let kind = self.family.provider().names().kind;
+        let hidden = self.objects.extract_if(.., |name, _| !self.providers.contains_key(name));
+        let mut sources: Vec<_> =
+            hidden.filter(|(name, _)| question.may_use(name)).map(|(name, _)| format!("{kind} {name}")).collect();
+        if sources.is_empty() && self.providers.is_empty() {
+            sources.push(format!("the cluster's {kind}s"));
+        }
+        let problem = Problem::new(Reason::NotPermitted, format!("out of view. {HOW_TO_SEE}"));
+        sources.into_iter().for_each(|source| findings.unread(source, &problem));
+    }
+
+    /// Without the labels, an object that a selector permits would seem to declare nothing.
+    fn name_hidden_labels(&self, findings: &mut Findings) {
+        let mut rules = self.providers.values().flat_map(|provider| items(&provider.spec["access"]));
+        if rules.any(|rule| rule["namespaceSelector"].as_object().is_some_and(|selector| !selector.is_empty())) {
+            let problem = Problem::new(
+                Reason::NotPermitted,
+                "a provider selects by them, so its objects' grants may seem undeclared.",
+            );
+            self.hidden_labels
+                .iter()
+                .for_each(|it| findings.unread(format_args!("the labels of namespace {it}"), &problem));
+        }
     }
 }

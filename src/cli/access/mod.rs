@@ -13,7 +13,7 @@ use super::{
     catalogue::Catalogue,
     cluster::Reader,
     input::{self, Files},
-    providers::{Connecting, HOW_TO_SEE},
+    providers::Connecting,
     terminal::{self, counted},
     validate,
     view::{Gaps, View},
@@ -94,7 +94,10 @@ pub async fn run(options: &Options) -> Result<Exit> {
         gaps.add(view.gaps);
     }
     if findings.sources_read == 0 && findings.rows.is_empty() {
-        return Err(nothing_to_read(&gaps));
+        // An empty list of rows would say that nobody has access.
+        return Err(Error(
+            "nothing was read, since no provider or object in view leads to what was asked about".into(),
+        ));
     }
     findings.rows.retain(|row| !options.undeclared || is_undeclared(row) || row.error.is_some());
     show(options, &findings, &gaps.list())?;
@@ -123,14 +126,6 @@ fn families_asked(catalogue: &Catalogue, question: &Question) -> Result<Vec<usiz
         ));
     }
     Ok(asked)
-}
-
-/// With no source, an empty list of rows would say that nobody has access.
-fn nothing_to_read(gaps: &Gaps) -> Error {
-    Error(match gaps.providers.is_empty() {
-        true => "nothing was read, since no provider or object in view leads to what was asked about".into(),
-        false => format!("nothing was read, since the providers are out of view. {HOW_TO_SEE}"),
-    })
 }
 
 /// A table is for people, and carries its own caveats. The other formats are only rows.

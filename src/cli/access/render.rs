@@ -146,11 +146,11 @@ fn csv(rows: &[Row]) -> Rendered {
     Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
-/// A spreadsheet would run a cell that begins like a formula. Some trim it first, and some take the wide forms too.
+/// A spreadsheet would run a cell that begins like a formula. Some trim it first, some take the wide forms too, and in
+/// many countries they begin a new cell after a semicolon.
 fn as_text(cell: &str) -> String {
-    let cell = one_line(cell);
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula { format!("'{cell}") } else { cell }
+    let is_formula = |part: &str| part.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    one_line(cell).split_inclusive(';').flat_map(|part| [if is_formula(part) { "'" } else { "" }, part]).collect()
 }
 
 #[cfg(test)]
@@ -171,6 +171,7 @@ mod tests {
         for (cell, written) in [
             ("=1+1", "'=1+1"),
             ("+1", "'+1"),
+            ("User:x;=1+1;", "User:x;'=1+1;"),
             ("-1", "'-1"),
             ("@SUM(A1)", "'@SUM(A1)"),
             (" =1", "' =1"),

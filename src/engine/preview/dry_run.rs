@@ -36,6 +36,8 @@ pub struct DryRun<'a, S: Previewable> {
     affected: HashSet<Uid>,
     /// Those, and the objects that share an entry with one. What others have to do is no result of the change.
     concerned: HashSet<Uid>,
+    /// Those that were new or edited before the first round, which then observes them.
+    changed: HashSet<Uid>,
     /// The objects behind a write.
     writers: HashSet<Uid>,
     /// Those whose resources would be created.
@@ -61,6 +63,7 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             members.iter().filter(|(_, is_affected)| *is_affected).map(|(it, _)| it.id.uid.clone()).collect();
         let (objects, now): (Vec<_>, _) = (members.into_iter().map(|(object, _)| object).collect(), Instant::now());
         let concerned = concerned(&objects, &affected);
+        let changed = objects.iter().filter(|it| it.is_changed()).map(|it| it.id.uid.clone()).collect();
         let (writers, creators, early, released, endings, history, items) = Default::default();
         Self {
             world,
@@ -68,6 +71,7 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             objects,
             affected,
             concerned,
+            changed,
             writers,
             creators,
             early,
@@ -254,7 +258,7 @@ impl<'a, S: Previewable> DryRun<'a, S> {
         let action = match reason.class() {
             _ if is_done || !self.affected.contains(&object.id.uid) => return None,
             // Otherwise nothing would say why a new object grants nothing.
-            StateClass::Ready if *reason == Reason::Expired && object.is_changed() => Verb::Note,
+            StateClass::Ready if *reason == Reason::Expired && self.changed.contains(&object.id.uid) => Verb::Note,
             StateClass::Ready => return None,
             StateClass::Working if self.writers.contains(&object.id.uid) => return None,
             StateClass::Working => Verb::Wait,

@@ -82,6 +82,9 @@ impl Visit<'_> for File {
         }
     }
 
+    /// `pub(in crate::engine)` imports nothing.
+    fn visit_visibility(&mut self, _: &syn::Visibility) {}
+
     fn visit_path(&mut self, path: &syn::Path) {
         let parts: Name = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
         if parts.len() > 1 {

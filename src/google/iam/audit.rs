@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use futures::{StreamExt, future::LocalBoxFuture, stream};
 use serde_json::Value;
 
-use super::{import::policy_named, parents::Dialect, policy::Policy, target::IamPolicy};
+use super::{grant, import::policy_named, parents::Dialect, policy::Policy, target::IamPolicy};
 use crate::{
     api::Key,
     engine::{
@@ -18,15 +18,13 @@ use crate::{
 };
 
 const CONCURRENT_READS: usize = 8;
-const MEMBER_TYPES: &str = "allUsers allAuthenticatedUsers user group serviceAccount domain deleted principal \
-                            principalSet principalHierarchy projectOwner projectEditor projectViewer";
 
 const NOT_WORKED_OUT: &str = "Google: the members of groups and other sets of principals, who can act as a service \
                               account, and deny policies are not worked out. Conditions are shown and not evaluated. \
                               Every role is listed, whether or not it has permissions on the resource.";
 const ONLY_NAMED: &str = "Google: only resources that an object names were read. Pass --resource for another.";
 const ONLY_DIRECT: &str = "Google: inherited grants were not read.";
-const BUCKET_ACLS: &str = "Google: the ACLs of a bucket's objects are not read.";
+const BUCKET_ACLS: &str = "Google: the ACLs of a bucket's objects are not read, and a bucket's acl declares nothing.";
 const AUTHORIZED_VIEWS: &str = "Google: a dataset's authorized views, routines and datasets are not listed.";
 
 type GoogleAudit<'a> = Audit<'a, GoogleProvider>;
@@ -35,7 +33,7 @@ pub struct IamAuditor;
 
 impl Auditor<GoogleProvider> for IamAuditor {
     fn is_asked(&self, question: &Question) -> Result<bool> {
-        let is_member = |given: &str| MEMBER_TYPES.split(' ').any(|it| given.split(':').next() == Some(it));
+        let is_member = |given: &str| grant::is_member(given.strip_prefix("deleted:").unwrap_or(given));
         let fits = question.principal.as_deref().is_none_or(is_member);
         match &question.subject {
             Some(Subject::Resource(_)) if !fits => {
@@ -82,7 +80,7 @@ struct Step<'a> {
 enum Cause<'a> {
     Asked,
     NamedByObject,
-    /// With the provider that found it.
+    /// With the provider that read the one below.
     Above(&'a str),
 }
 
@@ -95,10 +93,13 @@ fn starting_points<'a>(audit: &GoogleAudit<'_>) -> Vec<Step<'a>> {
 
 /// Returns what the policy grants, and the next one up. That one is read even if this one cannot be.
 async fn visit<'a>(audit: &'a GoogleAudit<'a>, step: Step<'a>) -> (Findings, Option<Step<'a>>) {
-    let (mut findings, policy, providers) = (Findings::default(), &step.policy, providers_for(audit, &step));
+    let (mut findings, policy, mut providers) = (Findings::default(), &step.policy, providers_for(audit, &step));
     let read = async |client: &Client| policy.read(client, None).await;
     match audit.first_answer(&providers, read).await {
-        Ok((_, Reading::Found(found))) => add_rows(audit, &step, &found, &mut findings),
+        Ok((provider, Reading::Found(found))) => {
+            providers.sort_by_key(|it| *it != provider);
+            add_rows(audit, &step, &found, &mut findings);
+        }
         Ok((_, Reading::ParentGone(problem))) => {
             if let Cause::NamedByObject = step.cause {
                 findings.sources_read += 1;
@@ -125,7 +126,8 @@ fn providers_for<'a>(audit: &'a GoogleAudit<'a>, step: &Step<'a>) -> Vec<&'a str
     let mut providers: Vec<_> = naming.filter(|it| audit.question.may_use(it)).collect();
     match step.cause {
         Cause::NamedByObject => {}
-        Cause::Above(provider) => providers.push(provider),
+        // It may be above several resources, and only another one's provider may read it.
+        Cause::Above(provider) => providers.extend([provider].into_iter().chain(audit.providers())),
         Cause::Asked if providers.is_empty() => {
             let project = step.policy.name.strip_prefix("projects/").and_then(|rest| rest.split('/').next());
             let is_at_home = |it: &str| audit.spec(it).is_ok_and(|spec| spec.defaults().get("project") == project);
@@ -134,7 +136,8 @@ fn providers_for<'a>(audit: &'a GoogleAudit<'a>, step: &Step<'a>) -> Vec<&'a str
         }
         Cause::Asked => {}
     }
-    providers.dedup();
+    let mut listed = HashSet::new();
+    providers.retain(|provider| listed.insert(*provider));
     providers
 }
 

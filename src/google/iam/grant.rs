@@ -1,5 +1,6 @@
 //! A grant: a role, a condition and a member.
 
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -25,6 +26,11 @@ const MEMBER: &str = "^(allUsers|allAuthenticatedUsers\
                       |principal(Set|Hierarchy)?://[^[:space:]]+( +[^[:space:]]+)*)$";
 const MEMBER_IN_WORDS: &str = "one member with its type in front and no spaces: user:EMAIL, group:EMAIL, \
                                serviceAccount:EMAIL, domain:DOMAIN, principal://... or principalSet://...";
+
+/// For text that has not been through a schema.
+pub fn is_member(text: &str) -> bool {
+    Regex::new(MEMBER).is_ok_and(|member| member.is_match(text))
+}
 
 #[derive(Clone, Deserialize, JsonSchema)]
 #[schemars(extend("maxLength" = 1024, "x-kubernetes-validations" = [{

@@ -113,7 +113,7 @@ impl<'a> Asked<'a> {
         let resources = match self.resource {
             None => whole.resources,
             Some((asked, name)) if asked == acl.resource_type => whole.resources.narrowed_to(Some(name))?,
-            Some(_) if self.is_about_creation(acl) && self.operations(acl).next().is_some() => {
+            Some(_) if self.is_about_all_topics(acl) && self.operations(acl).next().is_some() => {
                 whole.resources.narrowed_to(Some("kafka-cluster"))?
             }
             Some(_) => return None,
@@ -124,12 +124,12 @@ impl<'a> Asked<'a> {
     }
 
     pub fn operations(&self, acl: &Acl<'_>) -> impl Iterator<Item = Operation> + use<> {
-        let only = self.is_about_creation(acl).then_some(Operation::Create);
-        rights::operations(acl).filter(move |operation| only.is_none_or(|only| *operation == only))
+        let on_all_topics = self.is_about_all_topics(acl);
+        rights::operations(acl).filter(move |it| !on_all_topics || matches!(it, Operation::Create | Operation::Delete))
     }
 
-    /// Create on the cluster lets a principal create any topic, whatever the topic's own ACLs say.
-    fn is_about_creation(&self, acl: &Acl<'_>) -> bool {
+    /// Create or Delete on the cluster holds for any topic, whatever the topic's own ACLs say.
+    fn is_about_all_topics(&self, acl: &Acl<'_>) -> bool {
         acl.resource_type == ResourceType::Cluster && matches!(self.resource, Some((ResourceType::Topic, _)))
     }
 }

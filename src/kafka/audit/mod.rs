@@ -48,36 +48,37 @@ impl Auditor<KafkaProvider> for AclAuditor {
     fn audit<'a>(&'a self, audit: &'a Audit<'a, KafkaProvider>) -> LocalBoxFuture<'a, Findings> {
         Box::pin(async move {
             let mut findings = Findings::default();
-            let identify = async |provider: &'a str| {
-                let client = audit.client(provider).await?;
-                Ok::<_, Problem>((client.cluster_id().await?, client))
-            };
+            let identify = async |provider: &'a str| audit.client(provider).await?.cluster_id().await;
             let providers = audit.providers();
             let identities = join_all(providers.iter().copied().map(identify)).await;
             // Two providers for one cluster would each show the other's ACLs as undeclared.
-            let mut clusters = BTreeMap::<_, (&Client, Vec<String>)>::new();
+            let mut clusters = BTreeMap::<_, Vec<_>>::new();
             for (provider, identity) in providers.into_iter().zip(identities) {
-                let source = Acls::of_provider(provider).to_string();
                 match identity {
-                    Ok((id, client)) => clusters.entry(id).or_insert((client, Vec::new())).1.push(source),
-                    Err(problem) => findings.unread(source, &problem),
+                    // Two services that give no id need not be the same one.
+                    Ok(id) => clusters.entry((id.is_empty().then_some(provider), id)).or_default().push(provider),
+                    Err(problem) => findings.unread(Acls::of_provider(provider), &problem),
                 }
             }
             let mut clusters = Vec::from_iter(clusters.into_values());
-            clusters.sort_by(|one, other| one.1.cmp(&other.1));
-            let each = clusters.iter().map(|(client, names)| audit_cluster(audit, client, names));
+            clusters.sort();
+            let each = clusters.iter().map(|providers| audit_cluster(audit, providers));
             join_all(each).await.into_iter().for_each(|found| findings.extend(found));
             findings
         })
     }
 }
 
-/// `names` are those of its ACLs as a target, one for each provider.
-async fn audit_cluster(audit: &Audit<'_, KafkaProvider>, client: &Client, names: &[String]) -> Findings {
+async fn audit_cluster(audit: &Audit<'_, KafkaProvider>, providers: &[&str]) -> Findings {
     let mut findings = Findings::default();
+    let names: Vec<_> = providers.iter().map(|provider| Acls::of_provider(provider).to_string()).collect();
+    if providers.len() > 1 {
+        let providers = providers.join(", ");
+        findings.note(format!("Kafka: the providers {providers} give one cluster id, so only one of them was read."));
+    }
     let source: Arc<str> = names.first().map(String::as_str).unwrap_or_default().into();
-    let resources = match describe(client, &[]).await {
-        Ok(resources) => resources,
+    let resources = match audit.first_answer(providers, async |client: &Client| describe(client, &[]).await).await {
+        Ok((_, resources)) => resources,
         Err(problem) => {
             findings.unread(source, &problem);
             return findings;

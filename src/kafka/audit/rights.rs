@@ -2,7 +2,7 @@
 
 use crate::kafka::{
     acl_target::Acl,
-    words::{Operation, PermissionType},
+    words::{Operation, PermissionType, ResourceType},
 };
 
 /// An Allow implies a further operation, and a Deny never does. One that means nothing on the resource is left out,
@@ -16,6 +16,8 @@ pub fn operations(acl: &Acl<'_>) -> impl Iterator<Item = Operation> + use<> {
         AlterConfigs => Some(DescribeConfigs),
         _ => None,
     };
-    let meaningful = acl.resource_type.operations().iter().copied().filter(|it| *it != All);
+    // Kafka's tools do not offer Delete on the cluster, but its controller takes that for leave to delete any topic.
+    let unlisted = (acl.resource_type == ResourceType::Cluster).then_some(Delete);
+    let meaningful = acl.resource_type.operations().iter().copied().filter(|it| *it != All).chain(unlisted);
     meaningful.filter(move |it| own == All || *it == own || Some(*it) == implied)
 }

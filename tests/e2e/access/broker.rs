@@ -79,3 +79,20 @@ fn over_random_acls_the_answer_is_what_the_broker_allows_a_client_that_logs_in()
     }
     assert!(answers.len() >= 10 && overridden >= 10, "seed {seed} is too dull: {answers:?}, {overridden} overridden");
 }
+
+#[test]
+fn delete_on_the_cluster_is_listed_for_a_topic_since_the_broker_then_deletes_it() {
+    let (team, kafka) = (Team::on(Bed::spare(), "access-deletes"), Kafka::start(&[]).unwrap());
+    team.apply_all(&[providers::kafka("default", kafka.ports.plaintext)]);
+    team.reach(TOPIC, "orders", json!({"deletionPolicy": "Orphan"}), "InSync");
+    team.delete(TOPIC, "orders");
+    let acls =
+        ["ALLOW User:* * DESCRIBE TOPIC LITERAL orders", "ALLOW User:alice * DELETE CLUSTER LITERAL kafka-cluster"];
+    kafka.add_acls(&acls.map(str::to_owned)).unwrap();
+    let deletes = |user| {
+        let line = format!("access --topic orders --principal User:{user} -o json");
+        let is_reported = reported(&team.admin().moorline(&line, &[]).exits(0).rows()).contains("DELETE");
+        (is_reported, kafka.delete_topic(user, "orders").is_ok())
+    };
+    assert_eq!(["checkout", "alice"].map(deletes), [(false, false), (true, true)]);
+}

@@ -50,3 +50,10 @@ fn a_policy_or_a_listing_that_cannot_be_read_is_named() {
     team.cpln.service().tokens.clear();
     team.access("--undeclared").exits(2).says(&["cannot read /org/access-hidden/policy: "]).hides(&team.cpln.token);
 }
+
+#[test]
+fn a_key_that_may_view_no_policy_does_not_make_the_org_look_empty() {
+    let team = Team::new("access-viewless");
+    team.cpln.service().hides_policies = true;
+    team.access("--principal group/data").exits(2).says(&["the key may view no policy"]).hides("0 grants");
+}

@@ -138,3 +138,14 @@ fn a_dataset_declares_its_own_access_list_and_references_are_followed() {
     team.grant_by_hand(account, "roles/iam.serviceAccountUser", "user:eve@example.com");
     assert_eq!(team.access("--undeclared -o json").exits(1).columns("principal"), ["user:eve@example.com"]);
 }
+
+#[test]
+fn what_is_above_is_read_through_the_provider_that_may_read_it() {
+    let (team, blind) = (Team::on(Bed::spare(), "access-second"), Team::new("access-first"));
+    blind.google.inject(Fault::always("IamPolicy", Effect::Error(403, "No".into())));
+    let [secret, provider] = providers::google("default", "elsewhere", "first", &blind.google);
+    team.apply_all(&[secret, provider]);
+    team.grant_by_hand("projects/third", VIEWER, "user:ann@example.com");
+    let run = team.admin().moorline("access --resource projects/third/topics/orders -o json", &[]).exits(0);
+    assert_eq!(run.columns("principal inherited"), ["user:ann@example.com | true"]);
+}

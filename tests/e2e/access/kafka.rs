@@ -94,6 +94,7 @@ fn two_providers_of_one_cluster_give_each_acl_once() {
     team.apply_all(&[providers::kafka("another", port)]);
     let run = team.admin().moorline("access --topic twice --principal User:twice -o json", &[]).exits(0);
     assert_eq!(run.columns("declaredBy"), ["KafkaAcl access-twice/writer"]);
+    run.says(&["the providers another, default give one cluster id"]);
 }
 
 #[test]
@@ -120,4 +121,12 @@ fn it_changes_nothing_even_where_the_operator_would() {
     team.admin().moorline("access --topic reads", &[]).exits(0).says(&["KafkaAcl access-reads/coming"]);
     team.access_to_database("").exits(0).says(&["SpannerDatabaseIamMember access-reads/coming"]);
     assert_eq!(state(), before);
+}
+
+#[test]
+fn an_acl_shows_its_deadline() {
+    let team = Team::with_kafka("access-visit");
+    team.reach(ACL, "visit", with(acl("visit", "visit"), json!({"expiresAt": "2999-01-01T00:00:00Z"})), "InSync");
+    let run = access(&team, "--topic visit --principal User:visit -o json").exits(0);
+    assert_eq!(run.columns("declaredBy until"), ["KafkaAcl access-visit/visit | 2999-01-01T00:00:00Z"]);
 }

@@ -69,6 +69,7 @@ fn a_question_that_cannot_be_answered_is_refused_before_anything_is_read() {
         ("access --topic=", "a value is required"),
         ("access --principal checkout", "User:checkout for Kafka"),
         ("access --principal ann@example.com", "user:ann@example.com for Google"),
+        ("access --principal user:checkout", "User:checkout for Kafka"),
         ("access --topic a --principal user:checkout", "as in User:checkout"),
         ("access --resource projects/acme --principal User:checkout", "as an IAM member"),
         (

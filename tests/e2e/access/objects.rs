@@ -76,3 +76,26 @@ fn a_grant_that_is_past_its_deadline_is_undeclared_and_says_when_it_was_due() {
         [format!("{MEMBER} access-overdue/visit (Expired) | {PAST}")]
     );
 }
+
+#[test]
+fn the_resource_of_an_expired_object_with_no_record_is_still_read() {
+    let team = Team::new("access-restored");
+    team.grant_by_hand(&team.database(), DATABASE_USER, "user:ann@example.com");
+    team.reach(MEMBER, "visit", with(member("ann"), json!({"expiresAt": "2001-01-01T00:00:00Z"})), "Drifted");
+    assert_eq!(team.access("--undeclared -o json").exits(1).columns("principal"), ["user:ann@example.com"]);
+}
+
+#[test]
+fn a_partial_policy_declares_each_of_its_grants_and_no_other() {
+    let team = Team::new("access-partial");
+    team.grant_by_hand(&team.database(), DATABASE_USER, "user:eve@example.com");
+    let bindings = json!([{"role": DATABASE_USER, "members": ["user:ann@example.com", "user:bob@example.com"]}]);
+    let resource = format!("//spanner.googleapis.com/{}", team.database());
+    let spec = json!({"resource": resource, "bindings": bindings, "expiresAt": FAR});
+    team.reach("GoogleIamPartialPolicy", "visitors", spec, "InSync");
+    let declared = format!("GoogleIamPartialPolicy access-partial/visitors | {FAR}");
+    assert_eq!(
+        team.access_to_database("-o json").exits(0).columns("declaredBy until"),
+        [&declared, &declared, "- | -"]
+    );
+}

@@ -31,7 +31,7 @@ fn a_tenant_who_may_not_read_a_provider_is_told_how_to_get_it() {
     let team = Team::with_kafka("access-blind");
     let tenant = team.tenant();
     let access = || tenant.moorline("access --topic orders", &[]).exits(2).says(&["rbac.providerReaders"]);
-    access().says(&["nothing was read"]);
+    access().says(&["cannot read the cluster's KafkaProviders"]).hides("0 grants");
     team.reach(ACL, "writer", acl("blind", "blind"), "InSync");
     access().says(&["cannot read KafkaProvider default"]).hides("does not exist");
 }

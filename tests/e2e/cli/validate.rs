@@ -110,7 +110,10 @@ fn each_kinds_own_checks_and_conflicts_among_the_files_show() {
             "needs its GVC",
         ),
         (vec![object(TOPIC, "one", json!({"config": {"a": ["b"]}}))], "spec.config.a: must be a string"),
-        (vec![object("KafkaProvider", "default", shop), object(TOPIC, "one", json!({}))], "only for topics"),
+        (
+            vec![object("KafkaProvider", "default", shop), object(TOPIC, "one", json!({}))],
+            "only names under shop., not topic one",
+        ),
         (
             vec![object(TOPIC, "one", json!({})), object(TOPIC, "two", json!({"name": "one"}))],
             "KafkaTopic default/one claims",
@@ -220,7 +223,7 @@ fn it_refuses_whatever_the_api_server_refuses_of_mutated_examples() {
     ]);
     seeds.push(with(providers::kafka("k", 1), login));
     let mut dice = Rng::with_seed(1);
-    let mutants = (0..1500).map(|n| {
+    let mutants = (0..1800).map(|n| {
         let mut mutant =
             with(seeds[n % seeds.len()].clone(), json!({"metadata": {"name": format!("m-{n}"), "labels": {"a": "b"}}}));
         // Otherwise they would be refused for conflicting.

@@ -122,6 +122,7 @@ spec:
                         maxLength: 1024
                         minLength: 1
                         pattern: ^[^[:cntrl:]]*$
+                        title: text with no control characters
                         type: string
                       maxItems: 200
                       type: array
@@ -131,6 +132,7 @@ spec:
                         maxLength: 1024
                         minLength: 1
                         pattern: ^[^[:cntrl:]]*$
+                        title: text with no control characters
                         type: string
                       maxItems: 200
                       type: array
@@ -140,6 +142,7 @@ spec:
                         maxLength: 1024
                         minLength: 1
                         pattern: ^[^[:cntrl:]]*$
+                        title: text with no control characters
                         type: string
                       maxItems: 200
                       type: array

@@ -54,11 +54,11 @@ impl Lapse {
     fn of<S: Previewable>(object: &ResolvedObject<S>) -> Self {
         match &object.intent {
             Intent::Expire(_) => Self::Expired,
-            Intent::Manage(_) | Intent::Suspend(Some(_)) => Self::NotInSpec,
+            Intent::Manage(_) => Self::NotInSpec,
             Intent::Observe(_) => Self::Observes,
             Intent::Delete if object.deleted.is_none() => Self::Observes,
             Intent::Delete | Intent::Release => Self::Deleted,
-            Intent::Suspend(None) => Self::Suspended,
+            Intent::Suspend(_) => Self::Suspended,
             Intent::Blocked(problem) => Self::Blocked(problem.reason),
             Intent::Denied(problem) => Self::Denied(problem.reason),
         }
@@ -67,6 +67,10 @@ impl Lapse {
     /// Whether the record alone stops another object from revoking the grant.
     fn keeps_grant(self) -> bool {
         matches!(self, Self::Suspended | Self::Blocked(_))
+    }
+
+    fn waits_for_deadline(self) -> bool {
+        !matches!(self, Self::NotInSpec | Self::Observes | Self::Deleted)
     }
 }
 
@@ -108,7 +112,7 @@ pub fn declarer<'a, S: Previewable>(
 impl Declarations {
     fn add<S: Previewable>(&mut self, target: &S::Target, object: &ResolvedObject<S>) {
         // Otherwise a tenant could have an auditor's credentials read what is outside its limits.
-        if object.declared().or(object.claim()).is_none() && !object.has_record() {
+        if !object.takes_part() && !object.has_record() {
             return;
         }
         let Some(Stake { place, mut declared, mut recorded }) = S::stake(target, object) else { return };
@@ -158,8 +162,8 @@ impl Attribution {
         let keepers = declarers.iter().chain(recorders.iter().filter(|it| it.lapse.keeps_grant()));
         let until = match keepers.clone().next() {
             Some(_) => keepers.map(|it| it.deadline).reduce(|one, other| Some(one?.max(other?))).flatten(),
-            // Nothing keeps it, so the first deadline on record revokes it.
-            None => recorders.iter().filter_map(|it| it.deadline).min(),
+            // Nothing keeps it, so the first deadline on record revokes it, unless it is being revoked already.
+            None => recorders.iter().filter(|it| it.lapse.waits_for_deadline()).filter_map(|it| it.deadline).min(),
         };
         Self {
             state: if declarers.is_empty() { Standing::Undeclared } else { Standing::Declared },
@@ -188,6 +192,7 @@ mod tests {
             ("a broken spec keeps its grant", vec![Some(5)], vec![(invalid, None)], None),
             ("a refused object keeps nothing", vec![Some(5)], vec![(refused, None)], Some(5)),
             ("an overdue grant shows when it was due", vec![], vec![(Lapse::Expired, Some(1))], Some(1)),
+            ("a deleted object does not wait", vec![], vec![(Lapse::Deleted, Some(9))], None),
             ("nobody revokes what a refused object left", vec![], vec![(refused, None)], None),
         ] {
             let key = Key::new(["grant"]);

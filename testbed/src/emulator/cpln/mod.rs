@@ -46,6 +46,8 @@ pub struct Cpln {
     pub patches: Patches,
     /// The status with which lists of permissions are refused, if they are.
     pub permissions_refused: Option<u16>,
+    /// Whether listings leave out every policy, as they do for a key that may view none.
+    pub hides_policies: bool,
     orgs: BTreeMap<String, BTreeMap<String, Value>>,
 }
 
@@ -71,6 +73,7 @@ impl Service for Cpln {
             quota: 5000,
             patches: Patches::Exact,
             permissions_refused: None,
+            hides_policies: false,
             orgs: BTreeMap::new(),
         }
     }
@@ -112,6 +115,9 @@ impl Cpln {
                     policies: self.orgs.entry((*org).into()).or_insert_with(|| built_ins(org)),
                 };
                 match (method, rest) {
+                    ("GET", []) if self.hides_policies => {
+                        Ok(Org { policies: &mut BTreeMap::new(), ..org }.list(request))
+                    }
                     ("GET", []) => Ok(org.list(request)),
                     ("POST", []) => org.create(body),
                     ("PUT", []) => org.put(text(body, "name"), body),
