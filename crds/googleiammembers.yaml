@@ -57,8 +57,9 @@ spec:
             description: What is declared.
             properties:
               adopt:
-                default: false
-                description: Allows taking over what already exists.
+                description: >-
+                  With `expiresAt`, allows taking over a grant that already exists, and so
+                  revoking it.
                 type: boolean
               condition:
                 description: >-

@@ -137,7 +137,7 @@ fn no_spelling_reference_or_second_rule_leads_round_the_limits_on_google_grants(
           says: not allUsers
         binding:
           kind: GoogleIamBinding
-          spec: {resource: '//pubsub.googleapis.com/projects/{}/topics/orders', role: roles/pubsub.publisher, members: [], adopt: true}
+          spec: {resource: '//pubsub.googleapis.com/projects/{}/topics/bills', role: roles/pubsub.publisher, members: [], adopt: true}
           says: not an authoritative binding
         policy:
           kind: GoogleIamPolicy

@@ -26,6 +26,13 @@ pub struct Fields {
 pub fn managed(info: &KindInfo, Fields { mut spec, outputs, adopts }: Fields) -> Value {
     let (mut common, mut status) = (of::<CommonSpec>(), of::<Status>());
     common["properties"]["deletionPolicy"]["default"] = json!(info.default_deletion_policy());
+    if !adopts {
+        // These kinds were released without the field, and a default would change the objects that are stored.
+        common["properties"]["adopt"] = json!({
+            "type": "boolean",
+            "description": "With `expiresAt`, allows taking over a grant that already exists, and so revoking it.",
+        });
+    }
     let has_outputs = outputs.get("properties").is_some();
     let applies = |field: &&str| match *field {
         "adopt" => adopts || info.can_expire,

@@ -82,7 +82,7 @@ fn over_random_acls_the_answer_is_what_the_broker_allows_a_client_that_logs_in()
 
 #[test]
 fn delete_on_the_cluster_is_listed_for_a_topic_since_the_broker_then_deletes_it() {
-    let (team, kafka) = (Team::on(Bed::spare(), "access-deletes"), Kafka::start(&[]).unwrap());
+    let (team, kafka) = (Team::alone("access-deletes"), Kafka::start(&[]).unwrap());
     team.apply_all(&[providers::kafka("default", kafka.ports.plaintext)]);
     team.reach(TOPIC, "orders", json!({"deletionPolicy": "Orphan"}), "InSync");
     team.delete(TOPIC, "orders");
