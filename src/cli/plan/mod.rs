@@ -23,7 +23,7 @@ use super::{
     terminal, validate,
     view::{Gaps, View},
 };
-use crate::engine::preview::{Candidate, Preview, Verb, World};
+use crate::engine::preview::{Candidate, Item, Preview, Verb, World};
 
 #[derive(Args)]
 #[group(id = "plan")]
@@ -119,7 +119,11 @@ impl<'a> Planner<'a> {
         given.iter().try_for_each(|(kind, checked)| require_in_view(kind, checked, &view.gaps))?;
         // A provider in the files is then a copy of the cluster's, and no change to it.
         let hides_providers = !view.gaps.providers.is_empty();
-        let refusals = given.into_iter().flat_map(|(kind, checked)| overlay.apply(kind, &checked)).collect();
+        // With no CRD at all, the plan is for an installation that is yet to come.
+        let is_installed = !missing_kinds.contains(&family.provider().names().kind);
+        let lacking = given.iter().filter(|(kind, _)| is_installed && missing_kinds.contains(&kind.names.kind));
+        let mut refusals: Vec<_> = lacking.map(|(kind, checked)| no_crd(kind, checked)).collect();
+        refusals.extend(given.into_iter().flat_map(|(kind, checked)| overlay.apply(kind, &checked)));
         let (mut providers, mut changed_providers, mut objects) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
         let (provider_objects, others) = overlay.into_providers_and_others();
         for (_, provider, effect) in provider_objects {
@@ -191,6 +195,16 @@ impl<'a> Planner<'a> {
         }
         Ok((overlay, providers, missing))
     }
+}
+
+/// The object is planned all the same, since the change that installs its kind may come with it.
+fn no_crd(kind: &Entry, given: &validate::Checked<'_>) -> Item {
+    let why = format!(
+        "The API server would refuse: {} has no CRD. Install it first; the Helm value googleServices does that for \
+         Google's resources.",
+        kind.names.kind
+    );
+    Item::new(Verb::Refuse, why, vec![overlay::name_of(kind, &given.object.value())])
 }
 
 /// An object whose live version is out of view would look new.

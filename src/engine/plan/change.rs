@@ -6,7 +6,7 @@ use tokio::time::Instant;
 
 use crate::{
     api::{Action, Difference, Key, Operation},
-    engine::error::{Failure, Result},
+    engine::error::{Failure, Problem, Result},
 };
 
 /// One thing to do to one entry, whatever the value.
@@ -40,14 +40,32 @@ pub struct Change<P> {
     pub scope: Option<Key>,
     /// For a write that cannot be read back, the key to record once it is acknowledged.
     pub receipt: Option<Key>,
-    /// The updates that later passes will send if this one works, each as its field and differences.
-    pub later_updates: Vec<(String, Vec<Difference>)>,
+    /// Whether an update destroys something, beside the fields that it clears.
+    pub is_destructive: bool,
+    /// What later passes have to do if this one works, in order.
+    pub later_updates: Vec<LaterUpdate>,
+}
+
+pub struct LaterUpdate {
+    /// Empty if it is not known yet which call will make it.
+    pub field: String,
+    pub differences: Vec<Difference>,
+    pub is_destructive: bool,
+    /// Why it will not be sent.
+    pub refusal: Option<Problem>,
+}
+
+impl LaterUpdate {
+    pub fn new(field: String, differences: Vec<Difference>) -> Self {
+        Self { field, differences, is_destructive: false, refusal: None }
+    }
 }
 
 impl<P> Change<P> {
     pub fn new(task: Task, payload: P, object: usize, differences: Vec<Difference>) -> Self {
-        let (fingerprint, objects) = (String::new(), vec![object]);
-        Self { task, fingerprint, payload, objects, differences, scope: None, receipt: None, later_updates: Vec::new() }
+        let (objects, (fingerprint, scope, receipt, is_destructive, later_updates)) =
+            (vec![object], Default::default());
+        Self { task, fingerprint, payload, objects, differences, scope, receipt, is_destructive, later_updates }
     }
 
     pub fn required_key(&self) -> &Key {

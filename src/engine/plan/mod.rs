@@ -18,7 +18,7 @@ pub mod status;
 mod wake;
 
 pub use self::{
-    change::{Change, Entries, Half, Outcome, Sending, Task},
+    change::{Change, Entries, Half, LaterUpdate, Outcome, Sending, Task},
     changed_keys::{ChangedKeys, keys_of, narrow},
     history::{Effect, WriteHistory},
     input::{Plan, PlanInput},

@@ -50,9 +50,12 @@ where
     let (providers, mut problems, mut by_target) = (providers::<S>(objects), Vec::new(), HashMap::<_, Vec<_>>::new());
     for (kind, (index, document)) in kinds.iter().flat_map(|it| repeat(it).zip(objects.of(it.names().kind))) {
         match resolve(kind, document, &providers, graph) {
-            (_, ResolvedObject { intent: Intent::Blocked(problem) | Intent::Denied(problem), .. }) => {
-                // A referent need not be in the same files.
-                problems.extend((problem.reason != Reason::DependencyMissing).then_some((index, problem)))
+            (_, ResolvedObject { intent: Intent::Blocked(problem) | Intent::Denied(problem), object, .. }) => {
+                // A referent need not be in the same files, and may be placed by a provider that is not.
+                let is_doubtful = problem.reason == Reason::DependencyMissing
+                    || (!object.references().is_empty()
+                        && quotes_stand_in::<ProviderOf<S>>(object.provider(), &problem));
+                problems.extend((!is_doubtful).then_some((index, problem)))
             }
             (Some(target), object) => {
                 let Some(key) = object.declared().and_then(S::monopoly).cloned() else { continue };
@@ -126,4 +129,11 @@ fn stand_in<P: Portable>(name: &str, object: &Value) -> Result<Arc<P>> {
     let mut spec = P::stand_in(name, object);
     spec["access"] = json!([{"namespaceSelector": {}, "kinds": ["*"]}]);
     parse_spec(&spec).map(Arc::new)
+}
+
+/// Whether the problem is about a value that only stands in for the real provider's.
+fn quotes_stand_in<P: Portable>(name: &str, problem: &Problem) -> bool {
+    let spec = P::stand_in(name, &Value::Null);
+    let mut values = spec.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
+    values.any(|value| problem.message.split([' ', ',', '.']).any(|word| word == value))
 }

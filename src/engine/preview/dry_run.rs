@@ -11,6 +11,7 @@ use tokio::time::Instant;
 use super::{
     planned,
     rounds::Forecast,
+    updates,
     world::{Item, Verb, World},
 };
 use crate::{
@@ -19,14 +20,15 @@ use crate::{
         error::Problem,
         kube::{ObjectId, Uid},
         plan::{
-            Change, Eligibility, Entries, Graph, Intent, Outcome, PlanInput, Report, ResolvedObject, Sending, Stage,
-            State, Task, WriteHistory, events, keys_of, status,
+            Change, Eligibility, Entries, Graph, Intent, LaterUpdate, Outcome, PlanInput, Report, ResolvedObject,
+            Sending, Stage, State, Task, WriteHistory, events, keys_of, status,
         },
         strategy::{self, Previewable},
     },
 };
 
 /// The longest chain is a deletion, a release, and then another object's create.
+/// What is left of a resource's updates after these still shows, as its later updates.
 const MOST_ROUNDS: usize = 8;
 
 pub struct DryRun<'a, S: Previewable> {
@@ -47,6 +49,8 @@ pub struct DryRun<'a, S: Previewable> {
     released: Vec<ObjectId>,
     /// The last word on each object, by its name.
     endings: BTreeMap<String, Option<Item>>,
+    /// What each object's last write leaves for later, by its name.
+    later: BTreeMap<String, Vec<Item>>,
     history: WriteHistory,
     /// It stands still, so that every write stays fresh in the history.
     now: Instant,
@@ -64,7 +68,7 @@ impl<'a, S: Previewable> DryRun<'a, S> {
         let (objects, now): (Vec<_>, _) = (members.into_iter().map(|(object, _)| object).collect(), Instant::now());
         let concerned = concerned(&objects, &affected);
         let changed = objects.iter().filter(|it| it.is_changed()).map(|it| it.id.uid.clone()).collect();
-        let (writers, creators, early, released, endings, history, items) = Default::default();
+        let (writers, creators, early, released, endings, later, history, items) = Default::default();
         Self {
             world,
             missing_kind,
@@ -77,6 +81,7 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             early,
             released,
             endings,
+            later,
             history,
             now,
             items,
@@ -99,8 +104,24 @@ impl<'a, S: Previewable> DryRun<'a, S> {
 
     /// A provider that only other objects use need not be within the person's reach.
     pub fn unread(&mut self, provider: &str, problem: &Problem) {
+        self.unknown(problem, |object| **object.provider() == *provider);
+    }
+
+    /// Takes the objects whose own entries could not be read out of the plan, which could only guess at them.
+    fn set_aside_unreadable(&mut self, target: &S::Target, provider: &str, observed: &S::Observation) {
         let objects = self.objects.iter().filter(|it| **it.provider() == *provider);
-        let objects = objects.filter(|it| self.affected.contains(&it.id.uid));
+        let unreadable = objects.filter_map(|it| Some((it.id.uid.clone(), S::unreadable(target, observed, it)?)));
+        for (uid, problem) in Vec::from_iter(unreadable) {
+            self.unknown(&problem, |object| object.id.uid == uid);
+            if !self.early.contains(&uid) {
+                self.affected.remove(&uid);
+                self.concerned.remove(&uid);
+            }
+        }
+    }
+
+    fn unknown(&mut self, problem: &Problem, is_unread: impl Fn(&ResolvedObject<S>) -> bool) {
+        let objects = self.objects.iter().filter(|it| is_unread(it) && self.affected.contains(&it.id.uid));
         let (early, others): (Vec<_>, Vec<_>) = objects.partition(|it| planned::awaits_parent(it, problem.reason));
         self.early.extend(early.into_iter().map(|it| it.id.uid.clone()));
         let objects: Vec<_> = others.into_iter().map(|it| it.id.to_string()).collect();
@@ -118,6 +139,9 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             .filter(|(_, each)| each.eligibility == Eligibility::Now)
             .filter_map(|(index, each)| Some((index, Report::local(each)?)));
         self.store(local.collect());
+        for ((provider, observed), target) in observations.iter().zip(target.into_iter().cycle()) {
+            self.set_aside_unreadable(target, provider, observed);
+        }
         for _ in 0..MOST_ROUNDS {
             let mut has_moved = false;
             for ((provider, observed), target) in observations.iter_mut().zip(target.into_iter().cycle()) {
@@ -145,12 +169,34 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             self.anticipate(index, &object, target);
             let node = match self.creators.contains(&object.id.uid) {
                 true => graph.node(&planned::as_created(&object, target), Stage::Planned),
-                false => graph.node(&object.object, Stage::of(&object)),
+                false if self.is_refused(&object) => graph.node(&object.object, Stage::of(&object)),
+                false => graph.node(&planned::as_updated(&object), Stage::of(&object)),
             };
             forecasts.extend(node.map(|node| (object.id.clone(), Some(node))));
         }
+        self.add_later_updates();
         self.items.extend(self.endings.into_values().flatten());
         (self.items, forecasts)
+    }
+
+    /// Puts them after the last write to their resource. What its object's last word says is not repeated.
+    fn add_later_updates(&mut self) {
+        for (name, mut later) in std::mem::take(&mut self.later) {
+            if let Some(Some(ending)) = self.endings.get(&name) {
+                let is_held_back = |item: &Item| item.action != Verb::Update;
+                later.retain(|item| {
+                    !is_held_back(item) || !item.differences.iter().all(|it| ending.differences.contains(it))
+                });
+            }
+            let place = self.items.iter().rposition(|item| item.objects.contains(&name)).map_or(0, |last| last + 1);
+            self.items.splice(place..place, later);
+        }
+    }
+
+    fn is_refused(&self, object: &ResolvedObject<S>) -> bool {
+        let name = object.id.to_string();
+        let mut later = self.later.get(&name).into_iter().flatten();
+        self.endings.get(&name).is_some_and(Option::is_some) || later.any(|item| item.action == Verb::Refuse)
     }
 
     /// Adds the writes that no read could show, since they depend on a referent that is yet to be created.
@@ -197,18 +243,15 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             return;
         }
         self.writers.extend(objects.clone().map(|id| id.uid.clone()));
-        let item = |action| {
-            Item::new(action, S::describe(target, &change.task.key), objects.clone().map(ToString::to_string).collect())
-        };
-        let update = |(field, differences): (String, Vec<Difference>)| Item {
-            field: Some(field),
-            destructive: differences.iter().any(|difference| difference.desired.is_none()),
-            differences,
-            ..item(Verb::Update)
-        };
+        let (subject, names) =
+            (S::describe(target, &change.task.key), Vec::from_iter(objects.clone().map(ToString::to_string)));
+        let item = |action| Item::new(action, subject.clone(), names.clone());
         let is_exclusive = change.objects.iter().any(|&it| self.objects[it].declared().and_then(S::monopoly).is_some());
         self.items.push(match (S::ENTRIES, change.task.action) {
-            (_, Action::Update) => update((change.task.field.clone(), change.differences.clone())),
+            (_, Action::Update) => {
+                let update = LaterUpdate::new(change.task.field.clone(), change.differences.clone());
+                updates::item(&subject, &names, &LaterUpdate { is_destructive: change.is_destructive, ..update })
+            }
             (Entries::Grants, Action::Create) => Item { is_exclusive, ..item(Verb::Grant) },
             (Entries::Grants, Action::Delete) => item(Verb::Revoke),
             (Entries::Resources, Action::Create) => {
@@ -217,7 +260,11 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             }
             (Entries::Resources, Action::Delete) => item(Verb::Delete),
         });
-        self.items.extend(change.later_updates.iter().cloned().map(update));
+        match (names.first(), updates::later(&subject, &names, &change.later_updates)) {
+            (Some(name), later) if later.is_empty() => _ = self.later.remove(name),
+            (Some(name), later) => _ = self.later.insert(name.clone(), later),
+            (None, _) => {}
+        }
     }
 
     /// Does what the API server would with the reports. Returns whether any record changed.

@@ -9,6 +9,7 @@ mod planned;
 mod portable;
 mod read;
 mod rounds;
+mod updates;
 mod world;
 
 pub(super) use self::{

@@ -55,3 +55,14 @@ pub fn as_created<S: Claims>(object: &ResolvedObject<S>, target: Option<&S::Targ
     let remote = target.map(|target| object.expected_outputs(target)).unwrap_or_default();
     Arc::new(object.written(object.version, object.finalizers.to_vec(), Status { remote, ..object.status.clone() }))
 }
+
+/// The object once its updates have been made. A resource then no longer uses the referents that its spec has dropped.
+pub fn as_updated<S: Strategy>(object: &ResolvedObject<S>) -> Arc<Object<S>> {
+    let is_updated = S::ENTRIES == Entries::Resources && matches!(object.intent, Intent::Manage(_));
+    if !is_updated || object.dropped_references().next().is_none() || object.unresolved().is_some() {
+        return object.object.clone();
+    }
+    let references = object.resolution.iter().flat_map(|resolution| resolution.to_record()).collect();
+    let status = Status { references, ..object.status.clone() };
+    Arc::new(object.written(object.version + 1, object.finalizers.to_vec(), status))
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::{
     api::{Difference, Key, Reason, RecordedReference},
     engine::{
-        error::Result,
+        error::{Problem, Result},
         kind::{Claims, ClientOf},
         plan::{Change, Entries, Outcome, Plan, PlanInput, Report, ResolvedObject, Task, WriteHistory},
     },
@@ -80,6 +80,15 @@ pub trait Previewable: Strategy {
 
     /// `None` if the object has nothing to do with access.
     fn stake(_target: &Self::Target, _object: &ResolvedObject<Self>) -> Option<Stake> {
+        None
+    }
+
+    /// Why a read that worked as a whole tells nothing about this object's entry.
+    fn unreadable(
+        _target: &Self::Target,
+        _observed: &Self::Observation,
+        _object: &ResolvedObject<Self>,
+    ) -> Option<Problem> {
         None
     }
 

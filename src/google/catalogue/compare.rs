@@ -28,6 +28,7 @@ pub struct Change {
     pub difference: Difference,
     pub cause: Cause,
     pub verdict: Verdict,
+    pub loss: Loss,
     /// Keys that stay on record until a read shows the change.
     pub removes: Vec<MapKey>,
     pub unverified: Unverified,
@@ -55,9 +56,18 @@ pub enum Verdict {
     Send,
     Impossible,
     NeedsRestart,
-    NeedsDataLoss,
     /// For another change of the same resource.
     Waits,
+}
+
+/// What a change destroys, beside a field that it clears.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Loss {
+    Nothing,
+    /// Items of a list.
+    Items,
+    /// It needs `allowDataLoss`.
+    Data,
 }
 
 impl Change {
@@ -307,8 +317,18 @@ impl Comparison<'_> {
         let desired = if field.is(Trait::Secret) { Some(value.to_string()) } else { shown(field, &value) };
         let difference =
             Difference { field: field.name_in_spec(&path.join(".")), current: shown(field, live), desired };
+        let loss = if drops_items(field, &value, live) { Loss::Items } else { Loss::Nothing };
         let (edit, removes, unverified) = (Edit { path: path.to_vec(), value }, Vec::new(), Unverified::default());
-        self.changes.push_mut(Change { edit, difference, cause, verdict, removes, unverified })
+        self.changes.push_mut(Change { edit, difference, cause, verdict, loss, removes, unverified })
+    }
+}
+
+/// An object that has a place in a list is edited there, and not dropped.
+fn drops_items(list: &Field, new: &Value, live: &Value) -> bool {
+    let (new, old) = (json::items(new), json::items(live));
+    match list.item().r#type == Type::Object && !list.is(Trait::Set) && !list.is(Trait::Additive) {
+        true => new.len() < old.len(),
+        false => old.iter().any(|old| !new.iter().any(|new| list.item().is_met(new, old))),
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value, json};
 
 use super::{
-    compare::{Change, Edit, Verdict},
+    compare::{Change, Edit, Loss, Verdict},
     descriptor::{Descriptor, Style, Update},
     desired::Desired,
     field::{Field, Trait, Type},
@@ -56,7 +56,7 @@ pub fn of(desired: &Desired, wanted: &Value, changes: Vec<Change>) -> Vec<Step<P
         let refusal = match (change.verdict, descriptor.update_for(&change.edit)) {
             (Verdict::Impossible, _) | (_, None) => None,
             (Verdict::NeedsRestart, _) if !approvals.restart => needs("allowRestart", "stops or restarts it"),
-            (Verdict::NeedsDataLoss, _) if !approvals.data_loss => needs("allowDataLoss", "destroys data"),
+            _ if change.loss == Loss::Data && !approvals.data_loss => needs("allowDataLoss", "destroys data"),
             (Verdict::Waits, _) => Some(Problem::new(
                 Reason::Updating,
                 format!("{} waits for an earlier change.", change.difference.field),
@@ -66,12 +66,13 @@ pub fn of(desired: &Desired, wanted: &Value, changes: Vec<Change>) -> Vec<Step<P
                 continue;
             }
         };
-        let Change { difference, removes, unverified, .. } = change;
+        let Change { difference, loss, removes, unverified, .. } = change;
         let step = match refusal {
             Some(problem) => Step::refused(vec![difference], problem),
             None => Step::impossible(vec![difference]),
         };
-        held_back.push(step.removing(removes).with_unverified(Unverified { is_all: false, ..unverified }));
+        let step = step.removing(removes).destroying(loss != Loss::Nothing);
+        held_back.push(step.with_unverified(Unverified { is_all: false, ..unverified }));
     }
     for (place, update) in descriptor.updates.iter().enumerate() {
         if calls.contains_key(&place) {
@@ -88,6 +89,7 @@ pub fn of(desired: &Desired, wanted: &Value, changes: Vec<Change>) -> Vec<Step<P
 fn step(update: &'static Update, changes: Vec<Change>, unchanged: Value) -> Step<Patch> {
     let (mut edits, mut differences, mut removes) = (Vec::new(), Vec::new(), Vec::new());
     let mut unverified = Unverified { is_all: true, ..Unverified::default() };
+    let is_destructive = changes.iter().any(|change| change.loss != Loss::Nothing);
     for change in changes {
         edits.push(change.edit);
         differences.push(change.difference);
@@ -99,7 +101,10 @@ fn step(update: &'static Update, changes: Vec<Change>, unchanged: Value) -> Step
     let declared = Value::from_iter(differences.iter().map(|it| json!([it.field, it.desired])));
     let field = if update.fields.is_empty() { "spec".into() } else { update.fields.join(",") };
     let patch = Patch { update, edits, unchanged, fingerprint: declared.to_string() };
-    Step::update(field, &declared, differences, patch).removing(removes).with_unverified(unverified)
+    Step::update(field, &declared, differences, patch)
+        .removing(removes)
+        .with_unverified(unverified)
+        .destroying(is_destructive)
 }
 
 /// `value` without the fields that are fixed at creation.

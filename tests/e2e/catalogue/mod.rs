@@ -4,6 +4,7 @@ mod data;
 mod every_kind;
 mod operations;
 mod ownership;
+mod plan;
 mod reads;
 mod terraform;
 mod unresolved;

@@ -16,7 +16,7 @@ use crate::{
     engine::{
         error::Result,
         kind::{DuringOperation, HeldBy},
-        plan::{Pace, State, Task},
+        plan::{LaterUpdate, Pace, State, Task},
     },
 };
 
@@ -129,7 +129,8 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         let request = Request::Create { desired: claim.desired.clone(), mark };
         match self.attempt(task, fingerprint, request, self.report.pending.clone()) {
             Ok(state) => {
-                self.note_later_updates(creation.later_updates);
+                let later = creation.later_updates.into_iter().map(|(field, rest)| LaterUpdate::new(field, rest));
+                self.describe_change(false, later.collect());
                 let ownership = match self.object.kind.info().held_by {
                     HeldBy::Mark | HeldBy::Everyone => OwnershipKeys::default(),
                     // With no mark to go by, the old id stays: the read that missed the resource may have been stale.
@@ -213,23 +214,24 @@ impl<T: Resources> ResourcePlanner<'_, T> {
 
     /// Sends the first step that nothing stands in the way of.
     fn next_step(&mut self, steps: Vec<Step<T::Patch>>) -> State {
-        let mut first_obstacle = None;
+        let (mut first_obstacle, mut passed_over) = (None, Vec::new());
         let mut steps = steps.into_iter();
-        while let Some(step) = steps.next() {
+        while let Some(mut step) = steps.next() {
             let task = update_task(&self.key, &step);
-            first_obstacle = first_obstacle.or(step.refusal.map(|problem| problem.about(&self.name).into()));
-            let Some(patch) = step.patch else { continue };
+            first_obstacle = first_obstacle.or(step.refusal.as_ref().map(|problem| problem.about(&self.name).into()));
+            let Some(patch) = step.patch.take() else {
+                passed_over.push(step);
+                continue;
+            };
             match self.attempt(task, step.fingerprint, Request::Update(patch), step.differences) {
                 Ok(state) => {
-                    let mut later = Vec::from_iter(step.second_half.map(|rest| (step.field, rest)));
+                    let mut later = Vec::from_iter(step.second_half.map(|rest| LaterUpdate::new(step.field, rest)));
                     let has_failed = |step: &Step<_>| {
                         self.report.failed.iter().any(|it| it.fingerprint == step.fingerprint && it.field == step.field)
                     };
-                    for step in steps.filter(|step| step.patch.is_some() && !has_failed(step)) {
-                        let halves = [step.differences].into_iter().chain(step.second_half);
-                        later.extend(halves.map(|differences| (step.field.clone(), differences)));
-                    }
-                    self.note_later_updates(later);
+                    let rest = steps.chain(passed_over).filter(|step| !has_failed(step));
+                    later.extend(rest.flat_map(|step| step.for_later(&self.name)));
+                    self.describe_change(step.is_destructive, later);
                     return state;
                 }
                 // The order of the steps may matter, so a failure that will pass is waited out.
@@ -240,9 +242,10 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         first_obstacle.unwrap_or_else(|| State::in_sync(&self.name))
     }
 
-    fn note_later_updates(&mut self, later_updates: Vec<(String, Vec<Difference>)>) {
+    /// Adds what only a preview needs to the change that was just planned.
+    fn describe_change(&mut self, is_destructive: bool, later_updates: Vec<LaterUpdate>) {
         if let Some(change) = self.plan.changes.last_mut().filter(|change| change.objects == [self.index]) {
-            change.later_updates = later_updates;
+            (change.is_destructive, change.later_updates) = (is_destructive, later_updates);
         }
     }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     api::{self, Difference, Key, Reason},
-    engine::error::Problem,
+    engine::{error::Problem, plan::LaterUpdate},
 };
 
 /// The name of a map, such as a resource's labels, and one of its keys.
@@ -61,6 +61,7 @@ pub struct Step<P> {
     /// What a second update of the same field does, where this one only clears the way.
     pub(super) second_half: Option<Vec<Difference>>,
     pub(super) unverified: Unverified,
+    pub(super) is_destructive: bool,
 }
 
 /// The part of a step that no read can confirm. The record tells whether it has been made.
@@ -87,6 +88,7 @@ impl<P> Step<P> {
             removes: Vec::new(),
             second_half: None,
             unverified: Unverified::default(),
+            is_destructive: false,
         }
     }
 
@@ -96,6 +98,11 @@ impl<P> Step<P> {
 
     pub fn with_unverified(self, unverified: Unverified) -> Self {
         Self { unverified, ..self }
+    }
+
+    /// For a step that destroys something, beside the fields that it clears.
+    pub fn destroying(self, is_destructive: bool) -> Self {
+        Self { is_destructive, ..self }
     }
 
     pub fn followed_by(self, second_half: Option<Vec<Difference>>) -> Self {
@@ -111,6 +118,14 @@ impl<P> Step<P> {
         self.patch.is_none() && self.refusal.as_ref().is_none_or(|problem| problem.reason != Reason::Updating)
     }
 
+    /// What it comes to, for a preview. One that only waits for another step is not refused.
+    pub(super) fn for_later(self, resource: &str) -> impl Iterator<Item = LaterUpdate> + use<P> {
+        let refusal = self.refusal.filter(|problem| problem.reason != Reason::Updating).map(|it| it.about(resource));
+        let second = self.second_half.map(|rest| LaterUpdate::new(self.field.clone(), rest));
+        let Self { field, differences, is_destructive, .. } = self;
+        [LaterUpdate { field, differences, is_destructive, refusal }].into_iter().chain(second)
+    }
+
     /// It stops all other steps.
     pub fn impossible(differences: Vec<Difference>) -> Self {
         Self {
@@ -122,6 +137,7 @@ impl<P> Step<P> {
             removes: Vec::new(),
             second_half: None,
             unverified: Unverified::default(),
+            is_destructive: false,
         }
     }
 }

@@ -13,9 +13,9 @@ use super::{
     target::{Desired, Entry, Member, Request, ResourceStrategy, Resources, Write, at_once},
 };
 use crate::{
-    api::{Action, Difference, Key, Scalar, StateClass},
+    api::{Action, Difference, Key, Reason, Scalar, StateClass},
     engine::{
-        error::Result,
+        error::{Problem, Result},
         kind::ClientOf,
         plan::{Change, Eligibility, Intent, Outcome, Pace, Plan, PlanInput, Report, State, Task, WriteHistory},
         strategy::{Previewable, Stake, Strategy},
@@ -37,12 +37,7 @@ impl<T: Resources> Strategy for ResourceStrategy<T> {
     fn plan(input: &PlanInput<'_, Self>, observed: &Observation<T>, history: &WriteHistory) -> Plan<Request<T>> {
         let (mut plan, rivals) = (Plan::default(), ownership::rivals(input.objects));
         for (index, object) in input.acting() {
-            let key = match &object.intent {
-                Intent::Manage(claim) | Intent::Observe(claim) => Some(claim.key.clone()),
-                Intent::Delete => entry_of(&object.status.claimed),
-                _ => None,
-            };
-            let Some(key) = key else { continue };
+            let Some(key) = key_of(object) else { continue };
             let rivals = rivals.get(&key).map_or(&[][..], Vec::as_slice);
             let report = plan_one(input, observed, history, (index, key), rivals, &mut plan);
             plan.reports.extend(report.map(|report| (index, report)));
@@ -64,6 +59,15 @@ impl<T: Resources> Strategy for ResourceStrategy<T> {
         }
         let mut sent = input.target.write(client, &observed.remote, &writes).await.into_iter();
         unsent.into_iter().map(|unsent| unsent.or_else(|| sent.next()).unwrap_or(Outcome::Skipped)).collect()
+    }
+}
+
+/// The resource that an object has something to do with.
+fn key_of<T: Resources>(object: &Member<T>) -> Option<Key> {
+    match &object.intent {
+        Intent::Manage(claim) | Intent::Observe(claim) => Some(claim.key.clone()),
+        Intent::Delete => entry_of(&object.status.claimed),
+        _ => None,
     }
 }
 
@@ -146,6 +150,16 @@ impl<T: Resources> Previewable for ResourceStrategy<T> {
         let place = target.grants_at(&key)?;
         let declared = object.declared().into_iter().flat_map(|claim| claim.desired.grants(target)).collect();
         Some(Stake { place, declared, recorded: [key].into() })
+    }
+
+    fn unreadable(target: &T, observed: &Observation<T>, object: &Member<T>) -> Option<Problem> {
+        let key = key_of(object)?;
+        match target.entry(&observed.remote, &key) {
+            // That is a verdict on the object, and no failure to read.
+            Entry::Unreadable(problem) if problem.reason == Reason::NotPermitted => None,
+            Entry::Unreadable(problem) => Some(problem.about(target.describe(&key))),
+            Entry::Absent | Entry::Present(_) => None,
+        }
     }
 
     fn assume(observed: &mut Observation<T>, task: &Task) {

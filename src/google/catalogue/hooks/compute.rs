@@ -5,7 +5,7 @@ use crate::{
     api::Difference,
     engine::{Problem, Result, resources::Unverified},
     google::catalogue::{
-        compare::{Cause, Change, Verdict},
+        compare::{Cause, Change, Loss, Verdict},
         desired::Desired,
         same::block,
     },
@@ -51,6 +51,7 @@ fn remove_first(change: &mut Change, live: &Value) -> Option<Change> {
         difference: Difference { field: RANGES.into(), current: None, desired: change.difference.desired.take() },
         cause: Cause::Declared,
         verdict: Verdict::Waits,
+        loss: Loss::Nothing,
         removes: Vec::new(),
         unverified: Unverified::default(),
     };

@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use super::Hooks;
 use crate::{
-    google::catalogue::compare::{Change, Verdict},
+    google::catalogue::compare::{Change, Loss, Verdict},
     json,
 };
 
@@ -23,7 +23,10 @@ impl Hooks for Subscription {
         }
         // Detaching drops the backlog, and cannot be undone.
         for change in changes.iter_mut().filter(|change| change.is_at("detached")) {
-            change.verdict = if change.edit.value == true { Verdict::NeedsDataLoss } else { Verdict::Impossible };
+            match change.edit.value == true {
+                true => change.loss = Loss::Data,
+                false => change.verdict = Verdict::Impossible,
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use super::Hooks;
 use crate::{
     api,
     google::catalogue::{
-        compare::{Change, Verdict},
+        compare::{Change, Loss, Verdict},
         steps::Patch,
     },
     json,
@@ -78,9 +78,9 @@ impl Hooks for Database {
     fn review(&self, changes: &mut Vec<Change>, _: &Value, _: &Value) {
         // They go with the statement that uses them.
         changes.retain(|change| !change.is_at("protoDescriptors"));
-        for change in changes.iter_mut().filter(|it| it.is_at(STATEMENTS) && it.verdict == Verdict::Send) {
+        for change in changes.iter_mut().filter(|it| it.is_at(STATEMENTS)) {
             if destroys_data(change.edit.value[0].as_str().unwrap_or_default()) {
-                change.verdict = Verdict::NeedsDataLoss;
+                change.loss = Loss::Data;
             }
         }
     }
