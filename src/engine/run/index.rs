@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use jiff::Timestamp;
 use tokio::{sync::watch, time::Instant};
 
 use super::{
@@ -309,6 +310,10 @@ impl<S: Strategy> Index<S> {
 
     pub fn has_only_known(&self, id: TargetId, kind: usize) -> bool {
         self.targets.get(id).is_some_and(|entry| entry.sole_kind == Some(kind))
+    }
+
+    pub fn has_deadline_by(&self, id: TargetId, time: Timestamp) -> bool {
+        self.deadlines.passed(time).iter().any(|uid| self.slots.get(uid).is_some_and(|slot| slot.target == Some(id)))
     }
 
     /// Whether an object of interest may have changed since the target's pass began.

@@ -166,6 +166,16 @@ async fn after_a_restart_across_the_deadline_the_revocation_is_the_first_write()
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_revocation_does_not_wait_for_a_full_pass_of_new_objects() {
+    let rig = granted().await;
+    seconds(69).await;
+    rig.cluster.state().latency = Duration::from_millis(200);
+    (0..600).for_each(|n| rig.acl(&format!("b/new-{n}"), &[&format!("new-{n}")]));
+    seconds(3).await;
+    assert!(log().contains(&"Delete x".into()), "{:?}", log());
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_status_that_cannot_be_written_does_not_put_off_the_revocation() {
     let rig = granted().await;
     rig.cluster.state().webhook =
