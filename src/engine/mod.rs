@@ -30,7 +30,7 @@ pub use self::{
         Spec, Target, TypedKind, schema,
     },
     kube::{Column, Names, ObjectId, SecretData, Secrets, TenantSecrets},
-    plan::{ChangedKeys, Outcome},
+    plan::{ChangedKeys, LaterUpdate, Outcome},
     registry::{Family, Kinds, Registry},
     run::{Line, Settings, WritePermits},
     strategy::{grants, lookup, resources},

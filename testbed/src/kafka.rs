@@ -224,10 +224,15 @@ impl Kafka {
     pub fn permitted(&self, users: &[&str], resources: &[String]) -> Result<BTreeSet<String>> {
         let mut arguments = vec!["ask".to_owned(), self.bootstrap(), format!("127.0.0.1:{}", self.ports.sasl)];
         for user in users {
-            let settings = self.scratch.write(&format!("{user}.properties"), client_properties(user))?;
+            let settings = self.settings_of(user)?;
             arguments.extend([(*user).to_owned(), settings.display().to_string()]);
         }
         Ok(self.acl_client(&arguments, &resources.join("\n"))?.lines().map(str::to_owned).collect())
+    }
+
+    /// A file with which Kafka's own clients log in as `user`.
+    fn settings_of(&self, user: &str) -> Result<PathBuf> {
+        self.scratch.write(&format!("{user}.properties"), client_properties(user))
     }
 
     fn acl_client(&self, arguments: &[impl AsRef<OsStr>], input: &str) -> Result<String> {
@@ -240,7 +245,7 @@ impl Kafka {
 
     /// With Kafka's own script, as `user`.
     pub fn delete_topic(&self, user: &str, topic: &str) -> Result<()> {
-        let settings = self.scratch.write(&format!("{user}.properties"), client_properties(user))?;
+        let settings = self.settings_of(user)?;
         let mut script = self.script("kafka-topics");
         script.args(["--bootstrap-server", &format!("127.0.0.1:{}", self.ports.sasl), "--delete", "--topic", topic]);
         output(script.arg("--command-config").arg(settings), "").map(drop)
@@ -248,7 +253,7 @@ impl Kafka {
 
     /// Sends one record with Kafka's own producer, as `user`.
     pub fn produce(&self, user: &str, topic: &str) -> Result<()> {
-        let settings = self.scratch.write(&format!("{user}.properties"), client_properties(user))?;
+        let settings = self.settings_of(user)?;
         let mut producer = self.script("kafka-console-producer");
         producer.args(["--bootstrap-server", &format!("127.0.0.1:{}", self.ports.sasl), "--sync", "--topic", topic]);
         output(producer.arg("--producer.config").arg(settings), "hello\n").map(drop)

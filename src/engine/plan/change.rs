@@ -63,9 +63,17 @@ impl LaterUpdate {
 
 impl<P> Change<P> {
     pub fn new(task: Task, payload: P, object: usize, differences: Vec<Difference>) -> Self {
-        let (objects, (fingerprint, scope, receipt, is_destructive, later_updates)) =
-            (vec![object], Default::default());
-        Self { task, fingerprint, payload, objects, differences, scope, receipt, is_destructive, later_updates }
+        Self {
+            task,
+            fingerprint: String::new(),
+            payload,
+            objects: vec![object],
+            differences,
+            scope: None,
+            receipt: None,
+            is_destructive: false,
+            later_updates: Vec::new(),
+        }
     }
 
     pub fn required_key(&self) -> &Key {

@@ -104,24 +104,29 @@ impl<'a, S: Previewable> DryRun<'a, S> {
 
     /// A provider that only other objects use need not be within the person's reach.
     pub fn unread(&mut self, provider: &str, problem: &Problem) {
-        self.unknown(problem, |object| **object.provider() == *provider);
+        self.unknown(problem, &self.using(provider));
     }
 
     /// Takes the objects whose own entries could not be read out of the plan, which could only guess at them.
     fn set_aside_unreadable(&mut self, target: &S::Target, provider: &str, observed: &S::Observation) {
-        let objects = self.objects.iter().filter(|it| **it.provider() == *provider);
-        let unreadable = objects.filter_map(|it| Some((it.id.uid.clone(), S::unreadable(target, observed, it)?)));
-        for (uid, problem) in Vec::from_iter(unreadable) {
-            self.unknown(&problem, |object| object.id.uid == uid);
-            if !self.early.contains(&uid) {
-                self.affected.remove(&uid);
-                self.concerned.remove(&uid);
+        for index in self.using(provider) {
+            let Some(problem) = S::unreadable(target, observed, &self.objects[index]) else { continue };
+            self.unknown(&problem, &[index]);
+            let uid = &self.objects[index].id.uid;
+            if !self.early.contains(uid) {
+                self.affected.remove(uid);
+                self.concerned.remove(uid);
             }
         }
     }
 
-    fn unknown(&mut self, problem: &Problem, is_unread: impl Fn(&ResolvedObject<S>) -> bool) {
-        let objects = self.objects.iter().filter(|it| is_unread(it) && self.affected.contains(&it.id.uid));
+    /// The indexes of the objects that name this provider.
+    fn using(&self, provider: &str) -> Vec<usize> {
+        (0..self.objects.len()).filter(|&index| **self.objects[index].provider() == *provider).collect()
+    }
+
+    fn unknown(&mut self, problem: &Problem, unread: &[usize]) {
+        let objects = unread.iter().map(|&index| &self.objects[index]).filter(|it| self.affected.contains(&it.id.uid));
         let (early, others): (Vec<_>, Vec<_>) = objects.partition(|it| planned::awaits_parent(it, problem.reason));
         self.early.extend(early.into_iter().map(|it| it.id.uid.clone()));
         let objects: Vec<_> = others.into_iter().map(|it| it.id.to_string()).collect();
@@ -179,7 +184,7 @@ impl<'a, S: Previewable> DryRun<'a, S> {
         (self.items, forecasts)
     }
 
-    /// Puts them after the last write to their resource. What its object's last word says is not repeated.
+    /// Puts them after the last write to their resource, but for those that the object's own refusal already lists.
     fn add_later_updates(&mut self) {
         for (name, mut later) in std::mem::take(&mut self.later) {
             if let Some(Some(ending)) = self.endings.get(&name) {
@@ -260,10 +265,11 @@ impl<'a, S: Previewable> DryRun<'a, S> {
             }
             (Entries::Resources, Action::Delete) => item(Verb::Delete),
         });
-        match (names.first(), updates::later(&subject, &names, &change.later_updates)) {
-            (Some(name), later) if later.is_empty() => _ = self.later.remove(name),
-            (Some(name), later) => _ = self.later.insert(name.clone(), later),
-            (None, _) => {}
+        if let Some(name) = names.first() {
+            self.later.remove(name);
+            if !change.later_updates.is_empty() {
+                self.later.insert(name.clone(), updates::later(&subject, &names, &change.later_updates));
+            }
         }
     }
 

@@ -5,4 +5,4 @@ pub mod lookup;
 pub mod resources;
 mod traits;
 
-pub use self::traits::{Previewable, Stake, Strategy, plan};
+pub use self::traits::{ObjectGrants, Previewable, Strategy, plan};

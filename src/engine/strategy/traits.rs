@@ -65,8 +65,8 @@ pub fn plan<S: Strategy>(
     plan
 }
 
-/// An object's part in the grants of one place.
-pub struct Stake {
+/// The grants that one object declares, and has on record, in one place.
+pub struct ObjectGrants {
     /// The name of what the grants are in.
     pub place: String,
     pub declared: BTreeSet<Key>,
@@ -79,7 +79,7 @@ pub trait Previewable: Strategy {
     fn describe(target: &Self::Target, key: &Key) -> String;
 
     /// `None` if the object has nothing to do with access.
-    fn stake(_target: &Self::Target, _object: &ResolvedObject<Self>) -> Option<Stake> {
+    fn grants_of(_target: &Self::Target, _object: &ResolvedObject<Self>) -> Option<ObjectGrants> {
         None
     }
 

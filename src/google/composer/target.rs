@@ -16,7 +16,7 @@ use super::{
 use crate::{
     api::{self, Action, Key, OWNER_MARK, Operation, Reason},
     engine::{
-        Failure, Outcome, Problem, Result, Target,
+        Failure, LaterUpdate, Outcome, Problem, Result, Target,
         resources::{
             self, Creation, Entry, Existing, Holding, MapKey, Phase, Progress, Request, Resources, Sought, Step, Write,
         },
@@ -238,7 +238,7 @@ impl resources::Desired<Environment> for Desired {
             later_keys: Vec::new(),
             body,
             shown: Some(shown),
-            later_updates: Vec::from_iter(step.map(|it| (it.field, it.differences))),
+            later_updates: Vec::from_iter(step.map(|it| LaterUpdate::new(it.field, it.differences))),
         }
     }
 

@@ -15,7 +15,7 @@ use crate::{
         kind::{Kind, ProviderOf},
         plan::{Graph, Intent, ResolvedObject},
         preview::{portable::Connections, read, world::World},
-        strategy::{Previewable, Stake},
+        strategy::{ObjectGrants, Previewable},
     },
 };
 
@@ -115,7 +115,7 @@ impl Declarations {
         if !object.takes_part() && !object.has_record() {
             return;
         }
-        let Some(Stake { place, mut declared, mut recorded }) = S::stake(target, object) else { return };
+        let Some(ObjectGrants { place, mut declared, mut recorded }) = S::grants_of(target, object) else { return };
         let deadline = object.deadline();
         // Such an object leaves alone a grant that was there before it, so its deadline does not end that one.
         declared.retain(|key| deadline.is_none() || recorded.contains(key));

@@ -26,7 +26,7 @@ use crate::engine::{
 /// New objects always get this much of a pass, so that a steady stream of edits cannot starve them.
 const LEAST_NEW: usize = 20;
 /// A deadline this near would have to wait for the end of a full pass.
-const NEAR: SignedDuration = SignedDuration::from_secs(10);
+const NEAR_DEADLINE: SignedDuration = SignedDuration::from_secs(10);
 const READS_AT_ONCE: usize = 4;
 
 impl<S: Strategy> Pass<'_, S> {
@@ -144,14 +144,17 @@ impl<S: Strategy> Pass<'_, S> {
         {
             object.eligibility = Eligibility::OverBudget;
         }
-        let soon = self.controller.engine.cluster.now() + NEAR;
-        let is_due = self.objects.iter().any(|it| it.eligibility == Eligibility::Now && it.is_overdue())
-            || self.controller.index.lock().has_deadline_by(self.id, soon);
+        let is_overdue = self.objects.iter().any(|it| it.eligibility == Eligibility::Now && it.is_overdue());
         let changed = self.objects.iter_mut().filter(|it| it.eligibility == Eligibility::Now && it.is_changed());
         let (mut holding, mut new): (Vec<_>, Vec<_>) = changed.partition(|object| object.has_record());
         holding.sort_by_cached_key(|object| (retried.get(&object.id.uid), Priority::of(object)));
         new.sort_by_key(|object| (retried.get(&object.id.uid), object.created));
-        let room = if holding.is_empty() && !is_due { PASS_BUDGET } else { LEAST_NEW };
+        // This goes through the near deadlines of every target, so it is asked only if the answer matters.
+        let has_near_deadline = || {
+            self.controller.index.lock().has_deadline_by(self.id, self.controller.engine.cluster.now() + NEAR_DEADLINE)
+        };
+        let takes_more = new.len() > LEAST_NEW && holding.is_empty() && !is_overdue && !has_near_deadline();
+        let room = if takes_more { PASS_BUDGET } else { LEAST_NEW };
         for object in holding.iter_mut().skip(PASS_BUDGET).chain(new.iter_mut().skip(room)) {
             object.eligibility = Eligibility::OverBudget;
         }

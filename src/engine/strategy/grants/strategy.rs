@@ -13,7 +13,7 @@ use crate::{
         error::{Problem, Result},
         kind::ClientOf,
         plan::{Change, Entries, Intent, Outcome, Pace, Plan, PlanInput, Report, State, WriteHistory},
-        strategy::{Previewable, Stake, Strategy},
+        strategy::{ObjectGrants, Previewable, Strategy},
     },
 };
 
@@ -91,9 +91,9 @@ impl<T: Grants> Previewable for GrantStrategy<T> {
         T::describe(key)
     }
 
-    fn stake(target: &T, object: &Member<T>) -> Option<Stake> {
+    fn grants_of(target: &T, object: &Member<T>) -> Option<ObjectGrants> {
         let recorded = object.record().entries().cloned().collect();
-        Some(Stake { place: target.to_string(), declared: rewrites::declared_or_stored(object), recorded })
+        Some(ObjectGrants { place: target.to_string(), declared: rewrites::declared_or_stored(object), recorded })
     }
 
     fn creations(claim: &Self::Claim) -> Vec<(Key, Self::Payload)> {

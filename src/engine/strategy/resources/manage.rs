@@ -129,8 +129,7 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         let request = Request::Create { desired: claim.desired.clone(), mark };
         match self.attempt(task, fingerprint, request, self.report.pending.clone()) {
             Ok(state) => {
-                let later = creation.later_updates.into_iter().map(|(field, rest)| LaterUpdate::new(field, rest));
-                self.describe_change(false, later.collect());
+                self.describe_change(false, creation.later_updates);
                 let ownership = match self.object.kind.info().held_by {
                     HeldBy::Mark | HeldBy::Everyone => OwnershipKeys::default(),
                     // With no mark to go by, the old id stays: the read that missed the resource may have been stale.

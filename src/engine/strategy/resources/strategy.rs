@@ -18,7 +18,7 @@ use crate::{
         error::{Problem, Result},
         kind::ClientOf,
         plan::{Change, Eligibility, Intent, Outcome, Pace, Plan, PlanInput, Report, State, Task, WriteHistory},
-        strategy::{Previewable, Stake, Strategy},
+        strategy::{ObjectGrants, Previewable, Strategy},
     },
 };
 
@@ -145,11 +145,11 @@ impl<T: Resources> Previewable for ResourceStrategy<T> {
     }
 
     /// Only the holder of a resource has a say in the access that it gives.
-    fn stake(target: &T, object: &Member<T>) -> Option<Stake> {
+    fn grants_of(target: &T, object: &Member<T>) -> Option<ObjectGrants> {
         let key = entry_of(&object.status.claimed)?;
         let place = target.grants_at(&key)?;
         let declared = object.declared().into_iter().flat_map(|claim| claim.desired.grants(target)).collect();
-        Some(Stake { place, declared, recorded: [key].into() })
+        Some(ObjectGrants { place, declared, recorded: [key].into() })
     }
 
     fn unreadable(target: &T, observed: &Observation<T>, object: &Member<T>) -> Option<Problem> {

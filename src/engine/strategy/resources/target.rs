@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::step::{Holding, MapKey, Step};
 use crate::{
-    api::{Action, Difference, Key, LocalSecretKeyRef, Operation, Outputs, Reason},
+    api::{Action, Key, LocalSecretKeyRef, Operation, Outputs, Reason},
     engine::{
         error::{Failure, Problem, Result},
         kind::{Claims, ClientOf, Target},
-        plan::{Outcome, ResolvedObject},
+        plan::{LaterUpdate, Outcome, ResolvedObject},
     },
 };
 
@@ -135,8 +135,8 @@ pub struct Creation {
     pub body: Value,
     /// What to show in its place, where the body may hold a secret.
     pub shown: Option<Value>,
-    /// The updates that a create leaves for later, each as its field and differences.
-    pub later_updates: Vec<(String, Vec<Difference>)>,
+    /// The updates that a create leaves for later.
+    pub later_updates: Vec<LaterUpdate>,
     /// The declared keys that stand for what a create leaves for later, and so do not go on record with it.
     pub later_keys: Vec<MapKey>,
 }
