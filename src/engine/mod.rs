@@ -32,6 +32,6 @@ pub use self::{
     kube::{Column, Names, ObjectId, SecretData, SecretMetadata, Secrets, TenantSecrets},
     plan::{ChangedKeys, LaterUpdate, Outcome},
     registry::{Family, Kinds, Registry},
-    run::{Line, Settings, WritePermits},
+    run::{Line, PASS_BUDGET, Settings, WritePermits},
     strategy::{grants, lookup, resources, secret_lookup},
 };

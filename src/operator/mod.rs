@@ -26,7 +26,7 @@ pub use self::{
     kubeconfig::{DEFAULT_NAMESPACE, Kubeconfig},
     options::{FamilyName, Options},
 };
-use crate::engine::{Settings, WritePermits};
+use crate::engine::{PASS_BUDGET, Settings, WritePermits};
 
 /// How long passes under way get to finish. One that is cut short is safe too: the record is written first.
 const GRACE: Duration = Duration::from_secs(1);
@@ -123,6 +123,7 @@ impl Process {
                 cluster_name: options.cluster_name.clone(),
                 settling_time: options.settling_time.unwrap_or(name.settling_time()),
                 read_tenant_secrets: options.read_tenant_secrets,
+                pass_budget: PASS_BUDGET,
                 write_permits: self.write_permits.clone(),
             };
             let (engine, mut tasks) = family.start(cluster, settings);

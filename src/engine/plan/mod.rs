@@ -19,7 +19,7 @@ mod wake;
 
 pub use self::{
     change::{Change, Entries, Half, LaterUpdate, Outcome, Sending, Task},
-    changed_keys::{ChangedKeys, keys_of, narrow},
+    changed_keys::{ChangedKeys, entries_of, keys_of},
     history::{Effect, WriteHistory},
     input::{Plan, PlanInput},
     intent::Intent,

@@ -176,6 +176,16 @@ impl<S: Claims> ResolvedObject<S> {
             && S::entries(claim).is_some_and(|entries| entries.into_iter().all(|key| self.records(key)))
     }
 
+    /// New, with a whole claim and nothing written for it. It matters only to objects that share an entry with it.
+    pub fn can_queue(&self) -> bool {
+        let Intent::Manage(claim) = &self.intent else { return false };
+        self.is_new()
+            && self.is_changed()
+            && !self.has_finalizer()
+            && self.unresolved().is_none()
+            && S::entries(claim).is_some()
+    }
+
     /// Whether its provider has to read the target: for it, or so that it can take over what another gives up.
     pub fn takes_part(&self) -> bool {
         self.needs_remote() || self.declared().is_some()

@@ -10,6 +10,8 @@ pub const STALE_READS: Duration = Duration::from_secs(5);
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Wake {
     pub at: Option<Instant>,
+    /// When a write that no read has shown yet is to be read back. Other objects need no pass for that.
+    pub confirmation: Option<Instant>,
     polls: bool,
     retries: bool,
 }
@@ -29,6 +31,10 @@ impl Wake {
         self.at = Some(self.at.map_or(at, |earlier| earlier.min(at)));
     }
 
+    pub fn confirm_at(&mut self, at: Instant) {
+        self.confirmation = Some(self.confirmation.map_or(at, |earlier| earlier.min(at)));
+    }
+
     pub fn paced(&mut self, pace: Pace) {
         match pace {
             Pace::Poll => self.polls = true,
@@ -45,6 +51,7 @@ impl Wake {
 
     pub fn merge(&mut self, other: Self) {
         other.at.into_iter().for_each(|at| self.by(at));
+        other.confirmation.into_iter().for_each(|at| self.confirm_at(at));
         self.polls |= other.polls;
         self.retries |= other.retries;
     }

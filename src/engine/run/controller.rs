@@ -27,7 +27,7 @@ use super::{
 use crate::{
     engine::{
         kind::{Kind, ProviderOf},
-        kube::{Cache, Snapshot, Watched},
+        kube::{Cache, Watched},
         plan::Object,
         strategy::Strategy,
     },
@@ -43,18 +43,18 @@ pub fn new<S: Strategy>(engine: &Arc<Engine>, number: usize, kinds: &[Arc<dyn Ki
 }
 
 pub async fn follow<S: Strategy>(controller: Arc<Controller<S>>, mut providers: Cache<Providers<ProviderOf<S>>>) {
-    let (controller, mut namespaces) = (&*controller, controller.engine.namespaces.clone());
+    let controller = &*controller;
     let inbox = controller.engine.references.inbox(controller.kinds.iter().map(|(kind, _)| kind.names().kind));
     // An object is resolved against these, so they come before any object.
-    take_surroundings(controller, &mut providers, &mut namespaces).await;
+    let relabelled = controller.engine.namespaces.subscribe().await;
+    take_providers(controller, &mut providers).await;
     let surroundings = async {
         loop {
             tokio::select! {
                 biased;
-                () = providers.changed() => {}
-                () = namespaces.changed() => {}
+                () = providers.changed() => take_providers(controller, &mut providers).await,
+                names = relabelled.next() => controller.index.lock().namespaces_changed(&names),
             }
-            take_surroundings(controller, &mut providers, &mut namespaces).await;
         }
     };
     let references = async {
@@ -84,13 +84,9 @@ async fn follow_deadlines<S: Strategy>(controller: &Controller<S>) -> Infallible
     }
 }
 
-async fn take_surroundings<S: Strategy>(
-    controller: &Controller<S>,
-    providers: &mut Cache<Providers<ProviderOf<S>>>,
-    namespaces: &mut Cache<Snapshot<crate::api::Labels>>,
-) {
-    let (providers, namespaces) = (providers.synced().await, namespaces.synced().await);
-    controller.index.lock().surroundings_changed(providers, namespaces);
+async fn take_providers<S: Strategy>(controller: &Controller<S>, providers: &mut Cache<Providers<ProviderOf<S>>>) {
+    let providers = providers.synced().await;
+    controller.index.lock().providers_changed(providers);
 }
 
 async fn follow_secrets<S: Strategy>(controller: &Controller<S>) -> Infallible {

@@ -5,12 +5,10 @@ use std::{sync::Arc, time::Duration};
 use tokio::{sync::RwLock, task::JoinError, time::Instant};
 
 use super::{
-    definitions::Definitions, outputs::ConfigMaps, queue::Queue, references::References, write_permits::WritePermits,
+    definitions::Definitions, namespaces::Namespaces, outputs::ConfigMaps, queue::Queue, references::References,
+    write_permits::WritePermits,
 };
-use crate::{
-    api::Labels,
-    engine::kube::{Cache, Cluster, SecretData, Snapshot},
-};
+use crate::engine::kube::{Cache, Cluster, SecretData, Snapshot};
 
 pub struct Settings {
     /// Goes into owner marks, to tell this cluster's resources from another's.
@@ -19,6 +17,8 @@ pub struct Settings {
     pub settling_time: Duration,
     /// Whether the operator may list the Secrets of all namespaces, so that one watch does for all.
     pub read_tenant_secrets: bool,
+    /// How many changed objects one pass takes on. A target with more members than this is large.
+    pub pass_budget: usize,
     /// Shared with the other families of the process.
     pub write_permits: Arc<WritePermits>,
 }
@@ -28,7 +28,7 @@ pub struct Engine {
     pub(super) settings: Settings,
     pub(super) started: Instant,
     pub(super) definitions: Definitions,
-    pub(super) namespaces: Cache<Snapshot<Labels>>,
+    pub(super) namespaces: Arc<Namespaces>,
     pub(super) secrets: Cache<Snapshot<SecretData>>,
     pub(super) outputs: ConfigMaps,
     pub(super) queue: Arc<Queue>,

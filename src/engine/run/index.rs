@@ -16,6 +16,8 @@ use super::{
     engine::Engine,
     heirs::wait_for_possible_heir,
     kinds::{Hidden, KindState, KindView, Listing},
+    members::Members,
+    namespaces::Namespaces,
     priority::Priority,
     providers::Providers,
     references::References,
@@ -23,12 +25,12 @@ use super::{
     secrets::{SecretEvent, SecretIndex},
     target_state::TargetState,
     targets::{Activity, TargetId, Targets},
+    tenants::Tenants,
 };
 use crate::{
-    api::Labels,
     engine::{
         kind::{Kind, ProviderOf},
-        kube::{Cluster, Snapshot, TenantSecrets, Uid},
+        kube::{Cluster, TenantSecrets, Uid},
         plan::{self, ChangedKeys, Eligibility, Object, Obstacle, ResolvedObject},
         strategy::Strategy,
     },
@@ -40,13 +42,13 @@ const FIRST_LISTINGS: Duration = Duration::from_secs(2);
 
 pub struct Index<S: Strategy> {
     // With a fixed hasher, a simulated history runs the same way each time.
-    slots: HashMap<Uid, Slot<S>, BuildHasherDefault<DefaultHasher>>,
+    slots: HashMap<Uid, Box<Slot<S>>, BuildHasherDefault<DefaultHasher>>,
     kinds: Vec<KindView<S>>,
     targets: Targets<S>,
     providers: Providers<ProviderOf<S>>,
-    namespaces: Snapshot<Labels>,
-    /// So that a change to one namespace looks at no other's objects.
-    by_namespace: BTreeMap<Arc<str>, BTreeSet<Uid>>,
+    namespaces: Arc<Namespaces>,
+    members: Members,
+    tenants: Tenants,
     pub secrets: SecretIndex,
     references: Arc<References>,
     /// The objects whose claims are not all known until a referent's kind is listed, each with that kind.
@@ -57,6 +59,7 @@ pub struct Index<S: Strategy> {
     cluster: Arc<dyn Cluster>,
     /// Until when a write of the process before this one may land.
     settled_at: Instant,
+    pass_budget: usize,
 }
 
 struct Slot<S: Strategy> {
@@ -66,7 +69,6 @@ struct Slot<S: Strategy> {
     target: Option<TargetId>,
     /// The API server has at least this version, so anything older from the watch is history.
     floor: u64,
-    is_settled: bool,
     /// Whether no pass has seen it yet, so that its record is another process's work.
     is_inherited: bool,
     unready_since: Option<Instant>,
@@ -78,6 +80,8 @@ pub struct View<S: Strategy> {
     pub target: Option<S::Target>,
     pub objects: Vec<ResolvedObject<S>>,
     pub changed_keys: Option<ChangedKeys>,
+    /// Of all members, whether or not they are in view.
+    pub size: usize,
     pub hidden: Option<Hidden>,
     pub providers: Providers<ProviderOf<S>>,
     pub secrets: TenantSecrets,
@@ -94,15 +98,16 @@ impl<S: Strategy> Index<S> {
         let listing =
             |kind: &Arc<dyn Kind<S>>| KindView { kind: kind.clone(), state: KindState::Listing(Listing::default()) };
         targets.hold_until(Some(Instant::now() + FIRST_LISTINGS));
-        let (slots, providers, namespaces, awaiting_listing, awaiting_heir) = Default::default();
+        let (slots, providers, members, tenants, awaiting_listing, awaiting_heir) = Default::default();
         let kinds = kinds.iter().map(listing).collect();
         Self {
             slots,
             kinds,
             targets,
             providers,
-            namespaces,
-            by_namespace: BTreeMap::new(),
+            namespaces: engine.namespaces.clone(),
+            members,
+            tenants,
             secrets: SecretIndex::new(engine.cluster.clone()),
             references: engine.references.clone(),
             awaiting_listing,
@@ -110,6 +115,7 @@ impl<S: Strategy> Index<S> {
             deadlines: Deadlines::default(),
             cluster: engine.cluster.clone(),
             settled_at: engine.started + engine.settings.settling_time,
+            pass_budget: engine.settings.pass_budget,
         }
     }
 
@@ -203,11 +209,7 @@ impl<S: Strategy> Index<S> {
     }
 
     pub fn remove(&mut self, uid: &Uid) {
-        let Some(Slot { target, object, .. }) = self.slots.remove(uid) else { return };
-        let namespace = object.id.namespace.as_deref().unwrap_or_default();
-        if self.by_namespace.get_mut(namespace).is_some_and(|uids| uids.remove(uid) && uids.is_empty()) {
-            self.by_namespace.remove(namespace);
-        }
+        let Some(Slot { target, object, .. }) = self.take(uid) else { return };
         if let Some(id) = target {
             if let Some(target) = object.status.target.as_deref().filter(|_| !object.has_finalizer()) {
                 let object = &object.id;
@@ -231,22 +233,20 @@ impl<S: Strategy> Index<S> {
         }
     }
 
-    pub fn surroundings_changed(&mut self, providers: Providers<ProviderOf<S>>, namespaces: Snapshot<Labels>) {
-        let (mut affected, same_providers) = (Vec::new(), providers.is_same_as(&self.providers));
-        for (namespace, uids) in &self.by_namespace {
-            let same_labels = namespaces.get(namespace) == self.namespaces.get(namespace);
-            if same_labels && same_providers {
-                continue;
-            }
-            let slots = uids.iter().filter_map(|uid| self.slots.get(uid));
-            let slots =
-                slots.filter(|it| !same_labels || !providers.agrees_with(&self.providers, it.object.provider()));
-            affected.extend(slots.map(|it| (it.kind, it.object.object.clone())));
-        }
-        (self.providers, self.namespaces) = (providers, namespaces);
-        for (kind, object) in affected {
-            let uid = object.id.uid.clone();
-            self.upsert(kind, object);
+    pub fn providers_changed(&mut self, providers: Providers<ProviderOf<S>>) {
+        let affected = self.tenants.with_providers(|name| !providers.agrees_with(&self.providers, name));
+        self.providers = providers;
+        self.surroundings_changed(affected);
+    }
+
+    pub fn namespaces_changed(&mut self, names: &BTreeSet<Arc<str>>) {
+        self.surroundings_changed(self.tenants.in_namespaces(names));
+    }
+
+    fn surroundings_changed(&mut self, affected: Vec<Uid>) {
+        for uid in affected {
+            let Some(slot) = self.slots.get(&uid) else { continue };
+            self.upsert(slot.kind, slot.object.object.clone());
             self.mark_dirty(&uid, Cause::Surroundings);
         }
     }
@@ -254,7 +254,7 @@ impl<S: Strategy> Index<S> {
     pub fn secrets_changed(&mut self, event: SecretEvent) {
         let only = event.name().cloned();
         for uid in self.secrets.apply(event) {
-            let Some(Slot { object, target: Some(id), .. }) = self.slots.get(&uid) else { continue };
+            let Some(Slot { object, target: Some(id), .. }) = self.slots.get(&uid).map(Box::as_ref) else { continue };
             if only.as_deref().is_none_or(|only| object.secret_names().any(|name| name == only)) {
                 // The object may be Ready, but a new password is an edit all the same.
                 let priority = Priority::of(object).min(Priority::Edit);
@@ -274,15 +274,7 @@ impl<S: Strategy> Index<S> {
             self.retire(id, state);
             return None;
         }
-        let slots = entry.members.iter().filter_map(|uid| self.slots.get(uid));
-        let is_settled = |Slot { object, is_settled, .. }: &Slot<S>| {
-            *is_settled && !entry.schedule.is_dirty(&object.id.uid) && !state.failed_writes.contains_key(&object.id.uid)
-        };
-        let all: Vec<_> = slots.map(|slot| (&slot.object, is_settled(slot))).collect();
-        let may_narrow = entry.schedule.scope(now) == PassScope::Changes && !state.needs_full_pass();
-        let (indexes, changed_keys) = may_narrow.then(|| plan::narrow(&all)).flatten().unzip();
-        let indexes = indexes.unwrap_or_else(|| (0..all.len()).collect());
-        let mut objects: Vec<_> = indexes.into_iter().map(|index| all[index].0.clone()).collect();
+        let (mut objects, changed_keys) = self.select(id, &mut state, now)?;
         for object in &mut objects {
             let Some(slot) = self.slots.get_mut(&object.id.uid) else { continue };
             object.eligibility = slot.eligibility(&self.kinds, &self.secrets);
@@ -290,15 +282,45 @@ impl<S: Strategy> Index<S> {
                 state.history.inherit(&object.status.claimed, self.settled_at);
             }
         }
+        let entry = self.targets.get_mut(id)?;
         let (running, priority) = watch::channel(entry.schedule.when().priority);
         (entry.activity, entry.saw_part) = (Activity::Running(running), hidden.is_some());
         entry.schedule.begin_pass();
+        let size = entry.members.len();
         let (target, providers, secrets) = (entry.target.clone(), self.providers.clone(), self.secrets.snapshot());
         for object in &mut objects {
             let unplaced = self.targets.unplaced().filter_map(|uid| self.slots.get(uid)).map(|slot| &slot.object);
             self.awaiting_heir.extend(wait_for_possible_heir(object, unplaced).then(|| object.id.uid.clone()));
         }
-        Some(View { target, objects, changed_keys, hidden, providers, secrets, state, priority })
+        Some(View { target, objects, changed_keys, size, hidden, providers, secrets, state, priority })
+    }
+
+    /// The objects of a pass, and its entries unless it covers the whole target.
+    fn select(
+        &self,
+        id: TargetId,
+        state: &mut TargetState<ProviderOf<S>>,
+        now: Instant,
+    ) -> Option<(Vec<ResolvedObject<S>>, Option<ChangedKeys>)> {
+        let (entry, to_confirm) = (self.targets.get(id)?, state.take_due_confirmations(now));
+        let member = |uid: &Uid| self.slots.get(uid).filter(|slot| slot.target == Some(id)).map(|slot| &slot.object);
+        if entry.schedule.scope(now) == PassScope::Changes && !state.needs_full_pass() {
+            let can_act = |uid: &Uid| {
+                let eligibility = self.slots.get(uid).map(|slot| slot.eligibility(&self.kinds, &self.secrets));
+                eligibility == Some(Eligibility::Now) && !state.failed_writes.contains_key(uid)
+            };
+            // One more than the pass takes on, so that it knows to ask for another.
+            let queued = self.members.next_in_queue(id, self.pass_budget + 1, can_act);
+            let changing = entry.schedule.dirty().chain(state.failed_writes.keys()).chain(&to_confirm);
+            let concerned =
+                self.members.concerned(id, changing.chain(self.members.unsettled(id)).chain(queued), member);
+            if let Some((keys, objects)) = concerned.and_then(|it| Some((plan::keys_of(it.iter().copied())?, it))) {
+                return Some((objects.into_iter().cloned().collect(), Some(keys)));
+            }
+        }
+        let mut all = Vec::with_capacity(entry.members.len());
+        all.extend(entry.members.iter().filter_map(member).cloned());
+        Some((all, None))
     }
 
     pub fn end_pass(&mut self, id: TargetId, state: Box<TargetState<ProviderOf<S>>>, next: Next) {
@@ -341,7 +363,9 @@ impl<S: Strategy> Index<S> {
     fn hidden(&self, id: TargetId) -> Option<Hidden> {
         let target = self.targets.get(id)?.target.as_ref();
         let may_claim_here = |uid: &Uid| {
-            let Some(Slot { target: Some(its), object, .. }) = self.slots.get(uid) else { return false };
+            let Some(Slot { target: Some(its), object, .. }) = self.slots.get(uid).map(Box::as_ref) else {
+                return false;
+            };
             let has_none = || self.targets.get(*its).is_some_and(|entry| entry.target.is_none());
             target.is_some_and(|target| *its == id || (has_none() && object.kind.can_name(target)))
         };
@@ -369,7 +393,7 @@ impl<S: Strategy> Index<S> {
     fn upsert(&mut self, kind: usize, object: Arc<Object<S>>) -> Option<TargetId> {
         let uid = object.id.uid.clone();
         let provider = self.providers.spec(object.provider());
-        let labels = object.id.namespace.as_ref().and_then(|namespace| self.namespaces.get(namespace));
+        let labels = object.id.namespace.as_ref().and_then(|namespace| self.namespaces.labels(namespace));
         let resolution = self.references.update(&object);
         // Any change can bring this to light, even our own write, before the inbox has its turn.
         let resolves_anew = self.slots.get(&uid).is_some_and(|slot| slot.object.resolution != resolution);
@@ -378,11 +402,8 @@ impl<S: Strategy> Index<S> {
             unlisted.find(|link| link.value.is_none() || object.is_changed()).map(|link| link.reference.kind)
         });
         let now = self.cluster.now();
-        let (target, object) = ResolvedObject::resolve(object, provider, labels.map(Arc::as_ref), resolution, now);
-        let old = self.slots.remove(&uid);
-        if old.is_none() {
-            self.by_namespace.entry(object.id.namespace.clone().unwrap_or_default()).or_default().insert(uid.clone());
-        }
+        let (target, object) = ResolvedObject::resolve(object, provider, labels.as_deref(), resolution, now);
+        let old = self.take(&uid);
         let has_moved_on =
             old.as_ref().is_some_and(|old| self.deadlines.remove(&old.object) && object.has_moved_on_from(&old.object));
         self.deadlines.insert(&object, now);
@@ -397,9 +418,8 @@ impl<S: Strategy> Index<S> {
         }
         let target = (!object.is_released()).then(|| self.targets.join(target, &uid, kind));
         old_target.filter(|old| Some(*old) != target).into_iter().for_each(|old| self.targets.leave(old, &uid));
-        let (_counted, is_settled) = (METRICS.count(name, &object.status.common), object.is_settled());
-        let slot = Slot { object, kind, target, floor, is_settled, is_inherited, unready_since, _counted };
-        self.slots.insert(uid.clone(), slot);
+        let _counted = METRICS.count(name, &object.status.common);
+        self.put(Slot { object, kind, target, floor, is_inherited, unready_since, _counted });
         self.note_awaited_listing(&uid, awaited);
         old_target.into_iter().for_each(|old| self.member_changed(old));
         if resolves_anew || has_moved_on {
@@ -408,8 +428,21 @@ impl<S: Strategy> Index<S> {
         target
     }
 
+    fn put(&mut self, slot: Slot<S>) {
+        self.tenants.insert(&slot.object);
+        slot.target.into_iter().for_each(|id| self.members.insert(id, &slot.object));
+        self.slots.insert(slot.object.id.uid.clone(), Box::new(slot));
+    }
+
+    fn take(&mut self, uid: &Uid) -> Option<Slot<S>> {
+        let slot = self.slots.remove(uid)?;
+        self.tenants.remove(&slot.object);
+        slot.target.into_iter().for_each(|id| self.members.remove(id, &slot.object));
+        Some(*slot)
+    }
+
     fn mark_dirty(&mut self, uid: &Uid, cause: Cause) {
-        let Some(Slot { object, kind, target: Some(id), .. }) = self.slots.get(uid) else { return };
+        let Some(Slot { object, kind, target: Some(id), .. }) = self.slots.get(uid).map(Box::as_ref) else { return };
         match &mut self.kinds[*kind].state {
             KindState::Listing(listing) => _ = listing.changed.insert(uid.clone()),
             _ => self.targets.mark_dirty(*id, uid, cause, Priority::of(object), Tenant::of(object)),

@@ -10,9 +10,12 @@ mod deadlines;
 mod definitions;
 mod engine;
 mod heirs;
+mod inbox;
 mod index;
 mod kinds;
 mod line;
+mod members;
+mod namespaces;
 mod outputs;
 mod pass;
 mod priority;
@@ -24,12 +27,14 @@ mod secrets;
 mod startup;
 mod target_state;
 mod targets;
+mod tenants;
 mod workers;
 mod write_permits;
 
 pub use self::{
     engine::{Engine, Settings},
     line::Line,
+    schedule::PASS_BUDGET,
     startup::Startup,
     write_permits::WritePermits,
 };

@@ -1,18 +1,15 @@
 //! Shares one family's graph of references among its controllers, and wakes the objects that a change concerns.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use parking_lot::Mutex;
-use tokio::sync::Notify;
 
+use super::inbox::Inbox;
 use crate::{
     api::RecordedReference,
     engine::{
         kind::{Claims, Definition},
-        kube::{ObjectId, Uid},
+        kube::ObjectId,
         plan::{Affected, Graph, Object, Resolution, Visibility},
     },
 };
@@ -20,22 +17,8 @@ use crate::{
 /// An index is locked before this, never after. So another controller hears of a change through its inbox.
 pub struct References {
     graph: Mutex<Graph>,
-    /// By kind.
+    /// By kind. They get the uids of the objects that have to be resolved again.
     inboxes: Mutex<BTreeMap<&'static str, Arc<Inbox>>>,
-}
-
-/// The objects of one controller that have to be resolved again.
-#[derive(Default)]
-pub struct Inbox {
-    objects: Mutex<BTreeSet<Uid>>,
-    filled: Notify,
-}
-
-impl Inbox {
-    pub async fn next(&self) -> BTreeSet<Uid> {
-        self.filled.notified().await;
-        std::mem::take(&mut self.objects.lock())
-    }
 }
 
 impl References {
@@ -73,8 +56,7 @@ impl References {
     fn wake(&self, affected: Affected) {
         for (kind, uid) in affected {
             if let Some(inbox) = self.inboxes.lock().get(kind) {
-                inbox.objects.lock().insert(uid);
-                inbox.filled.notify_one();
+                inbox.insert(uid);
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::engine::{
     plan::{Object, Pace, Wake, poll_delay, retry_delay},
 };
 
-/// How many changed objects one pass takes on. It bounds how long a revocation waits behind a bulk import.
+/// How many changed objects one pass takes on. It bounds how long an edit waits behind a bulk import.
 pub const PASS_BUDGET: usize = 200;
 /// Changes that are made together, as by a rename, get this long to share a pass.
 const LINGER: Duration = Duration::from_millis(10);
@@ -155,10 +155,6 @@ impl Schedule {
 
     pub fn dirty(&self) -> impl Iterator<Item = &Uid> {
         self.dirty.keys()
-    }
-
-    pub fn is_dirty(&self, uid: &Uid) -> bool {
-        self.dirty.contains_key(uid)
     }
 
     pub fn pending(&self) -> &(Priority, Tenant) {

@@ -30,13 +30,12 @@ impl<P: Provider> Startup<P> {
     /// `kinds` are all that the controllers will have.
     pub fn new(cluster: Arc<dyn Cluster>, settings: Settings, kinds: &[Arc<dyn Definition>]) -> Self {
         let mut tasks = JoinSet::new();
-        let namespaces = CacheWriter::new(by_name, |document| document.metadata.labels);
         let secrets = CacheWriter::new(by_name, |document| document.data);
         let engine = Arc::new(Engine {
             settings,
             started: Instant::now(),
             definitions: Definitions::start(&cluster, &mut tasks),
-            namespaces: namespaces.cache(),
+            namespaces: Arc::default(),
             secrets: secrets.cache(),
             outputs: ConfigMaps::start(&cluster, &mut tasks),
             queue: Arc::default(),
@@ -44,7 +43,7 @@ impl<P: Provider> Startup<P> {
             passes: RwLock::default(),
             cluster,
         });
-        tasks.spawn(namespaces.follow(engine.cluster.watch(Source::Namespaces)));
+        tasks.spawn(engine.namespaces.clone().follow(engine.cluster.watch(Source::Namespaces)));
         tasks.spawn(secrets.follow(engine.cluster.watch(Source::Secrets)));
         let providers = providers::start(&engine, &mut tasks);
         Self { engine, tasks, providers, controllers: Vec::new() }

@@ -19,6 +19,8 @@ pub struct TargetState<P: Provider> {
     pub failed_writes: BTreeMap<Uid, FailedWrite>,
     /// The requests to try again that have been granted, but that status does not yet show as handled.
     pub requests: BTreeMap<Uid, Option<String>>,
+    /// In a large target, when to read back what was written for each object.
+    pub confirmations: BTreeMap<Uid, Instant>,
     /// The providers as the last pass saw them.
     pub providers: Vec<(Arc<str>, Arc<ProviderView<P>>)>,
     /// Those that the last pass met, by provider.
@@ -27,14 +29,18 @@ pub struct TargetState<P: Provider> {
 
 impl<P: Provider> Default for TargetState<P> {
     fn default() -> Self {
-        let (history, failed_writes, requests, providers, outages) = Default::default();
-        Self { history, failed_writes, requests, providers, outages }
+        let (history, failed_writes, requests, confirmations, providers, outages) = Default::default();
+        Self { history, failed_writes, requests, confirmations, providers, outages }
     }
 }
 
 impl<P: Provider> TargetState<P> {
     pub fn has_outage(&self, provider: &str) -> bool {
         self.outages.iter().any(|(name, _)| **name == *provider)
+    }
+
+    pub fn take_due_confirmations(&mut self, now: Instant) -> Vec<Uid> {
+        self.confirmations.extract_if(.., |_, at| *at <= now).map(|(uid, _)| uid).collect()
     }
 
     /// Whether something is open that only a pass over everything can settle.

@@ -94,7 +94,7 @@ impl<S: Claims> Targets<S> {
         // Passes on one target never overlap, so the running one is in this change's way.
         if let Activity::Running(running) = &entry.activity
             && cause != Cause::Touched
-            && priority < *running.borrow()
+            && (priority < *running.borrow() || priority == Priority::Revocation)
         {
             running.send_replace(priority);
         }

@@ -237,6 +237,7 @@ impl<const ATOMIC: bool> Grants for Address<ATOMIC> {
             sleep(Duration::from_secs(20)).await;
             return Err(Problem::retrying("no answer"));
         }
+        services::services().whole_reads += usize::from(changed_keys.is_none());
         let matters = |entry: &String| {
             entry.starts_with("m|")
                 || changed_keys.is_none_or(|changed_keys| changed_keys.iter().any(|key| key.to_string() == *entry))

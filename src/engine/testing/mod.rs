@@ -25,13 +25,14 @@ pub use self::{
     kinds::DRIFT_INTERVAL,
     services::{Mishap, Services, services},
 };
-use super::{Family, Kinds, Registry, Settings};
+use super::{Family, Kinds, PASS_BUDGET, Registry, Settings};
 
 pub const SETTLING_TIME: Duration = Duration::from_secs(20);
 
 pub struct Rig {
     pub cluster: Arc<ModelCluster>,
     pub cluster_name: &'static str,
+    pass_budget: usize,
     family: Registry<ModelProvider>,
     operator: Option<JoinSet<()>>,
 }
@@ -54,7 +55,13 @@ impl Rig {
 
     pub fn of(family: Registry<ModelProvider>) -> Self {
         *services() = Services::default();
-        let mut rig = Self { cluster: ModelCluster::new(), cluster_name: "default", family, operator: None };
+        let mut rig = Self {
+            cluster: ModelCluster::new(),
+            cluster_name: "default",
+            pass_budget: PASS_BUDGET,
+            family,
+            operator: None,
+        };
         rig.family.definitions().iter().for_each(|definition| rig.cluster.install(definition.names().kind));
         for namespace in ["a", "b"] {
             rig.admit(namespace, true);
@@ -66,11 +73,20 @@ impl Rig {
         rig
     }
 
+    pub fn with_budget(mut self, pass_budget: usize) -> Self {
+        if std::mem::replace(&mut self.pass_budget, pass_budget) != pass_budget {
+            self.crash();
+            self.start();
+        }
+        self
+    }
+
     pub fn start(&mut self) {
         let settings = Settings {
             cluster_name: self.cluster_name.into(),
             settling_time: SETTLING_TIME,
             read_tenant_secrets: false,
+            pass_budget: self.pass_budget,
             write_permits: Arc::default(),
         };
         self.operator = Some(self.family.start(Arc::new(self.cluster.clone()), settings).1);

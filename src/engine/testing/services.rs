@@ -52,6 +52,8 @@ pub struct Services {
     /// Every read fails with this reason.
     pub unreadable: Option<Reason>,
     pub reads: usize,
+    /// The reads of grants that were not narrowed to some entries.
+    pub whole_reads: usize,
     /// Those that were refused too.
     pub write_calls: usize,
     pub writes: Vec<Written>,

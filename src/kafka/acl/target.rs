@@ -32,6 +32,8 @@ use crate::{
 
 /// The wire code that matches everything, for the one filter that only reads.
 const ANY: i8 = 1;
+/// The broker goes through all of its ACLs for each.
+const MOST_FILTERS: usize = 8;
 
 pub const CLUSTER_NAME: &str = "kafka-cluster";
 
@@ -184,6 +186,20 @@ pub async fn describe(client: &Client, wanted: &[Acl<'_>]) -> Result<Vec<Describ
     Ok(response.resources)
 }
 
+/// A filter has room for one principal. For a few, a request each costs far less than all ACLs of a large cluster.
+async fn describe_by_principal(client: &Client, mut wanted: Vec<Acl<'_>>) -> Result<Vec<Vec<DescribeAclsResource>>> {
+    wanted.sort_by_key(|acl| acl.principal);
+    let mut groups: Vec<_> = wanted.chunk_by(|one, other| one.principal == other.principal).collect();
+    if client.dialect != Dialect::Apache || !(1..=MOST_FILTERS).contains(&groups.len()) {
+        groups = vec![&wanted];
+    }
+    let mut responses = Vec::new();
+    for group in groups {
+        responses.push(describe(client, group).await?);
+    }
+    Ok(responses)
+}
+
 pub struct Remote {
     pub acls: HashSet<Key>,
     own: Identity,
@@ -199,7 +215,7 @@ impl Grants for Acls {
         let wanted: Vec<_> = wanted.iter().filter_map(|parts| Acl::from_parts(parts)).collect();
         // An ACL with a code that we do not know cannot be one of ours.
         // The response is freed as it is read, since it can hold every ACL of the cluster.
-        let keys = describe(client, &wanted).await?.into_iter().flat_map(|mut resource| {
+        let keys = describe_by_principal(client, wanted).await?.into_iter().flatten().flat_map(|mut resource| {
             let entries = std::mem::take(&mut resource.acls).into_iter();
             entries.filter_map(move |entry| Some(Acl::described(&resource, &entry)?.key()))
         });

@@ -7,7 +7,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::time::Instant;
+use tokio::{sync::watch, time::Instant};
 
 use crate::{
     api::Key,
@@ -20,6 +20,7 @@ use crate::{
             engine::Engine,
             index::{Index, View},
             kinds::Hidden,
+            priority::Priority,
             providers::{Outage, Providers},
             target_state::TargetState,
             targets::TargetId,
@@ -46,6 +47,8 @@ pub struct Pass<'a, S: Strategy> {
     pub(super) name: Option<Arc<str>>,
     pub(super) objects: Vec<ResolvedObject<S>>,
     pub(super) changed_keys: Option<ChangedKeys>,
+    /// How many members the target has, whether or not they are in view.
+    pub(super) size: usize,
     pub(super) hidden: Option<Hidden>,
     pub(super) missing_kind: Option<&'static str>,
     pub(super) providers: Providers<ProviderOf<S>>,
@@ -53,6 +56,8 @@ pub struct Pass<'a, S: Strategy> {
     pub(super) state: Box<TargetState<ProviderOf<S>>>,
     pub(super) drift_interval: Duration,
     pub(super) began: Instant,
+    /// It is sent anew for each revocation that comes to wait for this pass.
+    pub(super) priority: watch::Receiver<Priority>,
     pub(super) wake: Wake,
     pub(super) tally: Tally,
 }
@@ -81,7 +86,7 @@ pub struct Read<'a, S: Strategy> {
 
 impl<'a, S: Strategy> Pass<'a, S> {
     pub fn new(controller: &'a Controller<S>, id: TargetId, name: Option<Arc<str>>, view: View<S>) -> Self {
-        let View { target, objects, changed_keys, hidden, providers, secrets, state, .. } = view;
+        let View { target, objects, changed_keys, size, hidden, providers, secrets, state, priority } = view;
         let in_use: BTreeSet<_> = objects.iter().map(|object| object.provider()).collect();
         let intervals = in_use.into_iter().filter_map(|name| Some(providers.spec(name).ok()?.drift_interval()));
         Self {
@@ -92,15 +97,26 @@ impl<'a, S: Strategy> Pass<'a, S> {
             name,
             objects,
             changed_keys,
+            size,
             hidden,
             missing_kind: None,
             providers,
             secrets,
             state,
             began: Instant::now(),
+            priority,
             wake: Wake::default(),
             tally: Tally::default(),
         }
+    }
+
+    pub(super) fn budget(&self) -> usize {
+        self.controller.engine.settings.pass_budget
+    }
+
+    /// New objects always get this much of a pass, so that a steady stream of edits cannot starve them.
+    pub(super) fn least_budget(&self) -> usize {
+        self.budget().div_ceil(10)
     }
 
     pub(super) fn input<'s>(&'s self, target: &'s S::Target, provider: &'s str) -> PlanInput<'s, S> {

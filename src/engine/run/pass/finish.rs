@@ -19,13 +19,11 @@ use crate::engine::{
 impl<S: Strategy> Pass<'_, S> {
     pub(super) fn finish(mut self) -> (Box<TargetState<ProviderOf<S>>>, Next) {
         let now = Instant::now();
-        if self.objects.iter().any(|object| object.eligibility == Eligibility::OverBudget) {
-            // Going straight on without having got anywhere would spin.
-            if self.tally.has_progressed { self.wake.by(now) } else { self.wake.paced(Pace::Retry) }
-        }
+        let (rest, confirmation) = (self.continue_with_rest(now), self.plan_confirmations());
         self.state.history.recheck().into_iter().for_each(|at| self.wake.by(at));
         let retries = self.state.failed_writes.values().map(|failed| failed.retry.at);
-        let follow_up = retries.chain(self.may_have_freed_another().then_some(now)).min();
+        let follow_up =
+            retries.chain(rest).chain(confirmation).chain(self.may_have_freed_another().then_some(now)).min();
         self.state.outages = mem::take(&mut self.tally.outages);
         // The next pass must not wait among the retries of a provider that is down, if another has a part in it.
         let pending = self.objects.iter().map(|object| (Priority::of(object), object));
@@ -41,6 +39,37 @@ impl<S: Strategy> Pass<'_, S> {
         };
         self.state.history.shrink();
         (self.state, next)
+    }
+
+    /// Returns when to follow up on the objects that were over the budget, unless that takes a pass over everything.
+    fn continue_with_rest(&mut self, now: Instant) -> Option<Instant> {
+        let mut rest = self.objects.iter().filter(|object| object.eligibility == Eligibility::OverBudget).peekable();
+        rest.peek()?;
+        if !self.tally.has_progressed {
+            // Going straight on without having got anywhere would spin.
+            self.wake.paced(Pace::Retry);
+        } else if rest.any(|object| object.is_settled()) {
+            self.wake.by(now);
+        } else {
+            return Some(now);
+        }
+        None
+    }
+
+    /// A small target is read back whole, which confirms all its writes at once. In a large one, edits would wait for
+    /// that, so only the objects concerned are. Returns when the next of those is due.
+    fn plan_confirmations(&mut self) -> Option<Instant> {
+        let Some(first) = self.wake.confirmation else { return self.state.confirmations.values().min().copied() };
+        if self.size <= self.budget() {
+            self.wake.by(first);
+        } else {
+            let TargetState { history, confirmations, .. } = &mut *self.state;
+            for object in &self.objects {
+                let writes = object.status.claimed.iter().filter_map(|key| history.written(key, self.began));
+                confirmations.extend(writes.map(|it| it.until).min().map(|at| (object.id.uid.clone(), at)));
+            }
+        }
+        self.state.confirmations.values().copied().chain([first]).min()
     }
 
     /// Whether one object's record has changed in a way that another, which is not Ready, may have been waiting for.

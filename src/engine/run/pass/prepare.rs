@@ -17,14 +17,11 @@ use crate::engine::{
     run::{
         kinds::{HiddenBy, NOTHING_REMOVED},
         priority::Priority,
-        schedule::PASS_BUDGET,
         target_state::FailedWrite,
     },
     strategy::Strategy,
 };
 
-/// New objects always get this much of a pass, so that a steady stream of edits cannot starve them.
-const LEAST_NEW: usize = 20;
 /// A deadline this near would have to wait for the end of a full pass.
 const NEAR_DEADLINE: SignedDuration = SignedDuration::from_secs(10);
 const READS_AT_ONCE: usize = 4;
@@ -127,7 +124,7 @@ impl<S: Strategy> Pass<'_, S> {
 
     /// Revocations come first, then edits, then new objects. Those whose writes have failed before go last.
     fn keep_to_budget(&mut self) {
-        let retried = &self.tally.retried;
+        let (retried, most, least) = (&self.tally.retried, self.budget(), self.least_budget());
         let is_retried = |object: &ResolvedObject<S>| retried.contains_key(&object.id.uid);
         let is_fresh_revocation = |it: &ResolvedObject<S>| {
             it.eligibility == Eligibility::Now
@@ -153,9 +150,9 @@ impl<S: Strategy> Pass<'_, S> {
         let has_near_deadline = || {
             self.controller.index.lock().has_deadline_by(self.id, self.controller.engine.cluster.now() + NEAR_DEADLINE)
         };
-        let takes_more = new.len() > LEAST_NEW && holding.is_empty() && !is_overdue && !has_near_deadline();
-        let room = if takes_more { PASS_BUDGET } else { LEAST_NEW };
-        for object in holding.iter_mut().skip(PASS_BUDGET).chain(new.iter_mut().skip(room)) {
+        let takes_more = new.len() > least && holding.is_empty() && !is_overdue && !has_near_deadline();
+        let room = if takes_more { most } else { least };
+        for object in holding.iter_mut().skip(most).chain(new.iter_mut().skip(room)) {
             object.eligibility = Eligibility::OverBudget;
         }
     }

@@ -23,6 +23,15 @@ const MOST_REPORTS: usize = 500;
 /// A write that fails after this long, as behind a webhook that hangs, ends the pass's writes to its namespace.
 const SLOW_FAILURE: Duration = Duration::from_secs(2);
 
+struct PendingWrite<S: Strategy> {
+    /// Among the objects of the pass.
+    index: usize,
+    write: StatusWrite<S>,
+    namespace: Namespace,
+    priority: Priority,
+    failures: u32,
+}
+
 impl<S: Strategy> Pass<'_, S> {
     /// Outputs come before status, so that an object that is Ready has its ConfigMap.
     pub(super) async fn report(&mut self, mut reports: Vec<(usize, Report)>) {
@@ -37,9 +46,9 @@ impl<S: Strategy> Pass<'_, S> {
         self.store(reports.collect()).await;
     }
 
-    /// Stores the reports that say something new. An object that could not be written sits out the rest of the pass.
-    pub(super) async fn store(&mut self, reports: Vec<(usize, Report)>) {
-        let (controller, id, mut writes) = (self.controller, self.id, Vec::new());
+    /// The writes for the reports that say something new.
+    fn writes_for(&mut self, reports: Vec<(usize, Report)>) -> Vec<PendingWrite<S>> {
+        let mut writes = Vec::new();
         for (index, mut report) in reports {
             let object = &mut self.objects[index];
             if !object.needs_remote() || report.state.reason.is_outage() {
@@ -50,29 +59,47 @@ impl<S: Strategy> Pass<'_, S> {
             match StatusWrite::of(object, self.name.as_ref(), report) {
                 Some(write) if writes.len() < MOST_REPORTS || object.is_changed() => {
                     let failures = self.tally.retried.get(&object.id.uid).copied().unwrap_or_default();
-                    writes.push((index, write, object.id.namespace.clone(), Priority::of(object), failures));
+                    let (namespace, priority) = (object.id.namespace.clone(), Priority::of(object));
+                    writes.push(PendingWrite { index, write, namespace, priority, failures });
                 }
                 Some(_) => object.eligibility = Eligibility::OverBudget,
                 None => {}
             }
         }
         // If the writes are cut short, those that have yet to say anything have had their turn.
-        writes.sort_by_key(|(index, ..)| !self.objects[*index].is_changed());
-        let slow = &Mutex::new(BTreeSet::new());
-        let send = |(index, write, namespace, priority, failures): (_, StatusWrite<S>, Namespace, _, _)| async move {
+        writes.sort_by_key(|write| !self.objects[write.index].is_changed());
+        writes
+    }
+
+    /// An object that could not be written sits out the rest of the pass. So does most bulk work, once a revocation has
+    /// come to wait for the pass to end.
+    pub(super) async fn store(&mut self, reports: Vec<(usize, Report)>) {
+        let (controller, id, writes) = (self.controller, self.id, self.writes_for(reports));
+        let (slow, current, least) = (&Mutex::new(BTreeSet::new()), &self.priority, self.least_budget());
+        let is_awaited = || current.has_changed().is_ok_and(|it| it) && *current.borrow() == Priority::Revocation;
+        let send = |(place, PendingWrite { index, write, namespace, priority, failures })| async move {
+            // One whose namespace hangs has to count as failed, or the revocation's pass would try it.
+            if place >= least && priority != Priority::Revocation && is_awaited() && !slow.lock().contains(&namespace) {
+                return (index, failures, None);
+            }
             let _permit = controller.engine.settings.write_permits.acquire(&namespace, priority).await;
             if slow.lock().contains(&namespace) {
-                return (index, failures, write.skip(ApiError::Unavailable("writes to its namespace hang".into())));
+                let error = ApiError::Unavailable("writes to its namespace hang".into());
+                return (index, failures, Some(write.skip(error)));
             }
             let began = Instant::now();
             let written = write.send(controller, id, failures).await;
             if written.1.is_err() && began.elapsed() > SLOW_FAILURE {
                 slow.lock().insert(namespace);
             }
-            (index, failures, written)
+            (index, failures, Some(written))
         };
-        let mut sent = stream::iter(writes).map(send).buffer_unordered(WritePermits::PER_NAMESPACE);
-        while let Some((index, failures, (written, result))) = sent.next().await {
+        let mut sent = stream::iter(writes).enumerate().map(send).buffer_unordered(WritePermits::PER_NAMESPACE);
+        while let Some((index, failures, written)) = sent.next().await {
+            let Some((written, result)) = written else {
+                self.objects[index].eligibility = Eligibility::OverBudget;
+                continue;
+            };
             let (object, uid) = (&mut self.objects[index], written.id.uid.clone());
             if object.status.claimed != written.status.claimed {
                 self.tally.earlier_records.entry(index).or_insert_with(|| object.status.claimed.clone());

@@ -45,14 +45,6 @@ impl<P: Provider> Providers<P> {
         self.get(name)?.spec.as_deref().map_err(|problem| not_ready::<P>(name, problem))
     }
 
-    /// Whether nothing was published between the two.
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Known(ours), Self::Known(theirs)) => Arc::ptr_eq(ours, theirs),
-            (ours, theirs) => matches!((ours, theirs), (Self::Outdated, Self::Outdated)),
-        }
-    }
-
     /// Whether both say the same of one provider.
     pub fn agrees_with(&self, other: &Self, name: &str) -> bool {
         match (self, other) {

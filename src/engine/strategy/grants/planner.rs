@@ -169,7 +169,7 @@ impl<'a, T: Grants> Planner<'a, T> {
         let trusted = written.filter(|written| written.effect == Effect::Added);
         let trusted = trusted.filter(|_| !self.tried.has_proved_futile(&task));
         self.plan.open.insert(task);
-        trusted.inspect(|written| self.plan.wake.by(written.until)).is_some()
+        trusted.inspect(|written| self.plan.wake.confirm_at(written.until)).is_some()
     }
 
     fn add(&mut self, index: usize, key: &Key, spelling: &T::Spelling, report: &mut Report, edit: &mut Replacements) {

@@ -24,7 +24,7 @@ use super::{
     seconds,
     services::{self, Maker, services},
 };
-use crate::api;
+use crate::{api, engine::PASS_BUDGET};
 
 const STEPS: usize = 40;
 const GRANT_KINDS: [(&str, &str); 3] = [("Acl", "acls"), ("Member", "policy"), ("Authority", "policy")];
@@ -52,12 +52,12 @@ fn seeds() -> std::ops::Range<u64> {
 
 #[test]
 fn random_histories_keep_every_invariant() {
-    seeds().for_each(|seed| play(seed, World::Faulty));
+    seeds().for_each(|seed| play(seed, World::Faulty, budget_for(seed)));
 }
 
 #[test]
 fn random_histories_with_no_faults_settle_within_thirty_seconds() {
-    seeds().for_each(|seed| play(seed, World::Calm));
+    seeds().for_each(|seed| play(seed, World::Calm, budget_for(seed)));
 }
 
 /// Watches that overtake each other, a namesake made just after a create, and a password that lands very late.
@@ -65,11 +65,16 @@ fn random_histories_with_no_faults_settle_within_thirty_seconds() {
 fn histories_with_rare_races_keep_every_invariant() {
     [2415, 5032, 7512, 11210, 13291, 14606, 82036, 86303, 86405, 88112]
         .into_iter()
-        .for_each(|seed| play(seed, World::Faulty));
+        .for_each(|seed| play(seed, World::Faulty, PASS_BUDGET));
 }
 
-fn play(seed: u64, world: World) {
-    on_virtual_time(seed, History::run(seed, world));
+/// With a budget of one or two, a few objects make a large target, whose new objects wait their turn out of view.
+fn budget_for(seed: u64) -> usize {
+    [PASS_BUDGET, PASS_BUDGET, 1, 2][seed as usize % 4]
+}
+
+fn play(seed: u64, world: World, budget: usize) {
+    on_virtual_time(seed, History::run(seed, world, budget));
 }
 
 /// `history` gives its verdict, and its story.
@@ -104,11 +109,11 @@ struct History {
 }
 
 impl History {
-    async fn run(seed: u64, world: World) -> (Result<(), String>, Vec<String>) {
+    async fn run(seed: u64, world: World, budget: usize) -> (Result<(), String>, Vec<String>) {
         let began = Instant::now();
         let mut history = Self {
             world,
-            rig: Rig::new(),
+            rig: Rig::new().with_budget(budget),
             dice: Rng::with_seed(seed),
             began,
             story: Vec::new(),

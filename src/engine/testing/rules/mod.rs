@@ -8,6 +8,7 @@ mod deleting;
 mod expiry;
 mod in_use;
 mod isolation;
+mod large_targets;
 mod lasting_refusals;
 mod outputs;
 mod ownership;

@@ -2,7 +2,11 @@
 
 mod objects;
 
-use std::{path::Path, thread::sleep, time::Duration};
+use std::{
+    path::Path,
+    thread::sleep,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result, ensure};
 use reqwest::Method;
@@ -24,6 +28,7 @@ use super::{
 };
 
 const SERVICES: [&str; 1] = ["--set=googleServices={pubsub}"];
+const PROVIDERS: &str = "/apis/moorline.dev/v1alpha1/kafkaproviders";
 const DELETE_ACLS: i16 = 31;
 const EDITS: usize = 300;
 /// One for each family.
@@ -72,8 +77,10 @@ pub fn measure(binary: &Path, namespaces: usize, sampling: Sampling, results: &m
     add("one edit to Ready, p99 (ms)", p99(&edits) * 1000.0);
     add("CPU for a new namespace (ms)", cpu_for(&operator, |n| create_namespace(stand, &format!("new-{n}")))?);
     add("CPU for a new Secret (ms)", cpu_for(&operator, |n| estate.create_secret(n))?);
+    add("CPU for a new provider and its probe (ms)", cpu_for(&operator, |n| estate.create_provider(n))?);
     add("memory at peak (MiB)", peak_memory(&operator)?);
 
+    stand.cluster.request(Method::DELETE, &format!("{PROVIDERS}?fieldSelector=metadata.name!%3Ddefault"), None)?;
     // The revoked objects stay for the settling time, and their going would count as writes of the restart.
     poll(Duration::from_secs(5), || Ok(versions(stand)?.len() == size))?;
     operator.terminate()?;
@@ -165,6 +172,12 @@ impl Estate {
         self.stand.cluster.request(Method::POST, "/api/v1/namespaces/team-0/secrets", Some(&secret)).map(drop)
     }
 
+    /// Kafka's family has the most objects. The probe finds the cluster taken, which no object is waiting to hear.
+    fn create_provider(&self, n: usize) -> Result<()> {
+        let provider = providers::kafka(&format!("new-{n}"), self.gate.port);
+        self.stand.cluster.request(Method::POST, PROVIDERS, Some(&provider)).map(drop)
+    }
+
     /// The change is to an ACL, the kind that takes longest to list. It only grants: just after a start, a revocation
     /// is sent at once too, but is Ready only after the settling time.
     fn restart(&self, add: &mut impl FnMut(&str, f64)) -> Result<()> {
@@ -191,15 +204,18 @@ impl Estate {
     }
 }
 
-/// The median of the operator's processor time for one event, in milliseconds. That leaves out drift checks.
+/// The operator's processor time for one event, in milliseconds. Drift checks go on all the while, so the median with
+/// no event is taken off.
 fn cpu_for(operator: &Process, event: impl Fn(usize) -> Result<()>) -> Result<f64> {
-    let sample = |n| {
-        let before = cpu_time(operator)?;
-        event(n)?;
-        sleep(Duration::from_millis(200));
+    let sample = |event: &dyn Fn() -> Result<()>| {
+        let (before, began) = (cpu_time(operator)?, Instant::now());
+        event()?;
+        sleep(Duration::from_millis(100).saturating_sub(began.elapsed()));
         Ok((cpu_time(operator)? - before) * 1000.0)
     };
-    Ok(median(&(0..31).map(sample).collect::<Result<Vec<_>>>()?))
+    let pairs = (0..51).map(|n| Ok((sample(&|| event(n))?, sample(&|| Ok(()))?)));
+    let (with, without): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
+    Ok(median(&with) - median(&without))
 }
 
 /// A bare client that lists the objects, and makes the operator's three writes to each.
