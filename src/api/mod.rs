@@ -2,6 +2,7 @@
 
 mod access;
 mod key;
+mod key_set;
 mod limits;
 mod reason;
 mod scalar;
@@ -10,6 +11,7 @@ mod status;
 
 pub use access::{AccessRule, Interval, Labels, LocalSecretKeyRef, SecretKeyRef, SecretRef};
 pub use key::Key;
+pub use key_set::KeySet;
 pub use limits::{Lifetime, Patterns, Refusal, matches_any};
 pub use reason::{Reason, StateClass};
 pub use scalar::{Scalar, texts};

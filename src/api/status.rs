@@ -1,10 +1,10 @@
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Key;
+use super::KeySet;
 
 pub type Outputs = serde_json::Map<String, serde_json::Value>;
 
@@ -52,9 +52,9 @@ pub struct Status {
     pub target: Option<Arc<str>>,
     /// The grants, resources and map keys that this object may have written. Moorline uses this list to know what to
     /// remove.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    #[serde(default, skip_serializing_if = "KeySet::is_empty")]
     #[schemars(with = "Vec<String>")]
-    pub claimed: BTreeSet<Key>,
+    pub claimed: KeySet,
     /// The references to other objects that may still be in use in the service, each with its resolved value.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub references: Box<[RecordedReference]>,

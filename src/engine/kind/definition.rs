@@ -1,6 +1,6 @@
 //! A kind is a value, so one implementation can serve many kinds that differ only in data.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use super::{
     reference::{Reference, ReferenceValues},
 };
 use crate::{
-    api::{Key, LocalSecretKeyRef, Outputs},
+    api::{Key, KeySet, LocalSecretKeyRef, Outputs},
     engine::{
         error::Result,
         kube::{Names, ObjectId},
@@ -139,24 +139,27 @@ pub trait Claims: Sized + Send + Sync + 'static {
     }
 
     /// The entry on this record, if the claim is about another.
-    fn moved_from(_claim: &Self::Claim, _record: &BTreeSet<Key>) -> Option<Key> {
+    fn moved_from(_claim: &Self::Claim, _record: &KeySet) -> Option<Key> {
         None
     }
 
     /// Whether an object with this record can be planned only with all objects of the target in view.
-    fn concerns_all(_record: &BTreeSet<Key>) -> bool {
+    fn concerns_all(_record: &KeySet) -> bool {
         false
     }
 
     /// Whether the claim declares every entry of this record.
-    fn covers(_claim: &Self::Claim, record: &BTreeSet<Key>) -> bool {
+    fn covers(_claim: &Self::Claim, record: &KeySet) -> bool {
         record.is_empty()
     }
 
     /// How many entries a record stands for.
-    fn count(record: &BTreeSet<Key>) -> usize {
+    fn count(record: &KeySet) -> usize {
         record.len()
     }
+
+    /// Lets the claim point to the keys of the record, so that memory holds each text once.
+    fn share_keys(_claim: &mut Self::Claim, _record: &KeySet) {}
 
     /// `claim` uses values that only the record gives. `confirmed` makes the claim without those.
     fn limited_to(claim: Self::Claim, _confirmed: impl FnOnce() -> Result<Self::Claim>) -> Result<Self::Claim> {

@@ -68,7 +68,7 @@ impl<S: Claims> Object<S> {
             rotate: metadata.annotations.rotate.map(|request| api::digest(&request).into()),
             finalizers: shared::list(metadata.finalizers),
             common: common.unwrap_or_else(|_| cautious()),
-            status: with_shared_texts(status),
+            status: compact(status),
             status_error,
         }
     }
@@ -85,7 +85,7 @@ impl<S: Claims> Object<S> {
             spec: self.spec.clone(),
             version,
             finalizers: shared::list(finalizers),
-            status: with_shared_texts(status),
+            status: compact(status),
             ..*self
         }
     }
@@ -191,7 +191,8 @@ fn record_alone(status: &Value) -> Status {
     Status { target, claimed, references, expires_at, ..Status::default() }
 }
 
-fn with_shared_texts(mut status: Status) -> Status {
+fn compact(mut status: Status) -> Status {
+    status.claimed.shrink_to_fit();
     status.target = status.target.map(shared::text);
     for condition in &mut status.common.conditions {
         for text in [&mut condition.reason, &mut condition.message] {

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::{events, intent::Intent, object::Object, resolved::ResolvedObject, state::State};
 use crate::{
     api::{
-        ConditionType, Difference, FailedChange, Key, ManagementPolicy, Operation, Outputs, Reason, RecordedReference,
+        ConditionType, Difference, FailedChange, KeySet, ManagementPolicy, Operation, Outputs, Reason,
+        RecordedReference,
     },
     engine::{error::Problem, kind::Claims, kube::Event},
 };
@@ -14,7 +15,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Report {
     pub state: State,
-    pub record: BTreeSet<Key>,
+    pub record: KeySet,
     /// They go when the record does.
     pub references: Box<[RecordedReference]>,
     pub pending: Vec<Difference>,
@@ -48,7 +49,7 @@ impl Report {
         let handled = object.status.common.last_handled_requested_at.as_ref();
         Self {
             state,
-            record: BTreeSet::new(),
+            record: KeySet::new(),
             references: object.status.references.clone(),
             pending: Vec::new(),
             operation: None,

@@ -254,7 +254,8 @@ fn claim_of<S: Claims>(
         let message = format!("This object holds {recorded} in {target}, and a reference now names another. {advice}");
         return Err(Problem::new(Reason::ImmutableField, message));
     }
-    let claim = spec.within(claim, rule);
+    let mut claim = spec.within(claim, rule);
+    S::share_keys(&mut claim, &object.status.claimed);
     Ok(Arc::new(match resolution.and_then(Resolution::confirmed_values) {
         Some(values) => S::limited_to(claim, || spec_with(object, Some(values))?.claim(name, target))?,
         None => claim,

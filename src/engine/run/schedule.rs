@@ -65,7 +65,7 @@ pub struct Next {
 
 pub struct Schedule {
     /// The objects that have changed since the last pass began, other than by its own writes.
-    dirty: BTreeMap<Uid, Dirty>,
+    dirty: BTreeMap<Uid, Box<Dirty>>,
     /// `dirty` in sum, since that can be long.
     changes: Option<Changes>,
     last_created: Option<Instant>,
@@ -143,7 +143,7 @@ impl Schedule {
         self.changes = Some(changes.added_to(self.changes.as_ref()));
         let may_be_echo = cause != Cause::Surroundings && earlier.is_none_or(|earlier| earlier.may_be_echo);
         let changes = changes.added_to(earlier.map(|earlier| &earlier.changes));
-        self.dirty.insert(uid.clone(), Dirty { changes, may_be_echo });
+        self.dirty.insert(uid.clone(), Box::new(Dirty { changes, may_be_echo }));
     }
 
     /// The running pass has written this object, so it knows all that has changed in the object itself.

@@ -1,7 +1,7 @@
 //! Every input field of every kind is sent, and then either updated or refused by name.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     sync::{Arc, LazyLock},
 };
 
@@ -18,7 +18,7 @@ use super::{
     spec::CatalogueSpec,
 };
 use crate::{
-    api::Key,
+    api::KeySet,
     engine::{
         ObjectId, Spec,
         resources::{Desired as _, Holding},
@@ -99,7 +99,7 @@ fn changes(before: &Desired, after: &Desired) -> (Vec<String>, Vec<Option<String
     let (descriptor, key, live) = (before.descriptor, &before.key, before.marked(Some("mark")));
     let found = Found { id: "it".into(), value: live.clone(), is_not_in: Vec::new() };
     let observed = Observed { entries: [(key.clone(), Ok(found))].into(), ..Observed::default() };
-    let record: BTreeSet<Key> =
+    let record: KeySet =
         before.owned_keys().iter().map(|(map, name)| key.child(map, name)).chain([key.clone()]).collect();
     let steps = after.diff(&observed, &Holding::new(Some("mark"), key, &record)).unwrap();
     let collection = collection(descriptor);

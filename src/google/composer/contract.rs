@@ -2,15 +2,13 @@
 //!
 //! `MOORLINE_GOOGLE_DATA` names a folder with `discovery/composer.v1.json` and `traffic/real/composer*.log`.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs,
-};
+use std::{collections::BTreeMap, fs};
 
 use serde_json::{Value, json};
 
 use super::{ComposerEnvironment, masks, target::Environment};
 use crate::{
+    api::KeySet,
     engine::{
         Family, Spec,
         resources::{Holding, Step},
@@ -100,7 +98,7 @@ fn recordings() -> Vec<(String, Vec<Exchange>)> {
 fn steps(spec: &Value, live: &Value) -> Vec<Step<masks::Patch>> {
     let target: Environment = live["name"].as_str().unwrap().parse().unwrap();
     let claim = serde_json::from_value::<ComposerEnvironment>(spec.clone()).unwrap().claim("", &target).unwrap();
-    masks::steps(&claim.desired, live, &Holding::new(None, &claim.key, &BTreeSet::new()))
+    masks::steps(&claim.desired, live, &Holding::new(None, &claim.key, &KeySet::new()))
 }
 
 fn first<'a>(exchanges: &'a [Exchange], method: &str) -> &'a Exchange {

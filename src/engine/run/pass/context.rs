@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::{sync::watch, time::Instant};
 
 use crate::{
-    api::Key,
+    api::KeySet,
     engine::{
         kind::{ClientOf, Kind, Provider, ProviderOf},
         kube::{TenantSecrets, Uid},
@@ -70,7 +70,7 @@ pub struct Tally {
     /// For each object whose write is being tried again, how often it has failed.
     pub retried: BTreeMap<Uid, u32>,
     /// By index, the earlier record of each object whose record has been written.
-    pub earlier_records: BTreeMap<usize, BTreeSet<Key>>,
+    pub earlier_records: BTreeMap<usize, KeySet>,
     /// A write has been stored, or an object has been set aside for the first time.
     pub has_progressed: bool,
     pub has_written: bool,

@@ -76,8 +76,8 @@ impl<S: Strategy> Pass<'_, S> {
     fn may_have_freed_another(&self) -> bool {
         let mut changed_by = HashMap::new();
         for (&index, earlier) in &self.tally.earlier_records {
-            changed_by
-                .extend(earlier.symmetric_difference(&self.objects[index].status.claimed).map(|key| (key, index)));
+            let now = &self.objects[index].status.claimed;
+            changed_by.extend(earlier.difference(now).chain(now.difference(earlier)).map(|key| (key, index)));
         }
         let acting = self.objects.iter().enumerate().filter(|(_, object)| object.eligibility == Eligibility::Now);
         let mut waiting = acting.filter(|(_, it)| !changed_by.is_empty() && !it.is_at_rest() && !it.is_released());

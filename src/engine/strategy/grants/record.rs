@@ -7,7 +7,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use crate::api::{Key, digest};
+use crate::api::{Key, KeySet, digest};
 
 const SCOPE: &str = "scope";
 const WITHIN: &str = "within";
@@ -20,7 +20,7 @@ const HASH_LENGTH: usize = 6;
 
 /// A view, since a pass looks at the record of every object of a large target.
 #[derive(Clone, Copy)]
-pub struct Record<'a>(pub &'a BTreeSet<Key>);
+pub struct Record<'a>(pub &'a KeySet);
 
 impl<'a> Record<'a> {
     pub fn entries(self) -> impl Iterator<Item = &'a Key> {

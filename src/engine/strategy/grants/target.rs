@@ -11,7 +11,7 @@ use super::{
     unresolved::{Awaited, Unresolved},
 };
 use crate::{
-    api::{Key, digest},
+    api::{Key, KeySet, digest},
     engine::{
         error::{Failure, Problem, Result},
         kind::{Claims, ClientOf, Target},
@@ -150,19 +150,25 @@ impl<T: Grants> Claims for GrantStrategy<T> {
         claim.scope.as_ref().map(Scope::key)
     }
 
-    fn concerns_all(record: &BTreeSet<Key>) -> bool {
+    fn concerns_all(record: &KeySet) -> bool {
         Record(record).has_doubts()
     }
 
-    fn covers(claim: &Self::Claim, record: &BTreeSet<Key>) -> bool {
+    fn covers(claim: &Self::Claim, record: &KeySet) -> bool {
         let mut declared: BTreeSet<_> = claim.entries.iter().map(|(key, _)| key).collect();
         let rewrites: BTreeMap<_, _> = Record(record).rewrites().collect();
         declared.extend(claim.entries.iter().filter_map(|(key, _)| rewrites.get(&digest(key.as_str()))));
         Record(record).entries().all(|key| declared.contains(key))
     }
 
-    fn count(record: &BTreeSet<Key>) -> usize {
+    fn count(record: &KeySet) -> usize {
         Record(record).entries().count().saturating_sub(Record(record).rewrites().count())
+    }
+
+    fn share_keys(claim: &mut Self::Claim, record: &KeySet) {
+        for (key, _) in &mut claim.entries {
+            record.get(key).into_iter().for_each(|same| *key = same.clone());
+        }
     }
 
     fn limited_to(mut claim: Self::Claim, confirmed: impl FnOnce() -> Result<Self::Claim>) -> Result<Self::Claim> {

@@ -1,6 +1,6 @@
 //! When a resource is compared, created and updated.
 
-use std::{collections::BTreeSet, mem::take};
+use std::mem::take;
 
 use super::{
     ownership::Ownership,
@@ -11,7 +11,7 @@ use super::{
     target::{Claim, Desired, Existing, Phase, Progress, Request, Resources, SecretSource},
 };
 use crate::{
-    api::{self, Action, Difference, Key, OWNER_MARK, Reason},
+    api::{self, Action, Difference, Key, KeySet, OWNER_MARK, Reason},
     engine::{
         error::Result,
         kind::{DuringOperation, HeldBy},
@@ -243,13 +243,13 @@ impl<T: Resources> ResourcePlanner<'_, T> {
         }
     }
 
-    fn declared_keys(&self, claim: &Claim<T::Desired>) -> BTreeSet<Key> {
+    fn declared_keys(&self, claim: &Claim<T::Desired>) -> KeySet {
         let map_keys = claim.desired.owned_keys().into_iter().map(|(map, name)| self.key.child(map, &name));
         map_keys.chain([self.key.clone()]).collect()
     }
 
     /// The map keys that are declared, and those that may still have to be removed.
-    fn keys_to_hold(&self, claim: &Claim<T::Desired>, found: &Existing, steps: &[Step<T::Patch>]) -> BTreeSet<Key> {
+    fn keys_to_hold(&self, claim: &Claim<T::Desired>, found: &Existing, steps: &[Step<T::Patch>]) -> KeySet {
         let mut keys = self.declared_keys(claim);
         let stored = |(map, name): &MapKey| self.key.child(map, name);
         keys.extend(steps.iter().flat_map(|step| &step.removes).map(stored));

@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use crate::api::{Key, LocalSecretKeyRef};
+use crate::api::{Key, KeySet, LocalSecretKeyRef};
 
 pub const ID: &str = "id";
 const ADOPTING: &str = "adopting";
@@ -21,7 +21,7 @@ pub struct Record {
     /// Stands for the version of a Secret that has been written.
     pub receipt: Option<Key>,
     /// The entry's own key, and those of the map keys that have been set.
-    pub keys: BTreeSet<Key>,
+    pub keys: KeySet,
     /// The Secrets that it may have made.
     pub outputs: BTreeSet<Arc<str>>,
     /// The other entry that it holds, for a rotation with an overlap.
@@ -42,7 +42,7 @@ pub struct OwnershipKeys {
 }
 
 impl Record {
-    pub fn parse(entry: &Key, stored: &BTreeSet<Key>) -> Self {
+    pub fn parse(entry: &Key, stored: &KeySet) -> Self {
         let mut record = Self { second: second_of(entry, stored).cloned(), ..Self::default() };
         for key in stored.iter().filter(|key| Some(*key) != second_of(entry, stored)) {
             let parts = if key.is_within(entry) { key.parts() } else { Vec::new() };
@@ -54,13 +54,13 @@ impl Record {
                 [_, section, _] if section == SECRET => record.receipt = Some(key.clone()),
                 [_, section, name] if section == OUTPUT => _ = record.outputs.insert(name.as_str().into()),
                 [_, flag] if flag == SECOND => {}
-                _ => _ = record.keys.insert(key.clone()),
+                _ => record.keys.insert(key.clone()),
             }
         }
         record
     }
 
-    pub fn stored(self, entry: &Key) -> BTreeSet<Key> {
+    pub fn stored(self, entry: &Key) -> KeySet {
         let OwnershipKeys { id, adopting, creating, presumed } = self.ownership;
         let flag = |name| entry.join(&Key::new([name]));
         let others = [
@@ -78,12 +78,12 @@ impl Record {
 }
 
 /// The entry that a stored record is about.
-pub fn entry_of(stored: &BTreeSet<Key>) -> Option<Key> {
+pub fn entry_of(stored: &KeySet) -> Option<Key> {
     let (first, last) = (stored.first()?.root(), stored.last()?);
     Some(if last.is_within(&first) || second_of(&first, stored).is_some() { first } else { last.root() })
 }
 
-pub fn second_of<'a>(entry: &Key, stored: &'a BTreeSet<Key>) -> Option<&'a Key> {
+pub fn second_of<'a>(entry: &Key, stored: &'a KeySet) -> Option<&'a Key> {
     let other = [stored.first()?, stored.last()?].into_iter().find(|key| !key.is_within(entry))?;
     stored.contains(&entry.join(&Key::new([SECOND]))).then_some(other)
 }
@@ -133,7 +133,7 @@ mod tests {
         let ownership =
             OwnershipKeys { id: Some("7".into()), adopting: Some("".into()), creating: true, presumed: true };
         assert_eq!(record.ownership, ownership);
-        assert_eq!(record.keys, BTreeSet::from([entry.clone(), entry.child("config", "id")]));
+        assert_eq!(record.keys, KeySet::from_iter([entry.clone(), entry.child("config", "id")]));
         assert_eq!(record.stored(&entry), stored);
     }
 

@@ -1,11 +1,9 @@
 //! What goes into the comparison of one resource, and the updates that come out.
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 
 use crate::{
-    api::{self, Difference, Key, Reason},
+    api::{self, Difference, Key, KeySet, Reason},
     engine::{error::Problem, plan::LaterUpdate},
 };
 
@@ -23,17 +21,17 @@ pub struct Holding<'a> {
     pub has_operation: bool,
     /// The field of an update whose operation has just succeeded.
     pub just_updated: Option<&'a str>,
-    record: &'a BTreeSet<Key>,
+    record: &'a KeySet,
 }
 
 impl<'a> Holding<'a> {
-    pub fn new(mark: Option<&'a str>, key: &'a Key, record: &'a BTreeSet<Key>) -> Self {
+    pub fn new(mark: Option<&'a str>, key: &'a Key, record: &'a KeySet) -> Self {
         Self { mark, key, secret_is_outdated: false, has_operation: false, just_updated: None, record }
     }
 
     /// For an object that only compares.
     pub fn nothing(key: &'a Key) -> Self {
-        static NOTHING: BTreeSet<Key> = BTreeSet::new();
+        static NOTHING: KeySet = KeySet::new();
         Self::new(None, key, &NOTHING)
     }
 

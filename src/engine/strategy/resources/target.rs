@@ -20,7 +20,7 @@ use super::{
     step::{Holding, MapKey, Step},
 };
 use crate::{
-    api::{Action, Key, LocalSecretKeyRef, Operation, Outputs, Reason},
+    api::{Action, Key, KeySet, LocalSecretKeyRef, Operation, Outputs, Reason},
     engine::{
         error::{Failure, Problem, Result},
         kind::{Claims, ClientOf, Target},
@@ -294,7 +294,7 @@ impl Progress {
 pub enum Request<T: Resources> {
     Create { desired: Arc<T::Desired>, mark: String },
     Update(T::Patch),
-    Delete { record: BTreeSet<Key>, allows_data_loss: bool },
+    Delete { record: KeySet, allows_data_loss: bool },
 }
 
 /// What it takes to carry out one change.
@@ -384,7 +384,7 @@ impl<T: Resources> Claims for ResourceStrategy<T> {
         claim.desired.collides_as()
     }
 
-    fn moved_from(claim: &Self::Claim, record: &BTreeSet<Key>) -> Option<Key> {
+    fn moved_from(claim: &Self::Claim, record: &KeySet) -> Option<Key> {
         entry_of(record).filter(|entry| *entry != claim.key)
     }
 

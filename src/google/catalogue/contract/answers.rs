@@ -1,6 +1,6 @@
 //! Each resource that Google has shown must make a manifest that shows no drift, and outputs that fit the CRD.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use super::{
     recording::{Exchange, Recording, is_operation},
 };
 use crate::{
-    api::{Key, OWNER_MARK},
+    api::{Key, KeySet, OWNER_MARK},
     engine::{
         ObjectId, Spec,
         resources::{Desired as _, Entry, Holding, Resources, Step},
@@ -39,7 +39,7 @@ pub const MARK: &str = "ours";
 #[derive(Clone)]
 pub struct Object {
     pub desired: Arc<Desired>,
-    pub record: BTreeSet<Key>,
+    pub record: KeySet,
 }
 
 impl Object {
@@ -53,7 +53,7 @@ impl Object {
     }
 
     /// The resource is taken to have the mark, which the recorded client knew nothing of.
-    pub fn steps(&self, found: &Found, record: &BTreeSet<Key>) -> Result<Vec<Step<Patch>>, String> {
+    pub fn steps(&self, found: &Found, record: &KeySet) -> Result<Vec<Step<Patch>>, String> {
         let (key, mut found) = (&self.desired.key, found.clone());
         if let Some(map) = &self.desired.descriptor.mark {
             json::set(&mut found.value, &format!("{map}.{}", OWNER_MARK), MARK.into());

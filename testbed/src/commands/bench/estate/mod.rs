@@ -207,7 +207,7 @@ impl Estate {
 /// The operator's processor time for one event, in milliseconds. Drift checks go on all the while, so the median with
 /// no event is taken off.
 fn cpu_for(operator: &Process, event: impl Fn(usize) -> Result<()>) -> Result<f64> {
-    let sample = |event: &dyn Fn() -> Result<()>| {
+    let sample = |event: &dyn Fn() -> Result<()>| -> Result<f64> {
         let (before, began) = (cpu_time(operator)?, Instant::now());
         event()?;
         sleep(Duration::from_millis(100).saturating_sub(began.elapsed()));
