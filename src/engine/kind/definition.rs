@@ -133,6 +133,11 @@ pub trait Claims: Sized + Send + Sync + 'static {
     /// The key at and under which no other object may have a monopoly.
     fn monopoly(claim: &Self::Claim) -> Option<&Key>;
 
+    /// An entry that it does not declare, but may take over unless another object holds it.
+    fn spare_entry(_claim: &Self::Claim) -> Option<&Key> {
+        None
+    }
+
     /// Two claims with different keys cannot both be met if this is the same.
     fn collides_as(_claim: &Self::Claim) -> Option<String> {
         None

@@ -1,4 +1,4 @@
-//! A local copy of a small collection: namespaces, Secrets, CRDs, providers or ConfigMaps.
+//! A local copy of a small collection: Secrets, CRDs, providers or ConfigMaps.
 
 use std::{collections::BTreeMap, sync::Arc};
 

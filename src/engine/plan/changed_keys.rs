@@ -8,11 +8,11 @@ use crate::{api::Key, engine::kind::Claims};
 /// The only entries that a pass reads and writes.
 pub type ChangedKeys = HashSet<Key>;
 
-/// All that the object declares or has on record; `None` if it is about the whole target.
+/// All that the object declares, may come to hold or has on record; `None` if it is about the whole target.
 pub fn entries_of<S: Claims>(object: &ResolvedObject<S>) -> Option<Vec<&Key>> {
     let mut entries = match &object.intent {
         Intent::Manage(claim) | Intent::Observe(claim) | Intent::Suspend(Some(claim)) | Intent::Expire(Some(claim)) => {
-            S::entries(claim)?
+            S::entries(claim)?.into_iter().chain(S::spare_entry(claim)).collect()
         }
         _ => Vec::new(),
     };

@@ -177,11 +177,12 @@ impl<S: Claims> ResolvedObject<S> {
     }
 
     /// New, with a whole claim and nothing written for it. It matters only to objects that share an entry with it.
-    pub fn can_queue(&self) -> bool {
+    pub fn can_wait_unseen(&self) -> bool {
         let Intent::Manage(claim) = &self.intent else { return false };
         self.is_new()
             && self.is_changed()
             && !self.has_finalizer()
+            && !self.is_requested()
             && self.unresolved().is_none()
             && S::entries(claim).is_some()
     }

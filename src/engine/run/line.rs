@@ -37,7 +37,12 @@ impl Line {
                     return output;
                 }
                 () = ticket.moved.notified() => {}
-                Ok(()) = priority.changed() => ticket = Ticket::take(self, *priority.borrow_and_update()),
+                Ok(()) = priority.changed() => {
+                    let now = *priority.borrow_and_update();
+                    if now as usize != ticket.rank {
+                        ticket = Ticket::take(self, now);
+                    }
+                }
             }
         }
     }
@@ -129,6 +134,17 @@ mod tests {
     async fn every_fifth_turn_goes_to_the_less_urgent() {
         let all = [&[DriftCheck; 2][..], &[Creation; 9]].concat();
         assert_eq!(order(fixed(&all)).await, [2, 3, 4, 5, 0, 6, 7, 8, 9, 1, 10]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_caller_that_is_told_the_same_priority_again_keeps_its_place() {
+        let (repeat, repeated) = watch::channel(Revocation);
+        let later = async {
+            sleep(Duration::from_millis(500)).await;
+            repeat.send_replace(Revocation);
+        };
+        let all = [fixed(&[Revocation]), vec![repeated], fixed(&[Revocation])].concat();
+        assert_eq!(tokio::join!(order(all), later).0, [0, 1, 2]);
     }
 
     #[tokio::test(start_paused = true)]

@@ -26,7 +26,7 @@ pub struct Members {
     /// By the hash of each entry that they declare or have on record. A collision only makes a pass wider.
     by_entry: BTreeSet<(TargetId, u64, Uid)>,
     /// The new objects that can wait their turn out of view, oldest first.
-    queued: BTreeSet<(TargetId, Timestamp, Uid)>,
+    backlog: BTreeSet<(TargetId, Timestamp, Uid)>,
     /// The others that are not settled, or are about the whole target. Every pass has them in view.
     unsettled: BTreeSet<(TargetId, Uid)>,
 }
@@ -36,8 +36,8 @@ impl Members {
         let uid = &object.id.uid;
         let entries = entries_of(object);
         self.by_entry.extend(entries.iter().flatten().map(|key| (target, hash(key), uid.clone())));
-        if object.can_queue() {
-            self.queued.insert((target, object.created, uid.clone()));
+        if object.can_wait_unseen() {
+            self.backlog.insert((target, object.created, uid.clone()));
         } else if entries.is_none() || !object.is_settled() {
             self.unsettled.insert((target, uid.clone()));
         }
@@ -48,7 +48,7 @@ impl Members {
         for key in entries_of(object).into_iter().flatten() {
             self.by_entry.remove(&(target, hash(key), uid.clone()));
         }
-        self.queued.remove(&(target, object.created, uid.clone()));
+        self.backlog.remove(&(target, object.created, uid.clone()));
         self.unsettled.remove(&(target, uid.clone()));
     }
 
@@ -56,14 +56,14 @@ impl Members {
         self.unsettled.range((target, Uid::default())..).take_while(move |it| it.0 == target).map(|it| &it.1)
     }
 
-    /// The head of the queue, up to `count` objects that can act.
-    pub fn next_in_queue(
+    /// The oldest of the backlog, up to `count` objects that can act.
+    pub fn oldest_in_backlog(
         &self,
         target: TargetId,
         mut count: usize,
         can_act: impl Fn(&Uid) -> bool,
     ) -> impl Iterator<Item = &Uid> {
-        let all = self.queued.range((target, Timestamp::MIN, Uid::default())..).take_while(move |it| it.0 == target);
+        let all = self.backlog.range((target, Timestamp::MIN, Uid::default())..).take_while(move |it| it.0 == target);
         all.map(|it| &it.2).take_while(move |uid| {
             let has_room = count > 0;
             count -= usize::from(has_room && can_act(uid));
@@ -78,17 +78,18 @@ impl Members {
         changing: impl Iterator<Item = &'a Uid>,
         member: impl Fn(&Uid) -> Option<&'a ResolvedObject<S>>,
     ) -> Option<Vec<&'a ResolvedObject<S>>> {
-        let mut open: Vec<_> = changing.filter_map(&member).take(MOST_CHANGING + 1).collect();
+        let (mut found, mut followed) = (BTreeSet::new(), BTreeSet::new());
+        let distinct = changing.filter(|uid| found.insert(*uid)).filter_map(&member);
+        let mut open: Vec<_> = distinct.take(MOST_CHANGING + 1).collect();
         if open.is_empty() || open.len() > MOST_CHANGING {
             return None;
         }
-        let (mut found, mut followed) = (BTreeSet::from_iter(open.iter().map(|it| &it.id.uid)), BTreeSet::new());
         while let Some(object) = open.pop() {
             for entry in entries_of(object)?.into_iter().map(hash).filter(|entry| followed.insert(*entry)) {
                 let onwards = self.by_entry.range((target, entry, Uid::default())..);
                 let sharing = onwards.take_while(|it| (it.0, it.1) == (target, entry)).map(|it| &it.2);
-                // One that was waiting its turn may act now, so it too needs all that share an entry with it.
-                open.extend(sharing.filter(|uid| found.insert(uid)).filter_map(&member).filter(|it| it.can_queue()));
+                // What one with no record does or says depends on who else has a part in its entries.
+                open.extend(sharing.filter(|uid| found.insert(uid)).filter_map(&member).filter(|it| !it.has_record()));
             }
         }
         Some(found.into_iter().filter_map(member).collect())

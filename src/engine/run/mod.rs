@@ -5,6 +5,7 @@
 //! ```
 
 mod barrier;
+mod by_provider;
 mod controller;
 mod deadlines;
 mod definitions;
@@ -27,7 +28,6 @@ mod secrets;
 mod startup;
 mod target_state;
 mod targets;
-mod tenants;
 mod workers;
 mod write_permits;
 

@@ -32,7 +32,7 @@ use crate::{
 
 /// The wire code that matches everything, for the one filter that only reads.
 const ANY: i8 = 1;
-/// The broker goes through all of its ACLs for each.
+/// The broker goes through all of its ACLs for each filter.
 const MOST_FILTERS: usize = 8;
 
 pub const CLUSTER_NAME: &str = "kafka-cluster";

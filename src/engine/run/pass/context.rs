@@ -114,7 +114,7 @@ impl<'a, S: Strategy> Pass<'a, S> {
         self.controller.engine.settings.pass_budget
     }
 
-    /// New objects always get this much of a pass, so that a steady stream of edits cannot starve them.
+    /// What is less urgent always gets this much of a pass, so that a steady stream of urgent work cannot starve it.
     pub(super) fn least_budget(&self) -> usize {
         self.budget().div_ceil(10)
     }

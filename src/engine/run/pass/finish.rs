@@ -19,7 +19,7 @@ use crate::engine::{
 impl<S: Strategy> Pass<'_, S> {
     pub(super) fn finish(mut self) -> (Box<TargetState<ProviderOf<S>>>, Next) {
         let now = Instant::now();
-        let (rest, confirmation) = (self.continue_with_rest(now), self.plan_confirmations());
+        let (rest, confirmation) = (self.schedule_rest(now), self.schedule_confirmations());
         self.state.history.recheck().into_iter().for_each(|at| self.wake.by(at));
         let retries = self.state.failed_writes.values().map(|failed| failed.retry.at);
         let follow_up =
@@ -41,8 +41,8 @@ impl<S: Strategy> Pass<'_, S> {
         (self.state, next)
     }
 
-    /// Returns when to follow up on the objects that were over the budget, unless that takes a pass over everything.
-    fn continue_with_rest(&mut self, now: Instant) -> Option<Instant> {
+    /// Asks for a pass over everything if the objects that were over the budget need one. Else returns when to follow up.
+    fn schedule_rest(&mut self, now: Instant) -> Option<Instant> {
         let mut rest = self.objects.iter().filter(|object| object.eligibility == Eligibility::OverBudget).peekable();
         rest.peek()?;
         if !self.tally.has_progressed {
@@ -58,7 +58,7 @@ impl<S: Strategy> Pass<'_, S> {
 
     /// A small target is read back whole, which confirms all its writes at once. In a large one, edits would wait for
     /// that, so only the objects concerned are. Returns when the next of those is due.
-    fn plan_confirmations(&mut self) -> Option<Instant> {
+    fn schedule_confirmations(&mut self) -> Option<Instant> {
         let Some(first) = self.wake.confirmation else { return self.state.confirmations.values().min().copied() };
         if self.size <= self.budget() {
             self.wake.by(first);

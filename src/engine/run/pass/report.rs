@@ -6,7 +6,10 @@ use futures::{StreamExt, stream};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::{context::Pass, store::StatusWrite};
+use super::{
+    context::Pass,
+    store::{StatusWrite, Written},
+};
 use crate::engine::{
     kube::ApiError,
     plan::{Eligibility, Pace, Report},
@@ -30,6 +33,8 @@ struct PendingWrite<S: Strategy> {
     namespace: Namespace,
     priority: Priority,
     failures: u32,
+    /// Whether it is left to the next pass, should a revocation come to wait for this one.
+    can_wait: bool,
 }
 
 impl<S: Strategy> Pass<'_, S> {
@@ -60,7 +65,7 @@ impl<S: Strategy> Pass<'_, S> {
                 Some(write) if writes.len() < MOST_REPORTS || object.is_changed() => {
                     let failures = self.tally.retried.get(&object.id.uid).copied().unwrap_or_default();
                     let (namespace, priority) = (object.id.namespace.clone(), Priority::of(object));
-                    writes.push(PendingWrite { index, write, namespace, priority, failures });
+                    writes.push(PendingWrite { index, write, namespace, priority, failures, can_wait: false });
                 }
                 Some(_) => object.eligibility = Eligibility::OverBudget,
                 None => {}
@@ -68,53 +73,64 @@ impl<S: Strategy> Pass<'_, S> {
         }
         // If the writes are cut short, those that have yet to say anything have had their turn.
         writes.sort_by_key(|write| !self.objects[write.index].is_changed());
+        let ordinary = writes.iter_mut().filter(|it| it.priority != Priority::Revocation && !it.write.amends_record());
+        // The first few always go, so that a steady stream of revocations starves nothing.
+        ordinary.skip(self.least_budget()).for_each(|write| write.can_wait = true);
         writes
     }
 
-    /// An object that could not be written sits out the rest of the pass. So does most bulk work, once a revocation has
-    /// come to wait for the pass to end.
+    /// An object that could not be written sits out the rest of the pass.
     pub(super) async fn store(&mut self, reports: Vec<(usize, Report)>) {
         let (controller, id, writes) = (self.controller, self.id, self.writes_for(reports));
-        let (slow, current, least) = (&Mutex::new(BTreeSet::new()), &self.priority, self.least_budget());
+        let (slow, current, mut left) = (&Mutex::new(BTreeSet::new()), &self.priority.clone(), Vec::new());
         let is_awaited = || current.has_changed().is_ok_and(|it| it) && *current.borrow() == Priority::Revocation;
-        let send = |(place, PendingWrite { index, write, namespace, priority, failures })| async move {
-            // One whose namespace hangs has to count as failed, or the revocation's pass would try it.
-            if place >= least && priority != Priority::Revocation && is_awaited() && !slow.lock().contains(&namespace) {
-                return (index, failures, None);
+        let send = |pending: PendingWrite<S>| async move {
+            if pending.can_wait && is_awaited() {
+                return Err(pending);
             }
-            let _permit = controller.engine.settings.write_permits.acquire(&namespace, priority).await;
-            if slow.lock().contains(&namespace) {
-                let error = ApiError::Unavailable("writes to its namespace hang".into());
-                return (index, failures, Some(write.skip(error)));
+            let _permit = controller.engine.settings.write_permits.acquire(&pending.namespace, pending.priority).await;
+            if slow.lock().contains(&pending.namespace) {
+                return Err(pending);
             }
             let began = Instant::now();
-            let written = write.send(controller, id, failures).await;
+            let written = pending.write.send(controller, id, pending.failures).await;
             if written.1.is_err() && began.elapsed() > SLOW_FAILURE {
-                slow.lock().insert(namespace);
+                slow.lock().insert(pending.namespace);
             }
-            (index, failures, Some(written))
+            Ok((pending.index, pending.failures, written))
         };
-        let mut sent = stream::iter(writes).enumerate().map(send).buffer_unordered(WritePermits::PER_NAMESPACE);
-        while let Some((index, failures, written)) = sent.next().await {
-            let Some((written, result)) = written else {
-                self.objects[index].eligibility = Eligibility::OverBudget;
-                continue;
-            };
-            let (object, uid) = (&mut self.objects[index], written.id.uid.clone());
-            if object.status.claimed != written.status.claimed {
-                self.tally.earlier_records.entry(index).or_insert_with(|| object.status.claimed.clone());
+        let mut sent = stream::iter(writes).map(send).buffer_unordered(WritePermits::PER_NAMESPACE);
+        while let Some(outcome) = sent.next().await {
+            match outcome {
+                Ok((index, failures, written)) => self.note_written(index, failures, written),
+                Err(unsent) => left.push(unsent),
             }
-            self.tally.has_progressed |= object.version != written.version || result.is_ok();
-            object.object = written;
-            let Err(error) = result else {
-                self.state.history.started.remove(&uid);
-                continue;
-            };
-            let is_refused = matches!(error, ApiError::Refused(_));
-            object.eligibility = if is_refused { Eligibility::Unwritable } else { Eligibility::Stale };
-            self.tally.has_progressed |= failures == 0;
-            self.state.failed_writes.insert(uid, FailedWrite::new(error, object, failures));
         }
+        for PendingWrite { index, write, namespace, failures, .. } in left {
+            // One that is likely to hang counts as failed, or it would hold up the next pass too.
+            if failures > 0 || slow.lock().contains(&namespace) {
+                self.note_written(index, failures, write.skip(ApiError::Unavailable("it was not tried".into())));
+            } else {
+                self.objects[index].eligibility = Eligibility::OverBudget;
+            }
+        }
+    }
+
+    fn note_written(&mut self, index: usize, failures: u32, (written, result): Written<S>) {
+        let (object, uid) = (&mut self.objects[index], written.id.uid.clone());
+        if object.status.claimed != written.status.claimed {
+            self.tally.earlier_records.entry(index).or_insert_with(|| object.status.claimed.clone());
+        }
+        self.tally.has_progressed |= object.version != written.version || result.is_ok();
+        object.object = written;
+        let Err(error) = result else {
+            self.state.history.started.remove(&uid);
+            return;
+        };
+        let is_refused = matches!(error, ApiError::Refused(_));
+        object.eligibility = if is_refused { Eligibility::Unwritable } else { Eligibility::Stale };
+        self.tally.has_progressed |= failures == 0;
+        self.state.failed_writes.insert(uid, FailedWrite::new(error, object, failures));
     }
 
     async fn write_outputs(&mut self, reports: &mut [(usize, Report)]) {

@@ -32,6 +32,11 @@ impl<S: Strategy> StatusWrite<S> {
         (write.status != object.status || write.needs_finalizer() != object.has_finalizer()).then_some(write)
     }
 
+    /// Whether it changes a record that exists. It may then carry an outcome that only memory has, and not for long.
+    pub fn amends_record(&self) -> bool {
+        self.object.has_record() && self.status.claimed != self.object.status.claimed
+    }
+
     pub fn skip(self, error: ApiError) -> Written<S> {
         (self.object, Err(error))
     }

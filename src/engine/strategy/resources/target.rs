@@ -376,6 +376,10 @@ impl<T: Resources> Claims for ResourceStrategy<T> {
         Some([&claim.key].into_iter().chain(claim.desired.second_entry()).collect())
     }
 
+    fn spare_entry(claim: &Self::Claim) -> Option<&Key> {
+        claim.desired.spare_entry()
+    }
+
     fn monopoly(claim: &Self::Claim) -> Option<&Key> {
         (!claim.desired.is_shared()).then_some(&claim.key)
     }

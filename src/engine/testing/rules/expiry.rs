@@ -50,6 +50,18 @@ async fn assert_ends_on_time() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_expired_object_does_not_take_anothers_grant_for_a_stray_when_a_third_changes() {
+    let rig = Rig::new();
+    rig.acl_until("a/expired", &["x", "y"], 30);
+    seconds(60).await;
+    rig.acl("a/keeper", &["y"]);
+    seconds(10).await;
+    rig.acl("a/third", &["x"]);
+    seconds(10).await;
+    assert!(!rig.events("a/expired").concat().contains("Drifted"), "{:?}", rig.events("a/expired"));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_grant_is_revoked_at_its_deadline_once_and_never_granted_again() {
     let rig = granted().await;
     assert_ends_on_time().await;

@@ -109,3 +109,19 @@ async fn a_write_that_does_not_last_is_made_again_when_it_is_read_back() {
     seconds(5).await;
     assert!(acls().contains(&"more".to_owned()));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_stream_of_deletions_does_not_keep_a_new_object_from_becoming_ready() {
+    let rig = Rig::new();
+    import(&rig, 1500);
+    seconds(60).await;
+    rig.cluster.state().latency = Duration::from_millis(500);
+    for n in 0..1500 {
+        rig.cluster.delete("Acl", &format!("a/{n}"));
+        if n == 300 {
+            rig.acl("b/new", &["new"]);
+        }
+        sleep(Duration::from_millis(20)).await;
+    }
+    assert_eq!(rig.reason("Acl", "b/new"), "InSync");
+}

@@ -320,3 +320,18 @@ async fn a_password_in_the_second_entry_outlasts_the_loss_of_the_record_and_ends
     seconds(60).await;
     assert_eq!(entries(), ["ann.1"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_lost_second_entry_is_not_taken_back_from_an_object_that_has_adopted_it() {
+    let rig = with_login(json!({"every": 100, "overlap": 30, "deletionPolicy": "Orphan"})).await;
+    seconds(130).await;
+    rig.cluster.delete(LOGIN, ANN);
+    seconds(60).await;
+    rig.login("b/other", json!({"user": "ann", "reversed": true, "adopt": true}));
+    seconds(60).await;
+    rig.login(ANN, json!({"adopt": true}));
+    seconds(60).await;
+    rig.rotate(ANN, "leak");
+    seconds(60).await;
+    [ANN, "b/other"].iter().for_each(|secret| rig.assert_works(secret));
+}

@@ -148,3 +148,14 @@ async fn a_webhook_that_hangs_delays_no_other_target() {
     seconds(1).await;
     assert_eq!(rig.reason("Member", "a/new-0"), "InSync");
 }
+
+#[tokio::test(start_paused = true)]
+async fn writes_that_are_left_for_a_revocation_do_not_hang_in_its_pass() {
+    let rig = with_a_webhook_that_hangs().await;
+    services().latency = std::time::Duration::from_millis(200);
+    // While the first pass reads the target.
+    tokio::time::sleep(std::time::Duration::from_millis(11)).await;
+    rig.cluster.delete("Acl", "a/old");
+    seconds(12).await;
+    assert!(acls().is_empty());
+}

@@ -210,10 +210,10 @@ fn cpu_for(operator: &Process, event: impl Fn(usize) -> Result<()>) -> Result<f6
     let sample = |event: &dyn Fn() -> Result<()>| -> Result<f64> {
         let (before, began) = (cpu_time(operator)?, Instant::now());
         event()?;
-        sleep(Duration::from_millis(100).saturating_sub(began.elapsed()));
+        sleep(Duration::from_millis(200).saturating_sub(began.elapsed()));
         Ok((cpu_time(operator)? - before) * 1000.0)
     };
-    let pairs = (0..51).map(|n| Ok((sample(&|| event(n))?, sample(&|| Ok(()))?)));
+    let pairs = (0..31).map(|n| Ok((sample(&|| event(n))?, sample(&|| Ok(()))?)));
     let (with, without): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
     Ok(median(&with) - median(&without))
 }

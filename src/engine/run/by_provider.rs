@@ -10,9 +10,9 @@ use crate::engine::{kind::Claims, kube::Uid, plan::Object};
 type ByNamespace = BTreeMap<Arc<str>, BTreeSet<Uid>>;
 
 #[derive(Default)]
-pub struct Tenants(BTreeMap<Arc<str>, ByNamespace>);
+pub struct ByProvider(BTreeMap<Arc<str>, ByNamespace>);
 
-impl Tenants {
+impl ByProvider {
     pub fn insert<S: Claims>(&mut self, object: &Object<S>) {
         let namespaces = self.0.entry(object.provider().clone()).or_default();
         namespaces.entry(object.id.namespace.clone().unwrap_or_default()).or_default().insert(object.id.uid.clone());
