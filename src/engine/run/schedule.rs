@@ -55,6 +55,8 @@ pub enum PassScope {
 pub struct Next {
     pub scope: PassScope,
     pub wake: Wake,
+    /// How much a poll has to take in.
+    pub poll_scope: PassScope,
     /// When single objects need another try, which is no reason to look at the rest.
     pub follow_up: Option<Instant>,
     /// The most urgent work that is left, and whose it is.
@@ -198,12 +200,16 @@ impl Schedule {
     }
 
     pub fn end_pass(&mut self, next: Next, now: Instant) {
-        let mut wake = next.wake;
+        let (mut wake, mut follow_up) = (next.wake, next.follow_up);
         if next.has_written || !wake.has(Pace::Poll) {
             self.polling_since = None;
         }
         if wake.has(Pace::Poll) {
-            wake.by(now + poll_delay(now - *self.polling_since.get_or_insert(now)));
+            let at = now + poll_delay(now - *self.polling_since.get_or_insert(now));
+            match next.poll_scope {
+                PassScope::Everything => wake.by(at),
+                PassScope::Changes => follow_up = follow_up.into_iter().chain([at]).min(),
+            }
         }
         if wake.has(Pace::Retry) {
             wake.by(now + retry_delay(self.retries));
@@ -218,7 +224,7 @@ impl Schedule {
             // The earlier pass takes this work along, so it is no mere drift check.
             self.timer = Timer::Work(self.timer.at());
         }
-        (self.follow_up, self.pending) = (next.follow_up, next.pending);
+        (self.follow_up, self.pending) = (follow_up, next.pending);
         self.changes = self.dirty.values().fold(None, |sum, dirty| Some(dirty.changes.added_to(sum.as_ref())));
     }
 

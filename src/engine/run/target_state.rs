@@ -21,6 +21,8 @@ pub struct TargetState<P: Provider> {
     pub requests: BTreeMap<Uid, Option<String>>,
     /// In a large target, when to read back what was written for each object.
     pub confirmations: BTreeMap<Uid, Instant>,
+    /// How many passes in a row have left all bulk work for the sake of a revocation.
+    pub times_given_way: u8,
     /// The providers as the last pass saw them.
     pub providers: Vec<(Arc<str>, Arc<ProviderView<P>>)>,
     /// Those that the last pass met, by provider.
@@ -30,7 +32,7 @@ pub struct TargetState<P: Provider> {
 impl<P: Provider> Default for TargetState<P> {
     fn default() -> Self {
         let (history, failed_writes, requests, confirmations, providers, outages) = Default::default();
-        Self { history, failed_writes, requests, confirmations, providers, outages }
+        Self { history, failed_writes, requests, confirmations, times_given_way: 0, providers, outages }
     }
 }
 

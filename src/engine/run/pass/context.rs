@@ -31,6 +31,8 @@ use crate::{
 
 /// For objects that have no provider to say how often.
 const DEFAULT_DRIFT_INTERVAL: Duration = Duration::from_mins(5);
+/// One revocation takes two passes: the one that it finds running, and its own.
+const MOST_TIMES_GIVEN_WAY: u8 = 2;
 
 /// Runs all kinds that share a type of target.
 pub struct Controller<S: Strategy> {
@@ -74,6 +76,9 @@ pub struct Tally {
     /// A write has been stored, or an object has been set aside for the first time.
     pub has_progressed: bool,
     pub has_written: bool,
+    pub has_repaired: bool,
+    /// Bulk work was left to the next pass for the sake of a revocation.
+    pub has_given_way: bool,
 }
 
 /// One provider's read of the target.
@@ -114,9 +119,18 @@ impl<'a, S: Strategy> Pass<'a, S> {
         self.controller.engine.settings.pass_budget
     }
 
-    /// What is less urgent always gets this much of a pass, so that a steady stream of urgent work cannot starve it.
+    /// What is less urgent gets this much of a pass, so that a steady stream of urgent work cannot starve it.
     pub(super) fn least_budget(&self) -> usize {
         self.budget().div_ceil(10)
+    }
+
+    pub(super) fn is_large(&self) -> bool {
+        self.size > self.budget()
+    }
+
+    /// Whether bulk work may get nothing at all of this pass, for the sake of a revocation.
+    pub(super) fn may_give_way(&self) -> bool {
+        self.is_large() && self.state.times_given_way < MOST_TIMES_GIVEN_WAY
     }
 
     pub(super) fn input<'s>(&'s self, target: &'s S::Target, provider: &'s str) -> PlanInput<'s, S> {

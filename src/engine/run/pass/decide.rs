@@ -33,7 +33,13 @@ impl<S: Strategy> Pass<'_, S> {
                 plan = self.plan(read);
             }
         }
-        if !self.objects.iter().any(|it| matches!(it.eligibility, Eligibility::Stale | Eligibility::OverBudget)) {
+        // An object that sits this pass out may have tasks that the plan does not show, unless it is new.
+        let may_have_tasks = |object: &ResolvedObject<S>| match object.eligibility {
+            Eligibility::Stale => true,
+            Eligibility::OverBudget => !object.can_wait_unseen(),
+            Eligibility::Now | Eligibility::Unwritable => false,
+        };
+        if !self.objects.iter().any(may_have_tasks) {
             let is_out_of_view = |task: &Task| self.changed_keys.as_ref().is_some_and(|keys| !keys.contains(&task.key));
             self.state.history.of_mut(&read.provider).retain(|task| plan.open.contains(task) || is_out_of_view(task));
         }

@@ -32,11 +32,19 @@ impl<S: Strategy> Pass<'_, S> {
         let next = Next {
             scope: if self.changed_keys.is_some() { PassScope::Changes } else { PassScope::Everything },
             wake: self.wake,
+            // An object whose drift was repaired is Ready, so only a pass over everything would look at it again.
+            poll_scope: if self.is_large() && !self.tally.has_repaired {
+                PassScope::Changes
+            } else {
+                PassScope::Everything
+            },
             follow_up,
             pending: most_urgent.map_or((Priority::DriftCheck, Tenant::default()), |(it, of)| (it, Tenant::of(of))),
             has_written: self.tally.has_written,
             drift_interval: self.drift_interval,
         };
+        let has_given_way = self.tally.has_given_way && self.may_give_way();
+        self.state.times_given_way = if has_given_way { self.state.times_given_way + 1 } else { 0 };
         self.state.history.shrink();
         (self.state, next)
     }
@@ -60,7 +68,7 @@ impl<S: Strategy> Pass<'_, S> {
     /// that, so only the objects concerned are. Returns when the next of those is due.
     fn schedule_confirmations(&mut self) -> Option<Instant> {
         let Some(first) = self.wake.confirmation else { return self.state.confirmations.values().min().copied() };
-        if self.size <= self.budget() {
+        if !self.is_large() {
             self.wake.by(first);
         } else {
             let TargetState { history, confirmations, .. } = &mut *self.state;

@@ -133,7 +133,8 @@ impl<S: Strategy> Pass<'_, S> {
                 && Priority::of(it) == Priority::Revocation
         };
         // Their writes may hang again, and the record comes before any remote write.
-        let revokes = !retried.is_empty() && self.objects.iter().any(is_fresh_revocation);
+        let revokes = self.objects.iter().any(is_fresh_revocation);
+        let may_give_way = revokes && self.may_give_way();
         for object in self
             .objects
             .iter_mut()
@@ -151,7 +152,12 @@ impl<S: Strategy> Pass<'_, S> {
             self.controller.index.lock().has_deadline_by(self.id, self.controller.engine.cluster.now() + NEAR_DEADLINE)
         };
         let takes_more = new.len() > least && holding.is_empty() && !is_overdue && !has_near_deadline();
-        let room = if takes_more { most } else { least };
+        let room = match (takes_more, may_give_way && new.len() > least) {
+            (true, _) => most,
+            (false, true) => 0,
+            (false, false) => least,
+        };
+        self.tally.has_given_way = room == 0;
         for object in holding.iter_mut().skip(most).chain(new.iter_mut().skip(room)) {
             object.eligibility = Eligibility::OverBudget;
         }

@@ -73,9 +73,10 @@ impl<S: Strategy> Pass<'_, S> {
         }
         // If the writes are cut short, those that have yet to say anything have had their turn.
         writes.sort_by_key(|write| !self.objects[write.index].is_changed());
-        let ordinary = writes.iter_mut().filter(|it| it.priority != Priority::Revocation && !it.write.amends_record());
-        // The first few always go, so that a steady stream of revocations starves nothing.
-        ordinary.skip(self.least_budget()).for_each(|write| write.can_wait = true);
+        let is_ordinary = |it: &PendingWrite<S>| it.priority != Priority::Revocation && !it.write.amends_record();
+        let is_bulk = writes.iter().filter(|it| is_ordinary(it)).count() > self.least_budget();
+        let certain = if is_bulk && self.may_give_way() { 0 } else { self.least_budget() };
+        writes.iter_mut().filter(|it| is_ordinary(it)).skip(certain).for_each(|write| write.can_wait = true);
         writes
     }
 
@@ -112,6 +113,7 @@ impl<S: Strategy> Pass<'_, S> {
                 self.note_written(index, failures, write.skip(ApiError::Unavailable("it was not tried".into())));
             } else {
                 self.objects[index].eligibility = Eligibility::OverBudget;
+                self.tally.has_given_way = true;
             }
         }
     }

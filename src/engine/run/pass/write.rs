@@ -64,6 +64,7 @@ impl<S: Strategy> Pass<'_, S> {
                     METRICS.drift_repaired.get_or_create(&[("kind", id.names.kind)]).inc();
                     // Reading it back at once tells a repair that worked from one that never will.
                     self.wake.paced(Pace::Poll);
+                    self.tally.has_repaired = true;
                 }
             }
         }

@@ -45,7 +45,7 @@ async fn revocations_during_an_import(rig: &Rig) -> Vec<Duration> {
 async fn a_revocation_does_not_wait_for_all_the_writes_of_the_running_pass() {
     let rig = Rig::new();
     let times = revocations_during_an_import(&rig).await;
-    assert!(times.iter().all(|time| time.as_secs() < 6), "{times:?}");
+    assert!(times.iter().all(|time| time.as_secs() < 4), "{times:?}");
     seconds(200).await;
     assert_eq!(acls().len(), 2500);
 }
@@ -59,7 +59,7 @@ async fn nor_does_it_when_a_deletion_that_is_stuck_makes_every_pass_urgent() {
     rig.cluster.delete("Acl", "b/stuck");
     let times = revocations_during_an_import(&rig).await;
     assert_ne!(rig.reason("Acl", "b/stuck"), "Gone");
-    assert!(times.iter().all(|time| time.as_secs() < 6), "{times:?}");
+    assert!(times.iter().all(|time| time.as_secs() < 4), "{times:?}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -124,4 +124,17 @@ async fn a_stream_of_deletions_does_not_keep_a_new_object_from_becoming_ready() 
         sleep(Duration::from_millis(20)).await;
     }
     assert_eq!(rig.reason("Acl", "b/new"), "InSync");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stream_of_deletions_does_not_stop_an_import() {
+    let rig = with_many_ready().await;
+    rig.cluster.state().latency = Duration::from_millis(500);
+    (0..1000).for_each(|n| rig.acl(&format!("b/{n}"), &[&format!("new-{n}")]));
+    for n in 0..300 {
+        rig.cluster.delete("Acl", &format!("a/{n}"));
+        sleep(Duration::from_millis(200)).await;
+    }
+    let ready = (0..1000).filter(|n| rig.reason("Acl", &format!("b/{n}")) == "InSync").count();
+    assert!(ready >= 100, "{ready} are Ready");
 }

@@ -183,6 +183,9 @@ impl Estate {
     fn restart(&self, add: &mut impl FnMut(&str, f64)) -> Result<()> {
         let (stand, changed, mut before) = (&self.stand, Object::at(0), Vec::new());
         stand.edit(&changed.path(), json!({"operations": ["Read", "Describe"]}))?;
+        // The operator takes its Lease before it lists. With the testbed's etcd, the API server lists a kind from its
+        // cache only if that kind had the last write, so the bare list has to follow another write too.
+        create_namespace(stand, "restart")?;
         let list = timed(|| versions(stand).map(|all| before = all))?;
         let mut operator = stand.start_operator()?;
         let restart =
