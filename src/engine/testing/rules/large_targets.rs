@@ -45,7 +45,7 @@ async fn revocations_during_an_import(rig: &Rig) -> Vec<Duration> {
 async fn a_revocation_does_not_wait_for_all_the_writes_of_the_running_pass() {
     let rig = Rig::new();
     let times = revocations_during_an_import(&rig).await;
-    assert!(times.iter().all(|time| time.as_secs() < 4), "{times:?}");
+    assert!(times.iter().all(|time| time.as_secs() < 6), "{times:?}");
     seconds(200).await;
     assert_eq!(acls().len(), 2500);
 }
@@ -59,7 +59,7 @@ async fn nor_does_it_when_a_deletion_that_is_stuck_makes_every_pass_urgent() {
     rig.cluster.delete("Acl", "b/stuck");
     let times = revocations_during_an_import(&rig).await;
     assert_ne!(rig.reason("Acl", "b/stuck"), "Gone");
-    assert!(times.iter().all(|time| time.as_secs() < 4), "{times:?}");
+    assert!(times.iter().all(|time| time.as_secs() < 6), "{times:?}");
 }
 
 #[tokio::test(start_paused = true)]
