@@ -22,6 +22,8 @@ RUN touch src/main.rs \
 
 FROM ${RUNTIME_IMAGE}
 COPY --from=build /runtime/ /
+# Otherwise glibc gives each thread a heap, and what one has freed is of no use to the others.
+ENV MALLOC_ARENA_MAX=1
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/moorline"]
 CMD ["run"]

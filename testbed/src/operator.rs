@@ -98,6 +98,8 @@ impl Launcher {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.binary);
         command.env_clear().envs(self.environment.clone()).env("KUBECONFIG", &self.kubeconfig);
+        // As the image does.
+        command.env("MALLOC_ARENA_MAX", "1");
         command
     }
 
