@@ -216,9 +216,14 @@ impl Kafka {
         self.java(TOOLS.iter().find(|(script, _)| *script == name).map_or(name, |(_, class)| class))
     }
 
-    /// Runs one of [`TOOLS`] as a super user.
+    /// Runs one of [`TOOLS`] as a super user. If that creates a topic, it returns once the broker shows the topic.
     pub fn tool(&self, name: &str, arguments: &[&str]) -> Result<String> {
-        output(self.script(name).args(["--bootstrap-server", &self.bootstrap()]).args(arguments), "")
+        let printed = output(self.script(name).args(["--bootstrap-server", &self.bootstrap()]).args(arguments), "")?;
+        if let ["--create", "--topic", topic, ..] = arguments {
+            // The controller answers before the broker has learnt of it.
+            wait_for("the new topic", || self.tool(name, &["--describe", "--topic", topic]))?;
+        }
+        Ok(printed)
     }
 
     /// Every ACL as `kafka-acls` lists it, in the form `ALLOW User:a * READ TOPIC LITERAL orders`.
