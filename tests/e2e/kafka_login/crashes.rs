@@ -67,9 +67,12 @@ impl Stage {
     fn kill(&self, step: Before, begin: impl FnOnce()) -> BTreeMap<String, String> {
         let attempts = || self.gate.dropped_requests() + self.team.bed.log().matches("held before").count();
         self.hold(Some(step));
-        let before = attempts();
+        let (before, old) = (attempts(), self.team.texts().remove("password"));
         begin();
-        self.team.until(&format!("the operator to stop before {step:?}"), || attempts() > before);
+        self.team.until(&format!("the operator to stop before {step:?}"), || {
+            // The policy also refuses a status that records the old password, which may come before the work begins.
+            attempts() > before && (step != Before::Recording || self.team.texts().remove("password") != old)
+        });
         self.team.bed.kill();
         let texts = self.team.texts();
         assert_eq!(texts.contains_key("pendingPassword"), matches!(step, Before::Sending | Before::Publishing));
@@ -136,7 +139,7 @@ fn a_kill_at_any_step_of_a_rotation_with_an_overlap_cuts_no_application_off() {
     team.reach(USER, LOGIN, team.generated(json!({"rotation": {"every": "720h", "overlap": "1h"}})), "InSync");
     for step in STEPS {
         let old = team.texts();
-        let left = stage.kill(step, || team.edit(USER, LOGIN, json!({"rotation": {"every": "3s", "overlap": "2s"}})));
+        let left = stage.kill(step, || team.edit(USER, LOGIN, json!({"rotation": {"every": "6s", "overlap": "5s"}})));
         assert!(team.logs_in(&left, "password") && team.logs_in(&old, "password"), "{step:?}");
         team.edit(USER, LOGIN, json!({"rotation": {"every": "720h", "overlap": "1h"}}));
         // A rotation that had stored nothing is simply no longer due.
