@@ -61,17 +61,17 @@ pub struct Status {
     /// The expiry time in effect. An edit to the spec changes it only if the edit is valid and permitted.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>", extend("format" = "date-time"))]
-    pub expires_at: Option<Timestamp>,
+    pub expires_at: Option<Box<Timestamp>>,
     /// Differences that are not yet applied; the first 20.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub pending_changes: Vec<Difference>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub pending_changes: Box<[Difference]>,
     /// The long-running operation in flight.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub operation: Option<Box<Operation>>,
     /// Long-running operations that failed. To retry one, change the value or the annotation
     /// `moorline.dev/requested-at`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub failed_changes: Vec<FailedChange>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub failed_changes: Box<[FailedChange]>,
     /// What the service reports.
     #[serde(default, skip_serializing_if = "Outputs::is_empty")]
     pub remote: Outputs,

@@ -48,7 +48,7 @@ impl<C> Clone for Intent<C> {
 
 /// The deadline that holds. `permitted` is the object's claim, if that is valid and permitted.
 pub fn deadline_of<S: Claims>(object: &Object<S>, permitted: Option<&S::Claim>) -> Option<Timestamp> {
-    let (written, recorded) = (object.expires_at, object.status.expires_at);
+    let (written, recorded) = (object.expires_at.as_deref().copied(), object.status.expires_at.as_deref().copied());
     let is_no_later = recorded.is_none_or(|recorded| written.is_some_and(|written| written <= recorded));
     // The rule that permits a later deadline has seen only the claim, and not what else is still on record.
     match permitted {
@@ -78,7 +78,7 @@ pub fn intent_of<S: Claims>(
             return revoking(Intent::Expire(claim.ok()));
         }
         // One that asks for more time in vain says why.
-        if has_passed(object.expires_at) {
+        if has_passed(object.expires_at.as_deref().copied()) {
             return Intent::Expire(claim.ok());
         }
     }

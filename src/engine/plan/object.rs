@@ -16,20 +16,21 @@ use crate::{
     },
 };
 
+/// What few objects have is boxed, since an absent box takes a third of the room of an absent time.
 pub struct Object<S: Claims> {
     pub id: ObjectId,
     pub kind: Arc<dyn Kind<S>>,
     pub version: u64,
     pub generation: i64,
     pub created: Timestamp,
-    pub deleted: Option<Timestamp>,
+    pub deleted: Option<Box<Timestamp>>,
     pub finalizers: Arc<[String]>,
     pub requested_at: Option<String>,
     /// A hash of the annotation that asks for a new password.
     pub rotate: Option<Box<str>>,
     pub common: CommonSpec,
     /// As the spec has it, which need not be the deadline that holds.
-    pub expires_at: Option<Timestamp>,
+    pub expires_at: Option<Box<Timestamp>>,
     pub spec: Result<Arc<dyn Spec<Strategy = S>>>,
     pub status: Status,
     /// Why `status` holds no more than the record, as after a rollback. Such an object is never written.
@@ -61,8 +62,8 @@ impl<S: Claims> Object<S> {
             version: metadata.version(),
             generation: metadata.generation,
             created: metadata.creation_timestamp,
-            deleted: metadata.deletion_timestamp,
-            expires_at: expiry.clone().unwrap_or_default(),
+            deleted: metadata.deletion_timestamp.map(Box::new),
+            expires_at: expiry.clone().unwrap_or_default().map(Box::new),
             spec: common.clone().and(expiry).and_then(|_| kind.parse_spec(&metadata.id(kind.names()), &own)),
             requested_at: metadata.annotations.requested_at,
             rotate: metadata.annotations.rotate.map(|request| api::digest(&request).into()),
@@ -79,6 +80,8 @@ impl<S: Claims> Object<S> {
             id: self.id.clone(),
             kind: self.kind.clone(),
             status_error: None,
+            deleted: self.deleted.clone(),
+            expires_at: self.expires_at.clone(),
             requested_at: self.requested_at.clone(),
             rotate: self.rotate.clone(),
             common: self.common.clone(),
@@ -164,8 +167,8 @@ impl<S: Claims> Object<S> {
 
     /// Whether a pass could come out differently for `other`. Labels and foreign annotations do not matter.
     pub fn differs_from(&self, other: &Self) -> bool {
-        (self.generation, self.deleted, self.has_finalizer(), &self.requested_at, &self.status)
-            != (other.generation, other.deleted, other.has_finalizer(), &other.requested_at, &other.status)
+        (self.generation, &self.deleted, self.has_finalizer(), &self.requested_at, &self.status)
+            != (other.generation, &other.deleted, other.has_finalizer(), &other.requested_at, &other.status)
             || (&self.rotate, &self.status_error) != (&other.rotate, &other.status_error)
     }
 

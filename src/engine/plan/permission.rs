@@ -68,7 +68,7 @@ impl<'a, S: Claims> Rules<'a, S> {
     fn check_deadline(&self, rule: &AccessRule) -> Result<(), Refusal> {
         let Object { kind, created, expires_at, .. } = self.object;
         let Some(Lifetime(longest)) = rule.max_grant_duration.filter(|_| kind.info().can_expire) else { return Ok(()) };
-        let words = match expires_at {
+        let words = match expires_at.as_deref() {
             Some(deadline) if deadline.duration_since(*created) <= longest => return Ok(()),
             Some(deadline) => format!("allows only {longest:#} from the object's creation, not until {deadline}"),
             None => format!("allows only {longest:#}, so the object needs expiresAt"),

@@ -109,7 +109,7 @@ impl<S: Claims> ResolvedObject<S> {
 
     /// As for the object alone, but a deadline can give it work too.
     pub fn is_at_rest(&self) -> bool {
-        self.object.is_at_rest() && !self.is_overdue() && self.deadline == self.status.expires_at
+        self.object.is_at_rest() && !self.is_overdue() && self.deadline.as_ref() == self.status.expires_at.as_deref()
     }
 
     pub fn expected_outputs(&self, target: &S::Target) -> Outputs {

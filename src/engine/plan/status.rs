@@ -31,10 +31,10 @@ pub fn derive<S: Claims>(
         target: before.target.as_ref().or(target).filter(|_| !report.record.is_empty()).cloned(),
         references: if report.record.is_empty() { Box::default() } else { report.references },
         claimed: report.record,
-        expires_at: object.deadline(),
+        expires_at: object.deadline().map(Box::new),
         pending_changes: pending.collect(),
         operation: report.operation,
-        failed_changes: report.failed,
+        failed_changes: report.failed.into(),
         remote: report.outputs,
     }
 }

@@ -168,7 +168,7 @@ impl<S: Strategy> Pass<'_, S> {
     async fn orphan_if_definition_deleted(&mut self) {
         let mut answers = BTreeMap::new();
         for object in &mut self.objects {
-            let (names, Some(deleted)) = (object.id.names, object.deleted) else { continue };
+            let (names, Some(&deleted)) = (object.id.names, object.deleted.as_deref()) else { continue };
             if object.eligibility != Eligibility::Now || matches!(object.intent, Intent::Release) {
                 continue;
             }

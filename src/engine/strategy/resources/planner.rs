@@ -62,7 +62,7 @@ impl<'a, T: Resources> ResourcePlanner<'a, T> {
         }
         let report = &mut self.report;
         report.outputs = self.found.map(|found| found.outputs.clone()).unwrap_or_default();
-        report.failed = object.status.failed_changes.clone();
+        report.failed = object.status.failed_changes.to_vec();
         if object.is_requested() {
             // A failed creation that left something behind is the licence to delete it, so it is kept.
             report.failed.retain(|failed| failed.action == Action::Create && phase.is_some());
