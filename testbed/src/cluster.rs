@@ -82,6 +82,11 @@ impl Cluster {
         Ok(cluster)
     }
 
+    /// The id of the API server's process, if it runs.
+    pub fn api_server_id(&self) -> Option<u32> {
+        self.api_server.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(Process::id)
+    }
+
     /// Kills the API server, if it runs, and returns once a new one is ready.
     pub fn restart_api_server(&self) -> Result<()> {
         let mut slot = self.api_server.lock().unwrap_or_else(PoisonError::into_inner);

@@ -134,6 +134,11 @@ impl Kafka {
         Ok(kafka)
     }
 
+    /// The id of the broker's process, if it runs.
+    pub fn broker_id(&self) -> Option<u32> {
+        self.process.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(Process::id)
+    }
+
     pub fn stop(&self) {
         self.process.lock().unwrap_or_else(PoisonError::into_inner).take();
     }

@@ -234,8 +234,8 @@ pub fn resident_memory(process: &Process) -> Result<f64> {
 }
 
 /// The processor time that the threads of the process have had, in seconds. It counts those that still run.
-pub fn cpu_time(process: &Process) -> Result<f64> {
-    let threads = fs::read_dir(format!("/proc/{}/task", process.id())).context("time is measured on Linux only")?;
+pub fn cpu_time(process_id: u32) -> Result<f64> {
+    let threads = fs::read_dir(format!("/proc/{process_id}/task")).context("time is measured on Linux only")?;
     let statistics = threads.flatten().filter_map(|thread| fs::read_to_string(thread.path().join("schedstat")).ok());
     Ok(statistics.filter_map(|text| text.split(' ').next()?.parse::<f64>().ok()).sum::<f64>() / 1e9)
 }

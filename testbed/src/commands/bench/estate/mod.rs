@@ -1,5 +1,6 @@
 //! A whole company's objects: several kinds, in many namespaces.
 
+mod edits;
 mod objects;
 
 use std::{
@@ -23,14 +24,13 @@ use testbed::{
 use self::objects::{Kind, Object, PER_NAMESPACE, create_all, create_namespace, versions};
 use super::{
     Results,
-    samples::{Samples, Sampling, median, p99},
+    samples::{Samples, Sampling, median},
     stand::{Stand, count_ready, cpu_time, in_parallel, is_ready, listed_series, peak_memory, poll, timed},
 };
 
 const SERVICES: [&str; 1] = ["--set=googleServices={pubsub}"];
 const PROVIDERS: &str = "/apis/moorline.dev/v1alpha1/kafkaproviders";
 const DELETE_ACLS: i16 = 31;
-const EDITS: usize = 300;
 /// One for each family.
 const REVOKED: [Kind; 3] = [Kind::Acl, Kind::Member, Kind::Policy];
 
@@ -60,7 +60,7 @@ pub fn measure(binary: &Path, namespaces: usize, sampling: Sampling, results: &m
         estate.wait_for_ready(&mut operator, size)
     })?;
     add("start to all Ready (s)", intake);
-    add("the operator's CPU until then (s)", cpu_time(&operator)?);
+    add("the operator's CPU until then (s)", cpu_time(operator.id())?);
     add("memory at peak until then (MiB)", peak_memory(&operator)?);
     for (kind, samples) in REVOKED.iter().zip(&revocations) {
         let (name, caveat) = (kind.names().0, samples.caveat());
@@ -69,12 +69,7 @@ pub fn measure(binary: &Path, namespaces: usize, sampling: Sampling, results: &m
     }
     let statuses = estate.check_services()?;
 
-    // Each step is whole namespaces plus one object, so every kind gets its share of the edits.
-    let edited = (0..EDITS.min(size)).map(|n| Object::at(n * (size / EDITS / PER_NAMESPACE * PER_NAMESPACE + 1)));
-    let edits = edited.map(|it| timed(|| stand.edit_until_ready(&it.collection(), &it.name(), it.edit())));
-    let edits = edits.collect::<Result<Vec<_>>>()?;
-    add("one edit to Ready, median (ms)", median(&edits) * 1000.0);
-    add("one edit to Ready, p99 (ms)", p99(&edits) * 1000.0);
+    edits::measure(&estate, &operator, &mut add)?;
     add("CPU for a new namespace (ms)", cpu_for(&operator, |n| create_namespace(stand, &format!("new-{n}")))?);
     add("CPU for a new Secret (ms)", cpu_for(&operator, |n| estate.create_secret(n))?);
     add("CPU for a new provider and its probe (ms)", cpu_for(&operator, |n| estate.create_provider(n))?);
@@ -195,10 +190,10 @@ impl Estate {
         add("a restart, over a bare list", restart / list);
         // Until it has checked every target, and so has had the chance to write.
         poll(Duration::ZERO, || {
-            let began = cpu_time(&operator)?;
+            let began = cpu_time(operator.id())?;
             sleep(Duration::from_secs(5));
             operator.check_alive()?;
-            Ok(cpu_time(&operator)? - began < 0.1)
+            Ok(cpu_time(operator.id())? - began < 0.1)
         })?;
         add("memory at peak after a restart (MiB)", peak_memory(&operator)?);
         let written = before.iter().zip(versions(stand)?).skip(1).filter(|(old, new)| *old != new).count();
@@ -211,10 +206,10 @@ impl Estate {
 /// no event is taken off.
 fn cpu_for(operator: &Process, event: impl Fn(usize) -> Result<()>) -> Result<f64> {
     let sample = |event: &dyn Fn() -> Result<()>| -> Result<f64> {
-        let (before, began) = (cpu_time(operator)?, Instant::now());
+        let (before, began) = (cpu_time(operator.id())?, Instant::now());
         event()?;
         sleep(Duration::from_millis(200).saturating_sub(began.elapsed()));
-        Ok((cpu_time(operator)? - before) * 1000.0)
+        Ok((cpu_time(operator.id())? - before) * 1000.0)
     };
     let pairs = (0..31).map(|n| Ok((sample(&|| event(n))?, sample(&|| Ok(()))?)));
     let (with, without): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
