@@ -64,6 +64,35 @@ pub enum Quorum {
     Static,
 }
 
+/// What the broker's JVM is tuned for.
+#[derive(Clone, Copy)]
+pub(crate) enum Tuning {
+    QuickStart,
+    /// The heap, collector and compiler that Kafka's start script chooses.
+    Production,
+}
+
+impl Tuning {
+    fn java_options(self) -> &'static [&'static str] {
+        match self {
+            Self::QuickStart => &[
+                "-Xmx768m",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-UsePerfData",
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:-BytecodeVerificationRemote",
+            ],
+            Self::Production => &[
+                "-Xms1g",
+                "-Xmx1g",
+                "-XX:+UseG1GC",
+                "-XX:MaxGCPauseMillis=20",
+                "-XX:InitiatingHeapOccupancyPercent=35",
+            ],
+        }
+    }
+}
+
 impl Quorum {
     fn property(self, port: u16) -> String {
         match self {
@@ -80,6 +109,7 @@ pub struct Kafka {
     pub install: KafkaInstall,
     pub controller_port: u16,
     quorum: Quorum,
+    tuning: Tuning,
     /// More of the broker's class path.
     plugins: Vec<PathBuf>,
     process: Mutex<Option<Process>>,
@@ -93,10 +123,15 @@ impl Kafka {
     }
 
     pub fn start_with(overrides: &[&str], quorum: Quorum) -> Result<Self> {
-        Self::start_with_plugins(overrides, quorum, Vec::new())
+        Self::launch(overrides, quorum, Tuning::QuickStart, Vec::new())
     }
 
-    pub(crate) fn start_with_plugins(overrides: &[&str], quorum: Quorum, plugins: Vec<PathBuf>) -> Result<Self> {
+    /// It starts more slowly, and is then faster under load.
+    pub fn start_as_in_production() -> Result<Self> {
+        Self::launch(&[], Quorum::Dynamic, Tuning::Production, Vec::new())
+    }
+
+    pub(crate) fn launch(overrides: &[&str], quorum: Quorum, tuning: Tuning, plugins: Vec<PathBuf>) -> Result<Self> {
         let ports =
             Ports { plaintext: free_port()?, sasl: free_port()?, mutual_tls: free_port()?, sasl_tls: free_port()? };
         let kafka = Self {
@@ -106,6 +141,7 @@ impl Kafka {
             install: tools::kafka()?,
             controller_port: free_port()?,
             quorum,
+            tuning,
             plugins,
             process: Mutex::default(),
             scratch: Scratch::new()?,
@@ -172,13 +208,7 @@ impl Kafka {
 
     fn run(&self, properties: &str, port: u16) -> Result<Process> {
         let mut command = Command::new(&self.install.java);
-        command.current_dir(self.scratch.path("")).args([
-            "-Xmx768m",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:-UsePerfData",
-            "-XX:+UnlockDiagnosticVMOptions",
-            "-XX:-BytecodeVerificationRemote",
-        ]);
+        command.current_dir(self.scratch.path("")).args(self.tuning.java_options());
         let class_path = std::env::join_paths([self.install.libs.join("*")].iter().chain(&self.plugins))?;
         command.arg("-cp").arg(class_path).args(["kafka.Kafka", properties]);
         let mut process = Process::start(&mut command, &self.scratch.path(&format!("kafka-{}.log", random_token())))?;

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::{
     emulator::AwsKeys,
-    kafka::{Kafka, Quorum},
+    kafka::{Kafka, Quorum, Tuning},
     pki::random_token,
     process::{Scratch, output},
     tools,
@@ -28,7 +28,7 @@ impl Msk {
         let class_path = std::env::join_paths([&tools::kafka()?.libs.join("*"), &aws])?;
         output(Command::new(tools::javac()?).args(["--release", "17", "-cp"]).arg(class_path).arg(source), "")?;
         let validator = "listener.name.sasl.oauthbearer.sasl.server.callback.handler.class=MskValidator";
-        let kafka = Kafka::start_with_plugins(&[validator], Quorum::Dynamic, vec![aws, folder.path("")])?;
+        let kafka = Kafka::launch(&[validator], Quorum::Dynamic, Tuning::QuickStart, vec![aws, folder.path("")])?;
         Ok(Self { kafka, folder })
     }
 

@@ -94,7 +94,7 @@ fn revoked(kind: Kind, number: usize) -> Object {
 impl Estate {
     /// The objects to revoke are Ready, and the operator has not yet seen the others.
     fn new(binary: &Path, namespaces: usize, sampling: Sampling) -> Result<Self> {
-        let (kafka, stand) = (Kafka::start(&[])?, Stand::installed_with(binary, &SERVICES)?);
+        let (kafka, stand) = (Kafka::start_as_in_production()?, Stand::installed_with(binary, &SERVICES)?);
         let (google, cpln) = (Emulator::start(&random_token())?, Emulator::start(&random_token())?);
         let gate = Gate::to(kafka.ports.plaintext)?;
         let [key, mut for_google] = providers::google("default", "demo", "moorline", &google);
