@@ -13,7 +13,7 @@ use crate::commands::bench::{
 };
 
 const EDITS: usize = 300;
-/// How many of the slowest edits are compared with the rest.
+/// How many of the slowest edits are compared with all edits.
 const SLOWEST: usize = 10;
 
 /// In milliseconds.
