@@ -100,7 +100,7 @@ pub fn intent_of<S: Claims>(
         _ if !deleted => claim.map_or_else(blocked, Intent::Manage),
         DeletionPolicy::Prevent => blocked(Problem::new(
             Reason::DeletionPrevented,
-            "deletionPolicy is Prevent, so this object removes nothing. Set it to Delete or Orphan to let it go.",
+            "deletionPolicy is Prevent, so this object removes nothing. To go on, set it to Delete or Orphan.",
         )),
         DeletionPolicy::Delete | DeletionPolicy::Orphan => revoking(Intent::Delete),
     }

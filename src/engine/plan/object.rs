@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-/// What few objects have is boxed, since an absent box takes a third of the room of an absent time.
+/// Times that few objects have are boxed to save memory: 8 bytes each, and not 24.
 pub struct Object<S: Claims> {
     pub id: ObjectId,
     pub kind: Arc<dyn Kind<S>>,

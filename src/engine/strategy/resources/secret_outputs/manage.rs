@@ -106,8 +106,9 @@ impl<T: Resources> ResourcePlanner<'_, T> {
     ) -> Result<State> {
         if let (Destination::Own(label, _), false) = (destination, self.object.has_record()) {
             let message = format!(
-                "Secret {name} has the secret of {}, which is not on this object's record. To go on with that, set \
-                 spec.name to it, set adopt: true, and remove writeOutputsTo.secret. For a new one, delete the Secret.",
+                "Secret {name} belongs to {}, which this object does not manage. To keep that resource, set \
+                 spec.name to its name, set adopt: true, and remove writeOutputsTo.secret. To get a new one, delete \
+                 the Secret.",
                 label.id
             );
             return Err(Problem::new(Reason::AlreadyExists, message));
