@@ -67,9 +67,22 @@ impl Team {
         })
     }
 
+    /// Deletes the credential behind the operator's back, and waits until it has set it again.
+    fn lose_credential(&self, mechanism: &str) {
+        kafka().tool("kafka-configs", &["--alter", "--user", self.name, "--delete-config", mechanism]).unwrap();
+        self.until("the repair", || self.events().contains("DriftRepaired") && self.credentials().contains(mechanism));
+    }
+
     fn credentials(&self) -> String {
         kafka().tool("kafka-configs", &["--describe", "--user", self.name]).unwrap_or_default()
     }
+}
+
+/// With an operator of its own, whose provider checks for drift often.
+fn checking_drift(name: &'static str) -> Team {
+    let (team, provider) = (Team::alone(name), providers::kafka("default", kafka().ports.plaintext));
+    team.apply_all(&[providers::checking_drift(providers::with_clients(provider, kafka()))]);
+    team
 }
 
 fn with_login(name: &'static str, more: Value) -> Team {

@@ -91,6 +91,16 @@ fn a_deletion_takes_the_login_and_its_secret() {
 }
 
 #[test]
+fn a_login_that_kafka_has_lost_comes_back_with_the_password_in_its_secret() {
+    let team = checking_drift("login-lost");
+    team.reach(USER, LOGIN, team.generated(json!({})), "InSync");
+    let texts = team.texts();
+    team.lose_credential(&texts["mechanism"]);
+    assert_eq!(team.texts(), texts);
+    assert!(team.logs_in(&texts, "password"));
+}
+
+#[test]
 fn under_orphan_the_secret_stays_with_no_owner_and_an_adoption_keeps_its_password() {
     let team = with_login("login-orphan", json!({"deletionPolicy": "Orphan"}));
     let texts = team.texts();
