@@ -267,7 +267,16 @@ impl Resources {
     }
 
     pub(super) fn finish_operations(&mut self) {
-        let is_due = |it: &mut Operation| !self.operations.are_held && it.began.elapsed() >= self.operation_time;
+        let (are_held, time) = (self.operations.are_held, self.operation_time);
+        self.finish(|it| !are_held && it.began.elapsed() >= time);
+    }
+
+    /// For a method that returns no operation, and so is done when it returns.
+    pub(super) fn finish_operations_on(&mut self, key: &str) {
+        self.finish(|it| it.key == key);
+    }
+
+    fn finish(&mut self, is_due: impl FnMut(&mut Operation) -> bool) {
         let due: Vec<_> = self.operations.running.extract_if(.., is_due).collect();
         for mut operation in due {
             // Its resource went with a parent meanwhile.

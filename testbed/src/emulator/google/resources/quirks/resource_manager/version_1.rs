@@ -42,7 +42,12 @@ pub fn answer(resources: &mut Resources, call: &Call) -> Outcome {
     match call.method.name.as_str() {
         "get" => Ok(older(call, &hierarchy::read(resources, call))),
         "create" => resources.create(&in_version_3(call, "create", without_nulls(&sent))?),
-        "delete" => hierarchy::answer(resources, &in_version_3(call, "delete", json!({}))?).map(|_| json!({})),
+        "delete" => {
+            let call = in_version_3(call, "delete", json!({}))?;
+            hierarchy::answer(resources, &call)?;
+            resources.finish_operations_on(&call.key());
+            Ok(json!({}))
+        }
         "update" => {
             let mut entry = resources.find(call)?.clone();
             ["displayName", "labels", "parent"].into_iter().for_each(|it| put(&mut entry.body, it, &sent[it]));
