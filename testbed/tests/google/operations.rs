@@ -79,3 +79,11 @@ fn a_zone_is_patched_by_an_operation() {
     assert_eq!(operation["status"], "pending");
     assert_eq!(cloud.get(&format!("{ZONE}/operations/{}", operation["id"].as_str().unwrap()))["status"], "done");
 }
+
+#[test]
+fn version_1_deletes_a_project_without_an_operation() {
+    let cloud = Cloud::new();
+    cloud.0.service().resources.hold_operations();
+    cloud.ok(&format!("DELETE {V1}"), Value::Null);
+    assert_eq!(cloud.get(V1)["lifecycleState"], "DELETE_REQUESTED");
+}
