@@ -103,8 +103,8 @@ impl Team {
 
     /// As `checking_drift`, for Kafka. The shared bed has a provider for the shared broker already.
     pub fn checking_kafka_drift(name: &'static str) -> Self {
-        let team = Self::alone(name);
-        team.apply_all(&[providers::checking_drift(providers::kafka("default", kafka().ports.plaintext))]);
+        let (team, provider) = (Self::alone(name), providers::kafka("default", kafka().ports.plaintext));
+        team.apply_all(&[providers::checking_drift(providers::with_clients(provider, kafka()))]);
         team
     }
 

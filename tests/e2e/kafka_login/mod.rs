@@ -78,13 +78,6 @@ impl Team {
     }
 }
 
-/// With an operator of its own, whose provider checks for drift often.
-fn checking_drift(name: &'static str) -> Team {
-    let (team, provider) = (Team::alone(name), providers::kafka("default", kafka().ports.plaintext));
-    team.apply_all(&[providers::checking_drift(providers::with_clients(provider, kafka()))]);
-    team
-}
-
 fn with_login(name: &'static str, more: Value) -> Team {
     let team = Team::with_kafka(name);
     team.reach(USER, LOGIN, team.generated(more), "InSync");

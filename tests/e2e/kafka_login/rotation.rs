@@ -60,7 +60,7 @@ fn a_request_is_a_hard_cut_even_during_an_overlap() {
 
 #[test]
 fn a_new_credential_that_kafka_loses_during_an_overlap_comes_back_and_the_old_one_is_left_alone() {
-    let (team, [old, new]) = overlapping(checking_drift("rotation-lost"));
+    let (team, [old, new]) = overlapping(Team::checking_kafka_drift("rotation-lost"));
     team.lose_credential(&new["mechanism"]);
     assert_eq!(team.texts(), new);
     assert!(team.logs_in(&new, "password") && team.logs_in(&old, "password"));

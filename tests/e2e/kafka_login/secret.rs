@@ -92,7 +92,7 @@ fn a_deletion_takes_the_login_and_its_secret() {
 
 #[test]
 fn a_login_that_kafka_has_lost_comes_back_with_the_password_in_its_secret() {
-    let team = checking_drift("login-lost");
+    let team = Team::checking_kafka_drift("login-lost");
     team.reach(USER, LOGIN, team.generated(json!({})), "InSync");
     let texts = team.texts();
     team.lose_credential(&texts["mechanism"]);
